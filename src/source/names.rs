@@ -1,0 +1,48 @@
+//! Comparing names as authors and players write them.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// The form in which ids, verbs and directions are compared: trimmed, lower case, composed.
+pub fn fold(name: &str) -> Cow<'_, str> {
+    let name = name.trim();
+    if name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        return Cow::Borrowed(name);
+    }
+    Cow::Owned(name.to_lowercase().nfc().collect())
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // Distance is quadratic in length, and nobody misspells a paragraph.
+    const LONGEST: usize = 80;
+    let name = fold(name);
+    if name.len() > LONGEST {
+        return None;
+    }
+    let tolerance = name.chars().count().div_ceil(3).clamp(1, 4);
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(name.len()) <= 2 * tolerance)
+        .map(|candidate| (strsim::osa_distance(&name, &fold(candidate)), candidate))
+        .filter(|&(distance, _)| distance <= tolerance)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+/// A suggestion to append to a message, or nothing when no candidate is close.
+pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(name, candidates).map_or_else(String::new, |near| format!("; did you mean `{near}`?"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn suggests_only_close_names() {
+        assert_eq!(nearest("sya", ["set", "say", "stat"]), Some("say"));
+        assert_eq!(nearest("dragon", ["set", "say"]), None);
+    }
+}
