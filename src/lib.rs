@@ -1,5 +1,10 @@
 //! Clew runs and debugs interactive stories written in WDL++ and Lua.
 
+#[cfg(feature = "studio")]
+pub mod debug;
+pub mod engine;
+#[cfg(feature = "studio")]
+pub mod host;
 pub mod script;
 pub mod source;
 #[cfg(feature = "studio")]

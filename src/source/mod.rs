@@ -1,11 +1,13 @@
 //! A world's files in memory, places in them, and the problems found there.
 
 mod diagnostic;
+mod digest;
 mod file;
 mod names;
 mod printable;
 
 pub use diagnostic::{Code, Diagnostic, Severity};
+pub use digest::Digest;
 pub use file::{FileId, FileKind, Location, SourceFile, Sources, Span};
 pub use names::{did_you_mean, fold, nearest};
 pub use printable::printable;

@@ -1,0 +1,248 @@
+//! The story's state as a tree, worked out one node at a time so that size costs nothing.
+
+use std::sync::Arc;
+
+use ustr::Ustr;
+
+use crate::engine::{Key, Store};
+use crate::source::Span;
+use crate::world::{ATTR, EntityId, EntityKind, EntityRef, Value, VarId, World};
+
+/// Cloning is cheap at any size.
+#[derive(Clone, Debug)]
+pub struct StateTree {
+    world: Arc<World>,
+    now: Store,
+    /// The store before the last step or input.
+    before: Store,
+}
+
+#[derive(Clone, Debug)]
+pub struct StateNode {
+    pub label: String,
+    /// The expression that reads it, for `watch`, `who` and `display`. Groups have none.
+    pub path: Option<String>,
+    /// The value as an expression would spell it, shortened if it is long.
+    pub value: Option<String>,
+    /// The value before the last step, if that step changed it.
+    pub was: Option<String>,
+    /// Whether the last step changed it or something under it.
+    pub is_changed: bool,
+    /// Whether `do set PATH VALUE` can change it.
+    pub is_editable: bool,
+    pub children: usize,
+    /// Where it is defined.
+    pub span: Option<Span>,
+    branch: Branch,
+}
+
+#[derive(Clone, Debug)]
+enum Branch {
+    Variables,
+    Inventory(Arc<[EntityId]>),
+    Kind(EntityKind),
+    Entity(EntityRef, Arc<[Ustr]>),
+    Value(Value),
+}
+
+impl StateNode {
+    /// A node for any value, such as a local. Lists and maps have children.
+    pub fn of_value(label: impl Into<String>, path: String, value: &Value) -> Self {
+        let children = match value {
+            Value::List(list) => list.len(),
+            Value::Map(map) => map.len(),
+            _ => 0,
+        };
+        let group = Self::group(label, children, Branch::Value(value.clone()));
+        Self { path: Some(path), value: Some(brief(value)), is_editable: true, ..group }
+    }
+
+    /// The whole value as an expression, to start an edit from.
+    pub fn literal(&self) -> Option<String> {
+        match &self.branch {
+            Branch::Value(value) => Some(value.literal().to_string()),
+            _ => None,
+        }
+    }
+
+    fn group(label: impl Into<String>, children: usize, branch: Branch) -> Self {
+        Self {
+            label: label.into(),
+            path: None,
+            value: None,
+            was: None,
+            is_changed: false,
+            is_editable: false,
+            children,
+            span: None,
+            branch,
+        }
+    }
+
+    fn read_only(self) -> Self {
+        Self { is_editable: false, ..self }
+    }
+}
+
+/// A value short enough for one row.
+pub fn brief(value: &Value) -> String {
+    const LONGEST: usize = 200;
+    match value {
+        Value::List(list) if value.weight() > 10 * LONGEST => format!("[{} items]", list.len()),
+        Value::Map(map) if value.weight() > 10 * LONGEST => format!("{{{} entries}}", map.len()),
+        Value::Str(text) if text.len() > LONGEST => {
+            format!("'{}…'", &text[..text.floor_char_boundary(LONGEST)])
+        }
+        _ => value.literal().to_string(),
+    }
+}
+
+impl StateTree {
+    pub fn new(world: Arc<World>, now: Store, before: Store) -> Self {
+        Self { world, now, before }
+    }
+
+    /// Variables, the player, the inventory, the current room, and each kind of entity.
+    pub fn roots(&self) -> Vec<StateNode> {
+        let mut variables =
+            StateNode::group("variables", self.world.variables.len(), Branch::Variables);
+        variables.is_changed = self.any_change(|key| matches!(key, Key::Var(_)));
+        let held = self.now.contents(&self.world, EntityId::PLAYER);
+        let is_changed = held != self.before.contents(&self.world, EntityId::PLAYER);
+        let inventory = StateNode::group("inventory", held.len(), Branch::Inventory(held.into()));
+        let mut roots =
+            vec![variables, self.entity(EntityId::PLAYER), StateNode { is_changed, ..inventory }];
+        roots.extend(self.room().map(|room| {
+            let node = self.entity(room.index);
+            StateNode { label: "room".into(), value: Some(room.id.to_string()), ..node }
+        }));
+        roots.extend(EntityKind::NAMED.map(|kind| self.kind(kind)));
+        roots.retain(|node| node.children > 0);
+        if self.room().is_some() {
+            roots.push(self.stored("turns", "turns".into(), Key::Turns).read_only());
+        }
+        roots
+    }
+
+    pub fn child(&self, parent: &StateNode, index: usize) -> Option<StateNode> {
+        let path = parent.path.as_deref().unwrap_or_default();
+        let element = |label: String, path, value| StateNode {
+            is_editable: parent.is_editable,
+            ..StateNode::of_value(label, path, value)
+        };
+        Some(match &parent.branch {
+            Branch::Variables => {
+                let variable = self.world.variables.get(index)?;
+                let key = Key::Var(VarId(index as u32));
+                let node = self.stored(&variable.name, variable.name.to_string(), key);
+                StateNode { span: Some(variable.span), ..node }
+            }
+            Branch::Inventory(held) => self.entity(*held.get(index)?),
+            Branch::Kind(kind) => self.entity(self.world.entities_of(*kind).get(index)?.this.index),
+            Branch::Entity(entity, names) => self.attribute(*entity, *names.get(index)?),
+            Branch::Value(Value::List(list)) => {
+                element(format!("[{index}]"), format!("{path}[{index}]"), list.get(index)?)
+            }
+            Branch::Value(Value::Map(map)) => {
+                let (key, value) = map.iter().nth(index)?;
+                element(key.to_string(), crate::world::member_path(path, key), value)
+            }
+            Branch::Value(_) => return None,
+        })
+    }
+
+    /// Up to `most` variables and attributes whose paths hold the text, labelled by their paths.
+    pub fn search(&self, text: &str, most: usize) -> Vec<StateNode> {
+        let text = text.to_lowercase();
+        let matches = |path: &String| path.to_lowercase().contains(&text);
+        let variables = (0..)
+            .zip(&self.world.variables)
+            .map(|(index, variable)| (variable.name.to_string(), Key::Var(VarId(index))));
+        let attributes = self.world.entities.iter().flat_map(|entity| {
+            let names = self.now.attribute_names(&self.world, entity.this.index).into_iter();
+            let keys = names.map(|name| Key::Attr(entity.this.index, name));
+            keys.map(|key| (key.path(&self.world), key))
+        });
+        let found = variables.chain(attributes).filter(|(path, _)| matches(path)).take(most);
+        found.map(|(path, key)| self.stored(&path, path.clone(), key)).collect()
+    }
+
+    /// Up to `most` values that the last step changed, labelled by their paths.
+    pub fn changes(&self, most: usize) -> Vec<StateNode> {
+        let keys = self.now.differences(&self.before);
+        let shown =
+            keys.filter(|key| matches!(key, Key::Var(_) | Key::Attr(..) | Key::Location(_)));
+        let node = |key: Key| {
+            let path = key.path(&self.world);
+            let node = self.stored(&path, path.clone(), key);
+            StateNode { is_editable: !matches!(key, Key::Location(_)), ..node }
+        };
+        shown.take(most).map(node).collect()
+    }
+
+    pub fn room(&self) -> Option<EntityRef> {
+        self.now.get(&self.world, Key::Location(EntityId::PLAYER)).as_entity()
+    }
+
+    pub fn has_visited(&self, room: EntityId) -> bool {
+        self.now.is_changed(Key::Visits(room))
+    }
+
+    fn kind(&self, kind: EntityKind) -> StateNode {
+        let count = self.world.entities_of(kind).len();
+        let is_changed = self.any_change(|key| {
+            key.owner().is_some_and(|owner| self.world.entity(owner).this.kind == kind)
+        });
+        StateNode { is_changed, ..StateNode::group(kind.namespace(), count, Branch::Kind(kind)) }
+    }
+
+    fn entity(&self, id: EntityId) -> StateNode {
+        let entity = self.world.entity(id);
+        let mut names = self.now.attribute_names(&self.world, id);
+        // Prose is long and rarely changes, so it goes last.
+        names.sort_by_key(|&name| [ATTR.short_desc, ATTR.long_desc].contains(&name));
+        if matches!(entity.this.kind, EntityKind::Item | EntityKind::Npc) {
+            names.insert(0, ATTR.location);
+        }
+        if id != EntityId::PLAYER && !self.now.contents(&self.world, id).is_empty() {
+            names.insert(0, ATTR.contents);
+        }
+        let is_quest = matches!(entity.this.kind, EntityKind::Quest | EntityKind::Task);
+        let state = is_quest.then(|| self.now.get(&self.world, Key::Attr(id, "state".into())));
+        StateNode {
+            path: Some(self.world.path_of(entity.this)),
+            value: state.map(|state| state.to_string()),
+            is_changed: self.any_change(|key| key.owner() == Some(id)),
+            span: Some(entity.span),
+            ..StateNode::group(
+                &*entity.this.id,
+                names.len(),
+                Branch::Entity(entity.this, names.into()),
+            )
+        }
+    }
+
+    fn attribute(&self, entity: EntityRef, name: Ustr) -> StateNode {
+        let path = Key::Attr(entity.index, name).path(&self.world);
+        let node = if name == ATTR.location {
+            self.stored(&name, path, Key::Location(entity.index)).read_only()
+        } else if name == ATTR.contents {
+            let contents = self.now.contents(&self.world, entity.index);
+            let things = contents.into_iter().map(|thing| self.world.entity(thing).this.into());
+            StateNode::of_value(&*name, path, &Value::list(things.collect())).read_only()
+        } else {
+            self.stored(&name, path, Key::Attr(entity.index, name))
+        };
+        StateNode { span: Some(self.world.entity(entity.index).span), ..node }
+    }
+
+    fn stored(&self, label: &str, path: String, key: Key) -> StateNode {
+        let (now, before) = (self.now.get(&self.world, key), self.before.get(&self.world, key));
+        let was = (now != before).then(|| brief(&before));
+        StateNode { is_changed: was.is_some(), was, ..StateNode::of_value(label, path, &now) }
+    }
+
+    fn any_change(&self, test: impl FnMut(Key) -> bool) -> bool {
+        self.now.differences(&self.before).any(test)
+    }
+}

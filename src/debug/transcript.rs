@@ -1,0 +1,121 @@
+//! All that was typed and said on the way to the present moment.
+
+use std::sync::Arc;
+
+use imbl::Vector;
+
+use crate::engine::Output;
+
+/// Past either bound the oldest lines are dropped. Replay can always make them again.
+const MOST_LINES: usize = 100_000;
+const MOST_BYTES: usize = 32 << 20;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TranscriptLine {
+    /// How many changes had been made, counting the one that this line shows or came from.
+    pub input: usize,
+    pub entry: Entry,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Entry {
+    /// What the player chose, typed or answered.
+    Player(Arc<str>),
+    /// An event, as `name args`.
+    Event(Arc<str>),
+    /// A recorded debugger command, without its colon.
+    Debugger(Arc<str>),
+    Output(Output),
+}
+
+impl Entry {
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Player(text)
+            | Self::Event(text)
+            | Self::Debugger(text)
+            | Self::Output(Output::Say { text, .. } | Output::Note(text)) => text.len(),
+            Self::Output(Output::Emit { args, .. }) => args.iter().map(|arg| arg.weight()).sum(),
+        }
+    }
+
+    /// Whether the two read the same. Entities are compared by name, as they may be of two worlds.
+    fn reads_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Output(a), Self::Output(b)) => a.to_string() == b.to_string(),
+            _ => self == other,
+        }
+    }
+}
+
+/// Cloning is cheap at any length.
+#[derive(Clone, Debug, Default)]
+pub struct Transcript {
+    lines: Vector<TranscriptLine>,
+    bytes: usize,
+    /// The lines as they were before the last reload.
+    before_reload: Vector<TranscriptLine>,
+    /// The last input that both versions have.
+    compared_inputs: Option<usize>,
+}
+
+impl Transcript {
+    pub fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
+    pub fn get(&self, index: usize) -> Option<&TranscriptLine> {
+        self.lines.get(index)
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &TranscriptLine> {
+        self.lines.iter()
+    }
+
+    /// Whether the last reload made this line new or different.
+    pub fn is_changed(&self, index: usize) -> bool {
+        let Some(line) = self.lines.get(index) else { return false };
+        if self.compared_inputs.is_none_or(|last| line.input > last) {
+            return false;
+        }
+        let old = |input| first_of_input(&self.before_reload, input);
+        let mut same_input = old(line.input)..old(line.input + 1);
+        !same_input.any(|at| self.before_reload[at].entry.reads_like(&line.entry))
+    }
+
+    pub fn push(&mut self, input: usize, entry: Entry) {
+        self.bytes += entry.bytes();
+        self.lines.push_back(TranscriptLine { input, entry });
+        while self.lines.len() > MOST_LINES || self.bytes > MOST_BYTES {
+            self.bytes -= self.lines.pop_front().map_or(self.bytes, |line| line.entry.bytes());
+        }
+    }
+
+    /// Drops the lines of this input and of those after it.
+    pub fn cut_from(&mut self, input: usize) {
+        let dropped = self.lines.split_off(first_of_input(&self.lines, input));
+        let bytes = || dropped.iter().map(|line| line.entry.bytes()).sum::<usize>();
+        self.bytes = if self.lines.is_empty() { 0 } else { self.bytes - bytes() };
+    }
+
+    /// An empty transcript that will mark where it differs from this one.
+    pub fn for_reload(&self) -> Self {
+        let compared_inputs = self.lines.last().map(|line| line.input);
+        Self { before_reload: self.lines.clone(), compared_inputs, ..Self::default() }
+    }
+
+    /// Stops marking lines from this input on, because play has taken another way there.
+    pub fn stop_comparing_at(&mut self, input: usize) {
+        self.compared_inputs = self.compared_inputs.min(input.checked_sub(1));
+    }
+}
+
+fn first_of_input(lines: &Vector<TranscriptLine>, input: usize) -> usize {
+    use std::cmp::Ordering::{Greater, Less};
+    let order = |line: &TranscriptLine| if line.input < input { Less } else { Greater };
+    lines.binary_search_by(order).unwrap_or_else(|index| index)
+}

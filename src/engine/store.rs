@@ -1,0 +1,157 @@
+//! Everything that play has changed. Copies share structure, so a checkpoint costs almost nothing.
+
+use imbl::ordmap::DiffItem;
+use imbl::{OrdMap, OrdSet};
+use ustr::Ustr;
+
+use crate::world::{EntityId, Value, VarId, World, member_path};
+
+/// One changeable thing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Key {
+    Var(VarId),
+    Attr(EntityId, Ustr),
+    Location(EntityId),
+    Visits(EntityId),
+    Turns,
+    LastChoiceIndex,
+    /// The mark of a `once` option, handler or condition.
+    Once(Ustr),
+    /// How often a `cycle` or `shuffle` has spoken.
+    Said(Ustr),
+    /// How often a roll has been made.
+    Rolls(Ustr),
+}
+
+impl Key {
+    /// The value before any play.
+    pub fn initial(self, world: &World) -> Value {
+        match self {
+            Self::Var(id) => world.variable(id).initial.clone(),
+            Self::Attr(id, name) => world.entity(id).attribute(name).cloned().unwrap_or_default(),
+            Self::Location(id) => world.entity(id).location.map(|at| world.entity(at).this).into(),
+            Self::Visits(_) | Self::Turns | Self::Said(_) | Self::Rolls(_) => Value::Int(0),
+            Self::LastChoiceIndex | Self::Once(_) => Value::Nil,
+        }
+    }
+
+    /// The entity whose attribute or location this is.
+    pub fn owner(self) -> Option<EntityId> {
+        match self {
+            Self::Attr(id, _) | Self::Location(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// The expression that reads it, or a description where there is none.
+    pub fn path(self, world: &World) -> String {
+        let path_of = |id| world.path_of(world.entity(id).this);
+        match self {
+            Self::Var(id) => world.variable(id).name.to_string(),
+            Self::Attr(id, name) => member_path(&path_of(id), &name),
+            Self::Location(id) => format!("{}.location", path_of(id)),
+            Self::Visits(id) => format!("visited({})", path_of(id)),
+            Self::Turns => "turns".into(),
+            Self::LastChoiceIndex => "last_choice_index".into(),
+            Self::Once(name) | Self::Said(name) | Self::Rolls(name) => name.to_string(),
+        }
+    }
+}
+
+/// Holds only the values that differ from the world's.
+#[derive(Clone, Debug, Default)]
+pub struct Store {
+    values: OrdMap<Key, Value>,
+    /// Pairs of place and thing, for the things that are not where they started.
+    arrivals: OrdSet<(EntityId, EntityId)>,
+    weight: usize,
+}
+
+impl PartialEq for Store {
+    fn eq(&self, other: &Self) -> bool {
+        self.values == other.values
+    }
+}
+
+impl Store {
+    pub fn get(&self, world: &World, key: Key) -> Value {
+        self.values.get(&key).cloned().unwrap_or_else(|| key.initial(world))
+    }
+
+    pub fn is_changed(&self, key: Key) -> bool {
+        self.values.contains_key(&key)
+    }
+
+    /// Returns the value that was there.
+    pub fn set(&mut self, world: &World, key: Key, value: Value) -> Value {
+        let initial = key.initial(world);
+        let place = value.as_entity();
+        let differs = value != initial;
+        let old = if differs {
+            self.weight += value.weight();
+            self.values.insert(key, value)
+        } else {
+            self.values.remove(&key)
+        };
+        self.weight -= old.as_ref().map_or(0, Value::weight);
+        if let Key::Location(thing) = key
+            && thing != EntityId::PLAYER
+        {
+            if let Some(left) = old.as_ref().and_then(Value::as_entity) {
+                self.arrivals.remove(&(left.index, thing));
+            }
+            if let Some(place) = place.filter(|_| differs) {
+                self.arrivals.insert((place.index, thing));
+            }
+        }
+        old.unwrap_or(initial)
+    }
+
+    pub fn location(&self, world: &World, thing: EntityId) -> Option<EntityId> {
+        match self.values.get(&Key::Location(thing)) {
+            Some(place) => place.as_entity().map(|place| place.index),
+            None => world.entity(thing).location,
+        }
+    }
+
+    /// The items and NPCs in a place. They are in entity order, so the order of arrival is no state.
+    pub fn contents(&self, world: &World, place: EntityId) -> Vec<EntityId> {
+        let started_here = world.entity(place).contents.iter().copied();
+        let mut things: Vec<_> =
+            started_here.filter(|&thing| !self.is_changed(Key::Location(thing))).collect();
+        let arrived = self.arrivals.range((place, EntityId(0))..=(place, EntityId(u32::MAX)));
+        things.extend(arrived.map(|&(_, thing)| thing));
+        things.sort_unstable();
+        things
+    }
+
+    /// The names of the attributes that an entity has or had, those from its file first.
+    pub fn attribute_names(&self, world: &World, id: EntityId) -> Vec<Ustr> {
+        let entity = world.entity(id);
+        let changed = self.values.range(Key::Attr(id, Ustr::default())..);
+        let added = changed.map_while(|(key, _)| match *key {
+            Key::Attr(owner, name) if owner == id => Some(name),
+            _ => None,
+        });
+        let declared = entity.attributes.iter().map(|&(name, _)| name);
+        declared.chain(added.filter(|&name| entity.attribute(name).is_none())).collect()
+    }
+
+    /// In key order.
+    pub fn iter(&self) -> impl Iterator<Item = (Key, &Value)> {
+        self.values.iter().map(|(&key, value)| (key, value))
+    }
+
+    /// The keys whose values differ between the two stores.
+    pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Key> + 'a {
+        self.values.diff(&other.values).map(|item| match item {
+            DiffItem::Add(key, _) | DiffItem::Remove(key, _) => *key,
+            DiffItem::Update { new: (key, _), .. } => *key,
+        })
+    }
+
+    /// Roughly the bytes of the values held.
+    pub fn weight(&self) -> usize {
+        self.weight
+    }
+}

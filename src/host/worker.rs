@@ -1,0 +1,159 @@
+//! Runs a world on its own thread, so that no script, reload or search can freeze the screen.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crossbeam_channel::Receiver;
+
+use crate::debug::{AnswerLine, BranchId, Moment, StoryView};
+use crate::engine::Settings;
+use crate::source::{Diagnostic, Location, Sources};
+
+#[derive(Clone, Debug, Default)]
+pub struct WorkerOptions {
+    /// A file, a folder or a zip.
+    pub world: PathBuf,
+    pub settings: Settings,
+    /// Where this world's timeline and breakpoints are kept. See [`super::state_folder`].
+    pub state_folder: Option<PathBuf>,
+    /// Start without what the state folder holds.
+    pub fresh: bool,
+    /// Reload when a file changes, and rerun the playthroughs after.
+    pub watch: bool,
+    /// The loopback port on which a game may connect.
+    pub listen: Option<u16>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Request {
+    /// A line of the input grammar: `go north`, `!attacked goblin 3`, `:step`.
+    Line(String),
+    /// Set or remove the breakpoint that this line of a file gives.
+    ToggleBreakpoint { file: String, line: u32 },
+    /// Go to a moment, on another branch if one is given.
+    Jump(Option<BranchId>, Moment),
+    /// Read the files now, and reload if they differ. The watcher sends this too.
+    FilesChanged,
+    /// Search every way to play, in the background.
+    Explore,
+    /// Run the playthroughs in the background.
+    RunTests,
+    /// Play these input lines from the start, as a new branch: a finding, or a failing test.
+    Play(Vec<String>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Update {
+    /// The world as it now is.
+    View(Box<View>),
+    /// Exactly one for each request, after the view that the request led to.
+    Done(Outcome),
+    /// Something that no request caused: a reload, a game connecting, a search ending.
+    Notice(Outcome),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    /// Nothing to add to the view.
+    Quiet,
+    /// The debugger's answer. It is not in the transcript.
+    Answer(Vec<AnswerLine>),
+    /// Nothing changed, for this reason.
+    Refused(String),
+    /// The author typed `:quit`.
+    Quit,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct View {
+    /// The name of the world's folder or file.
+    pub name: String,
+    /// The folder that files are relative to. A zip has none, and is read-only.
+    pub root: Option<PathBuf>,
+    /// The files as last read. After a failed reload they are newer than the story's.
+    pub sources: Sources,
+    /// Errors first. Their spans are in `sources`.
+    pub diagnostics: Arc<[Diagnostic]>,
+    /// `None` until the world has loaded once.
+    pub story: Option<StoryView>,
+    pub reload: ReloadState,
+    pub tests: Arc<[TestView]>,
+    /// For each file, the lines that could run and whether the playthroughs ran them, in line order.
+    pub coverage: Arc<std::collections::BTreeMap<String, Vec<(u32, bool)>>>,
+    pub search: Option<SearchView>,
+    pub game: Option<GameView>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ReloadState {
+    #[default]
+    Untouched,
+    Reloaded,
+    /// The files have errors, and the story is the last good one.
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TestView {
+    /// Relative to the root.
+    pub file: String,
+    pub failure: Option<TestFailure>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TestFailure {
+    /// The first line of the playthrough that differs.
+    pub line: u32,
+    pub message: String,
+    /// For [`Request::Play`]: lines that lead to the difference.
+    pub inputs: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SearchView {
+    pub is_running: bool,
+    pub states: u64,
+    /// One sentence on what was searched, once it has stopped.
+    pub summary: String,
+    pub findings: Arc<[FindingView]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FindingView {
+    /// `fault`, `softlock`, `unwinnable`, `unreached`, or an ending's status.
+    pub kind: &'static str,
+    pub message: String,
+    pub location: Option<Location>,
+    /// For [`Request::Play`]. Content that never runs has none.
+    pub inputs: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct GameView {
+    pub port: u16,
+    pub token: String,
+    pub is_connected: bool,
+    /// Requests that wait for the author to continue.
+    pub queued: usize,
+}
+
+/// Dropping it stops the thread, after the timeline and breakpoints have been stored.
+pub struct Worker {}
+
+impl Worker {
+    /// Fails if the world cannot be read or the port cannot be bound. A world with errors opens.
+    /// The first update is a view.
+    pub fn spawn(_options: WorkerOptions) -> anyhow::Result<Self> {
+        anyhow::bail!("the session is not built yet")
+    }
+
+    /// Requests are served in order. Until its [`Update::Done`] comes, the worker is busy.
+    pub fn send(&self, _request: Request) {}
+
+    /// Pauses a running story where it is, or else cancels a search.
+    pub fn interrupt(&self) {}
+
+    pub fn updates(&self) -> &Receiver<Update> {
+        unimplemented!()
+    }
+}

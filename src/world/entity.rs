@@ -1,0 +1,108 @@
+//! Rooms, items, NPCs, quests and the player, as the files define them.
+
+use std::sync::{Arc, LazyLock};
+
+use ustr::Ustr;
+
+use super::{Command, Condition, EntityId, EntityRef, Expr, RoutineId, Value};
+use crate::source::Span;
+
+#[derive(Debug)]
+pub struct Entity {
+    pub this: EntityRef,
+    /// Where its id is written.
+    pub span: Span,
+    pub dialect: Dialect,
+    /// First values. Descriptions, `name`, `hidden` and the like are ordinary attributes.
+    pub attributes: Vec<(Ustr, Value)>,
+    /// The descriptions that have `{expr}` to fill in.
+    pub templates: Vec<(Ustr, Expr, Span)>,
+    pub location: Option<EntityId>,
+    /// What starts here, in entity order.
+    pub contents: Vec<EntityId>,
+    pub commands: Vec<Command>,
+    pub exits: Vec<Exit>,
+    pub on_entry: Option<RoutineId>,
+    pub on_talk: Option<RoutineId>,
+    /// What a quest or task needs before it can start, for `why` to explain.
+    pub requires: Option<Condition>,
+}
+
+impl Entity {
+    pub fn new(this: EntityRef, span: Span, dialect: Dialect) -> Self {
+        Self {
+            this,
+            span,
+            dialect,
+            attributes: Vec::new(),
+            templates: Vec::new(),
+            location: None,
+            contents: Vec::new(),
+            commands: Vec::new(),
+            exits: Vec::new(),
+            on_entry: None,
+            on_talk: None,
+            requires: None,
+        }
+    }
+
+    pub fn attribute(&self, name: Ustr) -> Option<&Value> {
+        self.attributes.iter().find(|(key, _)| *key == name).map(|(_, value)| value)
+    }
+}
+
+/// Which sections defined an entity. Classic rooms show their long description on arrival, and
+/// classic items can be dropped if they can be taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    #[default]
+    Modern,
+    Classic,
+}
+
+#[derive(Debug)]
+pub struct Exit {
+    /// Folded.
+    pub direction: Arc<str>,
+    pub to: EntityId,
+    pub condition: Option<Condition>,
+    pub refusal: Option<Expr>,
+    pub span: Span,
+}
+
+/// The attributes that the engine gives a meaning to.
+pub struct Attributes {
+    pub id: Ustr,
+    pub location: Ustr,
+    pub contents: Ustr,
+    pub name: Ustr,
+    pub aliases: Ustr,
+    pub short_desc: Ustr,
+    pub long_desc: Ustr,
+    pub hidden: Ustr,
+    pub portable: Ustr,
+    pub can_enter: Ustr,
+    pub text_no_entry: Ustr,
+    pub environment: Ustr,
+}
+
+impl Attributes {
+    pub fn is_read_only(&self, name: Ustr) -> bool {
+        [self.id, self.location, self.contents].contains(&name)
+    }
+}
+
+pub static ATTR: LazyLock<Attributes> = LazyLock::new(|| Attributes {
+    id: "id".into(),
+    location: "location".into(),
+    contents: "contents".into(),
+    name: "name".into(),
+    aliases: "aliases".into(),
+    short_desc: "short_desc".into(),
+    long_desc: "long_desc".into(),
+    hidden: "hidden".into(),
+    portable: "portable".into(),
+    can_enter: "can_enter".into(),
+    text_no_entry: "text_no_entry".into(),
+    environment: "environment".into(),
+});

@@ -1,0 +1,178 @@
+//! Expressions with every name resolved.
+
+use std::sync::Arc;
+
+use ustr::Ustr;
+
+use super::{EntityKind, Value, VarId};
+use crate::source::{FileId, Span};
+
+/// A position among a routine's locals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LocalId(pub u32);
+
+impl LocalId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expr {
+    Const(Value),
+    Local(LocalId),
+    Var(VarId),
+    Builtin(Builtin),
+    /// An attribute of an entity, or a field of a map.
+    Attr(Box<Expr>, Ustr),
+    Index(Box<[Expr; 2]>),
+    /// `items[EXPR]`, where the id is only known when it runs.
+    Lookup(EntityKind, Box<Expr>),
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    Binary(BinaryOp, Box<[Expr; 2]>),
+    /// `C ? A : B`.
+    Choose(Box<[Expr; 3]>),
+    List(Box<[Expr]>),
+    Map(Box<[(Arc<str>, Expr)]>),
+    /// The parts, shown one after another.
+    Text(Box<[Expr]>),
+    Function(Function, Box<[Expr]>),
+    Lua(Box<LuaCall>),
+}
+
+impl Expr {
+    pub const NIL: Self = Self::Const(Value::Nil);
+
+    pub fn binary(op: BinaryOp, left: Self, right: Self) -> Self {
+        Self::Binary(op, Box::new([left, right]))
+    }
+
+    /// Visits this expression and then, depth first, all that are inside it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        visit(self);
+        let children: &[Expr] = match self {
+            Self::Const(_) | Self::Local(_) | Self::Var(_) | Self::Builtin(_) => &[],
+            Self::Attr(inner, _)
+            | Self::Lookup(_, inner)
+            | Self::Not(inner)
+            | Self::Negate(inner) => std::slice::from_ref(inner),
+            Self::Index(pair) | Self::Binary(_, pair) => &**pair,
+            Self::Choose(parts) => &**parts,
+            Self::List(items) | Self::Text(items) | Self::Function(_, items) => items,
+            Self::Lua(call) => &call.args,
+            Self::Map(entries) => return entries.iter().for_each(|(_, value)| value.walk(visit)),
+        };
+        children.iter().for_each(|child| child.walk(visit));
+    }
+
+    /// Whether this expression, or any inside it, passes a test.
+    pub fn any(&self, mut test: impl FnMut(&Expr) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |expr| found = found || test(expr));
+        found
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Builtin {
+    This,
+    Target,
+    Room,
+    Inventory,
+    Turns,
+    LastChoiceIndex,
+}
+
+impl Builtin {
+    pub const NAMED: [(&str, Self); 6] = [
+        ("self", Self::This),
+        ("target", Self::Target),
+        ("room", Self::Room),
+        ("inventory", Self::Inventory),
+        ("turns", Self::Turns),
+        ("last_choice_index", Self::LastChoiceIndex),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Has,
+    And,
+    Or,
+}
+
+impl BinaryOp {
+    pub fn symbol(self) -> &'static str {
+        ["+", "-", "*", "/", "%", "==", "!=", "<", "<=", ">", ">=", "has", "and", "or"]
+            [self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Function {
+    Len,
+    Min,
+    Max,
+    Abs,
+    Visited,
+}
+
+impl Function {
+    pub const NAMED: [(&str, Self); 5] = [
+        ("len", Self::Len),
+        ("min", Self::Min),
+        ("max", Self::Max),
+        ("abs", Self::Abs),
+        ("visited", Self::Visited),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LuaCall {
+    pub callee: Callee,
+    pub args: Vec<Expr>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Callee {
+    File(FileId),
+    Function(FileId, Box<str>),
+    /// Code typed into the debugger.
+    Snippet(Box<str>),
+}
+
+/// An `if`, split at its outermost `and`s so that `why` can name the part that fails.
+#[derive(Clone, Debug, Default)]
+pub struct Condition {
+    pub clauses: Vec<Clause>,
+    /// It reads an event's arguments, so it cannot be tested until the event arrives.
+    pub on_arrival: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Clause {
+    pub expr: Expr,
+    /// As written.
+    pub text: Box<str>,
+    pub span: Span,
+}
