@@ -1,5 +1,6 @@
 //! What lies around a session: the disk, the watcher, the protocol and the session's thread.
 
+pub mod atomic;
 mod folders;
 mod worker;
 
