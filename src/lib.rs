@@ -3,8 +3,10 @@
 #[cfg(feature = "studio")]
 pub mod debug;
 pub mod engine;
+pub mod files;
 #[cfg(feature = "studio")]
 pub mod host;
+pub mod load;
 pub mod script;
 pub mod source;
 #[cfg(feature = "studio")]
