@@ -1,0 +1,70 @@
+//! One line of text that is being typed: a query, a name or a path.
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::Span;
+use tui_textarea::{CursorMove, TextArea};
+
+use crate::studio::text;
+
+/// Nobody types more, and a paste of more would make every key slow.
+const LONGEST_PASTE: usize = 1000;
+
+#[derive(Debug, Default)]
+pub struct Field {
+    area: TextArea<'static>,
+}
+
+impl Field {
+    /// The text starts out selected, so that typing replaces it and an arrow keeps it.
+    pub fn suggesting(text: &str) -> Self {
+        let mut field = Self::default();
+        field.paste(text);
+        field.area.select_all();
+        field
+    }
+
+    pub fn text(&self) -> &str {
+        self.area.lines().first().map_or("", String::as_str)
+    }
+
+    pub fn key(&mut self, key: KeyEvent) {
+        match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
+            (KeyCode::Enter | KeyCode::Tab | KeyCode::Char('\n' | '\r'), _)
+            | (KeyCode::Char('m'), true) => {}
+            (KeyCode::Char('u'), true) => *self = Self::default(),
+            (KeyCode::Right | KeyCode::End, false) if self.area.is_selecting() => {
+                self.area.cancel_selection();
+                self.area.move_cursor(CursorMove::End);
+            }
+            _ => drop(self.area.input(key)),
+        }
+    }
+
+    pub fn paste(&mut self, pasted: &str) {
+        let line = pasted.trim_matches(['\n', '\r']).chars().take(LONGEST_PASTE);
+        self.area.insert_str(line.collect::<String>().replace(['\n', '\r'], " "));
+    }
+
+    /// Draws as much as fits before the cursor, and puts the terminal's cursor there.
+    pub fn draw(&self, frame: &mut Frame, area: Rect, style: Style, selected: Style) {
+        if area.is_empty() {
+            return;
+        }
+        let line = self.text();
+        let cursor = line.chars().take(self.area.cursor().1).map(char::len_utf8).sum();
+        let (mut start, mut column) = (cursor, 0);
+        for glyph in text::glyphs(&line[..cursor]).rev() {
+            if column + glyph.width >= usize::from(area.width) {
+                break;
+            }
+            (start, column) = (glyph.bytes.start, column + glyph.width);
+        }
+        let style = if self.area.is_selecting() { style.patch(selected) } else { style };
+        let shown = text::truncate(&line[start..], area.width.into());
+        frame.render_widget(Span::styled(shown, style), area);
+        frame.set_cursor_position((area.x + column as u16, area.y));
+    }
+}
