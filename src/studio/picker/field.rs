@@ -30,6 +30,19 @@ impl Field {
         self.area.lines().first().map_or("", String::as_str)
     }
 
+    /// A field with its cursor between two texts.
+    pub fn between(before: &str, after: &str) -> Self {
+        let mut area = TextArea::from([after]);
+        area.insert_str(before.replace(['\n', '\r'], " "));
+        Self { area }
+    }
+
+    /// The text before the cursor, and the rest.
+    pub fn split(&self) -> (&str, &str) {
+        let line = self.text();
+        line.split_at(line.chars().take(self.area.cursor().1).map(char::len_utf8).sum())
+    }
+
     pub fn key(&mut self, key: KeyEvent) {
         match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
             (KeyCode::Enter | KeyCode::Tab | KeyCode::Char('\n' | '\r'), _)
@@ -54,7 +67,7 @@ impl Field {
             return;
         }
         let line = self.text();
-        let cursor = line.chars().take(self.area.cursor().1).map(char::len_utf8).sum();
+        let cursor = self.split().0.len();
         let (mut start, mut column) = (cursor, 0);
         for glyph in text::glyphs(&line[..cursor]).rev() {
             if column + glyph.width >= usize::from(area.width) {
