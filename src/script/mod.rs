@@ -3,24 +3,21 @@
 //! Each [`Call`] runs on a native stack of its own, so it can stop anywhere (on a line, in a sort
 //! comparator, at a wait) and hand control back to its caller with its frames alive.
 
+mod bytecode;
+mod compile;
 mod inspection;
+mod outline;
 mod story;
+#[cfg(test)]
+mod tests;
 
-use crate::source::{FileId, SourceFile, Sources};
+use crate::source::{FileId, Sources};
 use crate::world::Value;
 
+pub use compile::check;
 pub use inspection::*;
+pub use outline::outline;
 pub use story::*;
-
-/// Compiles a file without running it.
-pub fn check(_file: &SourceFile) -> Result<(), SyntaxError> {
-    unimplemented!()
-}
-
-/// The functions and stopping lines of a file. A file that does not compile gives what can be found.
-pub fn outline(_file: &SourceFile) -> Outline {
-    unimplemented!()
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SyntaxError {

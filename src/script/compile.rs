@@ -1,0 +1,98 @@
+//! Compiles a Lua file without running it.
+
+use corosensei::stack::DefaultStack;
+use mlua::{Lua, LuaOptions, StdLib};
+
+use super::SyntaxError;
+use super::bytecode::Prototype;
+use crate::source::SourceFile;
+
+/// Lua stops at 200 nested C calls, which fit in this many times over.
+const NATIVE_STACK: usize = 8 << 20;
+
+/// Lua's compiler takes quadratic time over the branches of an `if`.
+const MAX_BRANCHES: usize = 20_000;
+
+pub struct Compiled {
+    #[expect(dead_code, reason = "calls do not run yet")]
+    pub bytecode: Vec<u8>,
+    pub main: Prototype,
+}
+
+/// Compiles a file without running it.
+pub fn check(file: &SourceFile) -> Result<(), SyntaxError> {
+    compile(file).map(drop)
+}
+
+pub fn compile(file: &SourceFile) -> Result<Compiled, SyntaxError> {
+    if let Some(flaw) = file.flaw() {
+        return Err(SyntaxError { line: file.line_count(), message: flaw.into() });
+    }
+    if let Some((offset, _)) = file.text().match_indices("elseif").nth(MAX_BRANCHES) {
+        let message = format!("a Lua file may have at most {MAX_BRANCHES} `elseif` branches");
+        return Err(SyntaxError { line: file.line_of(offset as u32), message });
+    }
+    let stack = native_stack().map_err(|message| SyntaxError { line: 1, message })?;
+    corosensei::on_stack(stack, || {
+        let bytecode = dump(file).map_err(|error| explain(file, &error))?;
+        let unreadable = || SyntaxError { line: 1, message: "unknown version of Lua".into() };
+        let main = Prototype::read(&bytecode).ok_or_else(unreadable)?;
+        Ok(Compiled { bytecode, main })
+    })
+}
+
+/// A stack deep enough for any Lua, whatever the thread's own.
+pub fn native_stack() -> Result<DefaultStack, String> {
+    DefaultStack::new(NATIVE_STACK).map_err(|error| format!("no memory to run Lua in: {error}"))
+}
+
+fn dump(file: &SourceFile) -> mlua::Result<Vec<u8>> {
+    let skipped = if file.text().starts_with('#') { file.line_range(1).end } else { 0 };
+    let lua = Lua::new_with(StdLib::NONE, LuaOptions::new())?;
+    let chunk = lua.load(&file.text()[skipped..]).set_name(format!("@{}", file.path()));
+    Ok(chunk.set_mode(mlua::chunk::ChunkMode::Text).into_function()?.dump(false))
+}
+
+fn explain(file: &SourceFile, error: &mlua::Error) -> SyntaxError {
+    const LONGEST: usize = 200;
+    let text = match error {
+        mlua::Error::SyntaxError { message, .. } | mlua::Error::RuntimeError(message) => message,
+        other => &other.to_string(),
+    };
+    let (line, message) = match split_position(text) {
+        Some((_, line, message)) => (line, message),
+        None => (1, text.as_str()),
+    };
+    let message = message.lines().next().unwrap_or_default();
+    let message = match message {
+        _ if message.contains("C stack overflow") => "this Lua is nested too deeply",
+        _ if message.contains("binary chunk") => "this is compiled Lua; only source text can run",
+        _ => &message[..message.floor_char_boundary(LONGEST)],
+    };
+    // The end of a file that closes with a line break is on a line that editors do not show.
+    let last_line = file.line_of(file.text().trim_end().len() as u32);
+    let line = line.min(last_line);
+    SyntaxError { line, message: format!("{message}{}", advice(message, file.line(line))) }
+}
+
+/// The fix for a habit from another language, or from a word processor.
+fn advice(message: &str, line: &str) -> &'static str {
+    match message.rsplit_once(" near ").map_or("", |(_, token)| token) {
+        "'<\\226>'" if line.contains(['“', '”', '‘', '’']) => {
+            "; use straight quotes, not curly ones"
+        }
+        "'!'" => "; Lua writes `~=` and `not`",
+        "'&'" | "'|'" => "; Lua writes `and` and `or`",
+        "'+'" | "'-'" if line.contains("+=") || line.contains("-=") => "; Lua writes `x = x + 1`",
+        "'//'" => "; a Lua comment starts with `--`",
+        _ => "",
+    }
+}
+
+/// Splits Lua's `chunk:line: message`.
+pub fn split_position(text: &str) -> Option<(&str, u32, &str)> {
+    text.match_indices(": ").find_map(|(end, _)| {
+        let (chunk, line) = text[..end].rsplit_once(':')?;
+        Some((chunk, line.parse().ok()?, &text[end + 2..]))
+    })
+}

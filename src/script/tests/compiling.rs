@@ -1,0 +1,82 @@
+use crate::script::{Outline, SyntaxError, check, outline};
+use crate::source::SourceFile;
+
+fn error_in(text: &str) -> SyntaxError {
+    check(&SourceFile::new("lib/a.lua", text)).unwrap_err()
+}
+
+fn outline_of(text: &str) -> Outline {
+    outline(&SourceFile::new("a.lua", text))
+}
+
+fn functions_in(text: &str) -> Vec<String> {
+    outline_of(text).functions.iter().map(|(name, line)| format!("{name}:{line}")).collect()
+}
+
+#[test]
+fn a_syntax_error_has_its_line_and_a_bare_message() {
+    let message = "unexpected symbol near '='".into();
+    assert_eq!(error_in("#!/usr/bin/lua\nx = 1\ny = = 2"), SyntaxError { line: 3, message });
+    assert_eq!(error_in("function f()\n  x = 1\n\n").line, 2);
+}
+
+#[test]
+fn habits_from_elsewhere_get_advice() {
+    for (text, advice) in [("x = “a”", "curly"), ("if a != b then end", "~="), ("x += 1", "x + 1")]
+    {
+        assert!(error_in(text).message.contains(advice), "{text}");
+    }
+}
+
+#[test]
+fn bytecode_and_other_encodings_are_refused() {
+    assert!(error_in("\x1bLuaT").message.contains("only source text"));
+    let latin = SourceFile::from_bytes("a.lua", b"x = 1\n-- caf\xe9".to_vec());
+    assert_eq!(check(&latin).unwrap_err().line, 2);
+}
+
+#[test]
+fn extreme_files_are_refused_on_a_small_stack() {
+    let refuse = || {
+        for opening in ["x = (", "x = {", "do ", "function f() "] {
+            let text = format!("{opening}{}", opening.trim_start_matches("x = ").repeat(50_000));
+            assert!(error_in(&text).message.contains("nested too deeply"), "{opening}");
+        }
+        let branches = format!("if a then {} end", "elseif a then ".repeat(100_000));
+        assert!(error_in(&branches).message.contains("at most"));
+        let deep = format!("{}{}", "function f()\n".repeat(90), "end\n".repeat(90));
+        assert_eq!(outline_of(&deep).functions.len(), 1);
+    };
+    std::thread::Builder::new().stack_size(96 << 10).spawn(refuse).unwrap().join().unwrap();
+}
+
+#[test]
+fn the_outline_lists_what_a_block_can_call() {
+    let text = "local M = {}
+        function M.open() local function inner() end end
+        local function private() end
+        local function shared() end
+        -- function commented() end
+        M.shared = shared
+        ring = function() end
+        return M";
+    assert_eq!(functions_in(text), ["open:2", "shared:4", "ring:7"]);
+    assert_eq!(functions_in("function a()\nfunction b() x = = end"), ["a:1", "b:2"]);
+}
+
+#[test]
+fn definitions_and_unreachable_ends_are_not_stopping_lines() {
+    let text = "local n = 1
+        function f(x)
+          if x then
+            return 1
+          end
+          return 2
+        end
+        function g()
+          n = 2
+        end";
+    assert_eq!(outline_of(text).lines, [1, 3, 4, 6, 9, 10]);
+    assert_eq!(outline_of("-- nothing").lines, [0; 0]);
+    assert_eq!(outline_of(&format!("x = 1{}y = 2", "\n".repeat(300))).lines, [1, 301]);
+}
