@@ -54,7 +54,7 @@ impl StateNode {
             _ => 0,
         };
         let group = Self::group(label, children, Branch::Value(value.clone()));
-        Self { path: Some(path), value: Some(brief(value)), is_editable: true, ..group }
+        Self { path: Some(path), value: Some(value.brief()), is_editable: true, ..group }
     }
 
     /// The whole value as an expression, to start an edit from.
@@ -81,19 +81,6 @@ impl StateNode {
 
     fn read_only(self) -> Self {
         Self { is_editable: false, ..self }
-    }
-}
-
-/// A value short enough for one row.
-pub fn brief(value: &Value) -> String {
-    const LONGEST: usize = 200;
-    match value {
-        Value::List(list) if value.weight() > 10 * LONGEST => format!("[{} items]", list.len()),
-        Value::Map(map) if value.weight() > 10 * LONGEST => format!("{{{} entries}}", map.len()),
-        Value::Str(text) if text.len() > LONGEST => {
-            format!("'{}…'", &text[..text.floor_char_boundary(LONGEST)])
-        }
-        _ => value.literal().to_string(),
     }
 }
 
@@ -238,7 +225,7 @@ impl StateTree {
 
     fn stored(&self, label: &str, path: String, key: Key) -> StateNode {
         let (now, before) = (self.now.get(&self.world, key), self.before.get(&self.world, key));
-        let was = (now != before).then(|| brief(&before));
+        let was = (now != before).then(|| before.brief());
         StateNode { is_changed: was.is_some(), was, ..StateNode::of_value(label, path, &now) }
     }
 

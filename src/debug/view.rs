@@ -5,8 +5,8 @@ use std::sync::Arc;
 use imbl::Vector;
 
 use super::{StateTree, Transcript};
+pub use crate::engine::{FrameContents, FrameView};
 use crate::engine::{Listing, Question, Recorded, Status};
-use crate::script;
 use crate::source::{Location, Span};
 use crate::world::{Value, World};
 
@@ -34,21 +34,6 @@ pub struct StoryView {
     /// Breakpoints, watches and displayed expressions.
     pub points: Vec<PointView>,
     pub timeline: TimelineView,
-}
-
-#[derive(Clone, Debug)]
-pub struct FrameView {
-    pub name: String,
-    pub span: Span,
-    pub contents: FrameContents,
-}
-
-#[derive(Clone, Debug)]
-pub enum FrameContents {
-    /// Locals, with `self` and `target` where they are set. `do set NAME VALUE` edits one in the selected frame.
-    Block(Vec<(String, Value)>),
-    /// The call's whole stack, and this frame's position in it. `do lua NAME = VALUE` edits a local.
-    Lua(Arc<script::Stack>, usize),
 }
 
 /// The latest Lua call that ran to its end.

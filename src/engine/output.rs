@@ -89,7 +89,7 @@ pub struct Listing {
     pub label: String,
     /// A choice's number, from 1.
     pub number: Option<usize>,
-    /// An event's parameters, each as `name` or `name:type`.
+    /// An event's parameters or a command's open slots, each as `name` or `name:type`.
     pub params: Vec<String>,
     /// The values that an event's arguments must match. `None` matches anything.
     pub args: Vec<Option<Value>>,

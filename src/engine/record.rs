@@ -1,13 +1,108 @@
 //! Changes, recorded by what they mean so that they can be replayed on an edited world.
 
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{event_line, text_line};
+use crate::world::{OptionKey, Value};
+
+/// What a player or a game gives a story that waits.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Recorded {
-    /// The change as an input line: `go north`, `!attacked goblin 3`, `:do set gold 9`.
-    pub line: String,
+pub enum Input {
+    /// A command, an option's number or label, or a prompt's answer.
+    Text(String),
+    /// A position among the options on offer, from 0.
+    Choose(usize),
+    Event {
+        name: String,
+        args: Vec<Value>,
+    },
 }
 
-impl std::fmt::Display for Recorded {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.line)
+/// A game's values for story variables.
+pub type Shared = Vec<(Arc<str>, Value)>;
+
+/// It displays as an input line. Entities in it may be those of an older world.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recorded {
+    pub change: Change,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub set: Shared,
+    /// Where the change before this one was paused, if it had not come to rest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub paused: Option<Pause>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pause {
+    pub step: u64,
+    /// A digest of the code that had run up to that step.
+    pub trail: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    Choice(Choice),
+    /// With its things named by their ids.
+    Command(Arc<str>),
+    Answer(Arc<str>),
+    Event {
+        name: Arc<str>,
+        args: Vec<Value>,
+    },
+    /// A block typed into the debugger, and the frame that was selected.
+    Do {
+        block: Arc<str>,
+        frame: usize,
+    },
+    Roll(Value),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    pub key: Arc<OptionKey>,
+    /// The value of its `for`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub item: Option<Value>,
+    /// As it was shown.
+    pub label: Arc<str>,
+    /// Its number, where typing the label would not pick it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub number: Option<usize>,
+}
+
+impl From<Change> for Recorded {
+    fn from(change: Change) -> Self {
+        Self { change, set: Vec::new(), paused: None }
+    }
+}
+
+impl Change {
+    /// Whether a player or a game made it, and not the debugger.
+    pub fn is_input(&self) -> bool {
+        !matches!(self, Self::Do { .. } | Self::Roll(_))
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Choice(Choice { number: Some(number), .. }) => write!(f, "{number}"),
+            Self::Choice(Choice { label: text, .. }) | Self::Command(text) | Self::Answer(text) => {
+                f.write_str(&text_line(text))
+            }
+            Self::Event { name, args } => f.write_str(&event_line(name, args)),
+            Self::Do { block, .. } => write!(f, ":do {block}"),
+            Self::Roll(value) => write!(f, ":roll {value}"),
+        }
+    }
+}
+
+impl fmt::Display for Recorded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.change.fmt(f)
     }
 }

@@ -43,6 +43,13 @@ impl Routine {
         (0..).zip(&self.code).filter(|(_, instr)| instr.is_stop)
     }
 
+    pub fn wait_at(&self, pc: Pc) -> Option<&Wait> {
+        match &self.code.get(pc as usize)?.op {
+            Op::Wait(wait) => Some(wait),
+            _ => None,
+        }
+    }
+
     pub fn waits(&self) -> impl Iterator<Item = (Pc, &Wait)> {
         (0..).zip(&self.code).filter_map(|(pc, instr)| match &instr.op {
             Op::Wait(wait) => Some((pc, &**wait)),

@@ -48,22 +48,27 @@ impl Expr {
         Self::Binary(op, Box::new([left, right]))
     }
 
-    /// Visits this expression and then, depth first, all that are inside it.
-    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
-        visit(self);
-        let children: &[Expr] = match self {
-            Self::Const(_) | Self::Local(_) | Self::Var(_) | Self::Builtin(_) => &[],
+    /// The expressions directly inside this one.
+    pub fn children(&self) -> impl Iterator<Item = &Expr> {
+        let (items, entries): (&[Expr], &[(Arc<str>, Expr)]) = match self {
+            Self::Const(_) | Self::Local(_) | Self::Var(_) | Self::Builtin(_) => (&[], &[]),
             Self::Attr(inner, _)
             | Self::Lookup(_, inner)
             | Self::Not(inner)
-            | Self::Negate(inner) => std::slice::from_ref(inner),
-            Self::Index(pair) | Self::Binary(_, pair) => &**pair,
-            Self::Choose(parts) => &**parts,
-            Self::List(items) | Self::Text(items) | Self::Function(_, items) => items,
-            Self::Lua(call) => &call.args,
-            Self::Map(entries) => return entries.iter().for_each(|(_, value)| value.walk(visit)),
+            | Self::Negate(inner) => (std::slice::from_ref(inner), &[]),
+            Self::Index(pair) | Self::Binary(_, pair) => (&**pair, &[]),
+            Self::Choose(parts) => (&**parts, &[]),
+            Self::List(items) | Self::Text(items) | Self::Function(_, items) => (items, &[]),
+            Self::Lua(call) => (&call.args, &[]),
+            Self::Map(entries) => (&[], entries),
         };
-        children.iter().for_each(|child| child.walk(visit));
+        items.iter().chain(entries.iter().map(|(_, value)| value))
+    }
+
+    /// Visits this expression and then, depth first, all that are inside it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        visit(self);
+        self.children().for_each(|child| child.walk(visit));
     }
 
     /// Whether this expression, or any inside it, passes a test.

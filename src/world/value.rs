@@ -162,6 +162,13 @@ impl Value {
         }
     }
 
+    pub fn as_list(&self) -> Option<&[Value]> {
+        match self {
+            Self::List(list) => Some(list),
+            _ => None,
+        }
+    }
+
     pub fn as_entity(&self) -> Option<EntityRef> {
         match self {
             Self::Entity(entity) => Some(*entity),
@@ -179,6 +186,19 @@ impl Value {
             Self::List(_) => "list",
             Self::Map(_) => "map",
             Self::Entity(entity) => entity.kind.noun(),
+        }
+    }
+
+    /// Like [`Self::literal`], but short enough for one row.
+    pub fn brief(&self) -> String {
+        const LONGEST: usize = 200;
+        match self {
+            Self::List(list) if self.weight() > 10 * LONGEST => format!("[{} items]", list.len()),
+            Self::Map(map) if self.weight() > 10 * LONGEST => format!("{{{} entries}}", map.len()),
+            Self::Str(text) if text.len() > LONGEST => {
+                format!("'{}…'", &text[..text.floor_char_boundary(LONGEST)])
+            }
+            _ => self.literal().to_string(),
         }
     }
 

@@ -1,0 +1,120 @@
+//! Copies of a story's state. A live Lua call cannot be copied, so it is run again instead.
+
+use std::hash::{Hash, Hasher};
+
+use super::state::{Frame, Phase, State};
+use super::{Machine, Observer, Place, Recorded, Refusal, Store, Unobserved};
+use crate::script::Flow;
+
+/// The state from before the outermost live `lua` block, and all that has happened since.
+#[derive(Clone, Debug)]
+pub(super) struct Anchor {
+    pub state: State,
+    pub changes: imbl::Vector<Recorded>,
+    /// Digests of the outputs since the last change.
+    pub heard: Vec<u64>,
+}
+
+/// A story at rest, or about to start. It can be restored on any machine of the same world.
+#[derive(Clone, Debug)]
+pub struct Checkpoint {
+    state: State,
+    /// At a wait inside Lua: what to replay from the state.
+    since: Option<imbl::Vector<Recorded>>,
+}
+
+impl Checkpoint {
+    /// Roughly the bytes that it keeps alive, if it shares none.
+    pub fn weight(&self) -> usize {
+        self.state.weight()
+    }
+
+    /// The values that restoring starts from.
+    pub fn store(&self) -> &Store {
+        &self.state.store
+    }
+
+    /// The changes that restoring replays, if the story waits inside Lua.
+    pub fn replayed(&self) -> Option<&imbl::Vector<Recorded>> {
+        self.since.as_ref()
+    }
+
+    /// Hashes where the story is, and its locals: everything but the store and what is replayed.
+    pub fn hash_position(&self, hasher: &mut impl Hasher) {
+        for frame in &self.state.frames {
+            match frame {
+                Frame::Block(frame) => {
+                    (frame.routine.id, frame.pc, frame.progress, frame.context, &frame.locals)
+                        .hash(hasher);
+                }
+                Frame::Task(task) => task.hash(hasher),
+                Frame::Lua => {}
+            }
+        }
+        (std::mem::discriminant(&self.state.phase), self.state.ending).hash(hasher);
+    }
+}
+
+/// Pauses before one step.
+struct Until(Option<u64>);
+
+impl Observer for Until {
+    fn stop(&mut self, _: Place, step: u64) -> Flow {
+        if self.0 == Some(step) { Flow::Pause } else { Flow::Run }
+    }
+}
+
+impl Machine {
+    /// Whether a checkpoint made now would have to be replayed.
+    pub fn is_inside_lua(&self) -> bool {
+        self.anchor.is_some()
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        match &self.anchor {
+            Some(anchor) => {
+                Checkpoint { state: anchor.state.clone(), since: Some(anchor.changes.clone()) }
+            }
+            None => Checkpoint { state: self.state.clone(), since: None },
+        }
+    }
+
+    pub fn restore(&mut self, checkpoint: &Checkpoint) {
+        self.reset_to(checkpoint.state.clone());
+        if let Some(changes) = &checkpoint.since {
+            // The same changes on the same world cannot be refused.
+            let _ = self.replay(changes.iter());
+            self.run(&mut Unobserved);
+            self.output.clear();
+        }
+    }
+
+    pub(super) fn reset_to(&mut self, state: State) {
+        self.unwind_to(0);
+        self.state = state;
+        self.meter = self.spare_meter();
+        self.last_call = None;
+        self.output.clear();
+        self.muted.clear();
+    }
+
+    /// Runs up to each change and applies it. The last is left to run.
+    pub(super) fn replay<'a>(
+        &mut self,
+        changes: impl Iterator<Item = &'a Recorded>,
+    ) -> Result<(), Refusal> {
+        for recorded in changes {
+            self.run(&mut Until(recorded.paused.map(|pause| pause.step)));
+            self.apply(recorded, &mut Unobserved)?;
+        }
+        Ok(())
+    }
+
+    /// The innermost frame is about to start Lua.
+    pub(super) fn drop_anchor(&mut self) {
+        if self.anchor.is_none() {
+            let state = State { phase: Phase::Running, ..self.state.clone() };
+            self.anchor = Some(Anchor { state, changes: imbl::Vector::new(), heard: Vec::new() });
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! Looks into running calls without changing the story.
+
+use std::sync::Arc;
+
+use super::eval::Eval;
+use super::lua::{Bridge, LuaFrame};
+use super::meter::Meter;
+use super::state::{BlockFrame, Context, Frame};
+use super::trouble::Attempt;
+use super::{Key, Machine, Place, Refusal, RefusalCode};
+use crate::script::Stack;
+use crate::source::Span;
+use crate::world::{Callee, EntityKind, Expr, RoutineId, Value};
+
+/// One call of the stack that blocks and Lua share.
+#[derive(Clone, Debug)]
+pub struct FrameView {
+    pub name: String,
+    pub span: Span,
+    pub contents: FrameContents,
+}
+
+#[derive(Clone, Debug)]
+pub enum FrameContents {
+    /// Locals, with `self` and `target` where they are set. `do set NAME VALUE` edits one in the selected frame.
+    Block(Vec<(String, Value)>),
+    /// The call's whole stack, and this frame's position in it. `do lua NAME = VALUE` edits a local.
+    Lua(Arc<Stack>, usize),
+}
+
+/// A value, and what Lua printed while it was worked out.
+#[derive(Clone, Debug)]
+pub struct Look {
+    pub value: Value,
+    pub printed: Vec<Arc<str>>,
+}
+
+/// What code typed in a frame can see.
+pub(super) struct Scope {
+    pub names: Vec<Arc<str>>,
+    pub locals: Vec<Value>,
+    pub context: Context,
+    /// Its position among the machine's frames, for a block frame.
+    pub block: Option<usize>,
+    pub lua: Option<LuaFrame>,
+}
+
+impl BlockFrame {
+    /// Whether the author knows of it.
+    fn is_shown(&self) -> bool {
+        self.routine.id != RoutineId::TYPED
+    }
+
+    fn describe(&self) -> FrameView {
+        let named =
+            self.routine.locals.iter().zip(&self.locals).filter(|(name, _)| !name.starts_with('#'));
+        let mut locals: Vec<_> =
+            named.map(|(name, value)| (name.to_string(), value.clone())).collect();
+        let Context { this, target, .. } = self.context;
+        locals.extend((this.kind != EntityKind::Player).then(|| ("self".into(), this.into())));
+        locals.extend(target.map(|target| ("target".into(), target.into())));
+        let span = self.instr().map_or(self.routine.span, |instr| instr.span);
+        FrameView {
+            name: self.routine.name.to_string(),
+            span,
+            contents: FrameContents::Block(locals),
+        }
+    }
+}
+
+impl Machine {
+    /// Innermost first.
+    pub fn stack(&mut self) -> Vec<FrameView> {
+        let mut calls = self.calls.iter_mut().rev();
+        let mut stack = Vec::new();
+        for frame in self.state.frames.iter().rev() {
+            match frame {
+                Frame::Block(frame) if frame.is_shown() => stack.push(frame.describe()),
+                Frame::Lua => {
+                    let lua =
+                        Arc::new(calls.next().map(|live| live.call.inspect()).unwrap_or_default());
+                    stack.extend(lua.frames.iter().enumerate().map(|(level, frame)| FrameView {
+                        name: frame.name.clone(),
+                        span: self.world.sources.line_span(frame.file, frame.line),
+                        contents: FrameContents::Lua(lua.clone(), level),
+                    }));
+                }
+                Frame::Block(_) | Frame::Task(_) => {}
+            }
+        }
+        stack
+    }
+
+    /// How deep the story is, for stepping over and out: the machine's frames, then the Lua
+    /// frames within the innermost. A call that has not started yet is not counted.
+    pub fn depth(&mut self) -> (usize, usize) {
+        let frames =
+            self.state.frames.iter().filter(|frame| !matches!(frame, Frame::Task(_))).count();
+        match (self.state.frames.last(), self.calls.last_mut()) {
+            (Some(Frame::Lua), Some(live)) => (frames, live.call.depth()),
+            _ => (frames, 0),
+        }
+    }
+
+    /// Whether a block that was typed into the debugger is still running.
+    pub fn is_running_typed(&self) -> bool {
+        self.state.blocks().any(|frame| !frame.is_shown())
+    }
+
+    /// `selected` counts as [`Self::stack`] does. With no calls, frame 0 is the story at large.
+    pub(super) fn scope(&mut self, selected: usize) -> Result<Scope, Refusal> {
+        let (mut level, mut call) = (selected, self.calls.len());
+        for (index, frame) in self.state.frames.iter().enumerate().rev() {
+            match frame {
+                Frame::Block(frame) if frame.is_shown() && level == 0 => {
+                    let (names, locals) = (frame.routine.locals.clone(), frame.locals.clone());
+                    return Ok(Scope {
+                        names,
+                        locals,
+                        context: frame.context,
+                        block: Some(index),
+                        lua: None,
+                    });
+                }
+                Frame::Block(frame) if frame.is_shown() => level -= 1,
+                Frame::Lua => {
+                    call -= 1;
+                    let live = &mut self.calls[call];
+                    if let Some(beyond) = level.checked_sub(live.call.depth()) {
+                        level = beyond;
+                        continue;
+                    }
+                    let values = live.call.visible_values(level).into_iter();
+                    let (names, locals) =
+                        values.map(|(name, value)| (Arc::from(name), value)).unzip();
+                    let lua = Some(LuaFrame { call, level });
+                    return Ok(Scope { names, locals, context: live.context, block: None, lua });
+                }
+                Frame::Block(_) | Frame::Task(_) => {}
+            }
+        }
+        if selected > 0 {
+            return RefusalCode::BadCommand.refuse(format!("There is no frame {selected}."));
+        }
+        Ok(Scope {
+            names: Vec::new(),
+            locals: Vec::new(),
+            context: self.player_context(),
+            block: None,
+            lua: None,
+        })
+    }
+
+    /// The value of an expression of the world's language, in a frame.
+    pub fn evaluate(&mut self, text: &str, selected: usize) -> Result<Look, Refusal> {
+        let scope = self.scope(selected)?;
+        let expr = self.compile(text, &scope)?;
+        self.look(&scope, |eval| eval.value(&expr))
+    }
+
+    /// The value of a compiled expression that has no locals.
+    pub fn value_of(&self, expr: &Expr) -> Result<Value, Refusal> {
+        let meter = self.spare_meter();
+        let context = self.eval().context;
+        self.eval_for(context)
+            .with_meter(&meter)
+            .value(expr)
+            .map_err(|trouble| RefusalCode::BadCode.because(trouble.message))
+    }
+
+    /// The stored thing that an expression names or is a part of.
+    pub fn key_of(&mut self, text: &str, selected: usize) -> Result<Option<Key>, Refusal> {
+        let scope = self.scope(selected)?;
+        let expr = self.compile(text, &scope)?;
+        Ok(self
+            .eval_for(scope.context)
+            .with_locals(&scope.locals, &scope.names)
+            .with_meter(&self.spare_meter())
+            .key_of(&expr))
+    }
+
+    /// Runs Lua in a frame. It cannot change the story, but it may change that frame's own values.
+    pub fn evaluate_lua(&mut self, code: &str, selected: usize) -> Result<Look, Refusal> {
+        let scope = self.scope(selected)?;
+        let Some(frame) = scope.lua else {
+            return self.look(&scope, |eval| eval.lua(&Callee::Snippet(code.into()), Vec::new()));
+        };
+        let mut live = self.calls.remove(frame.call);
+        let look = self.look(&scope, |eval| {
+            live.call
+                .evaluate(&mut Bridge::looking(eval), frame.level, code)
+                .or_else(super::trouble::mistake)
+        });
+        self.calls.insert(frame.call, live);
+        look
+    }
+
+    pub fn is_lua_frame(&mut self, selected: usize) -> bool {
+        match (selected, self.place()) {
+            (0, Some(place)) => matches!(place, Place::Line(_)),
+            _ => self.scope(selected).is_ok_and(|scope| scope.lua.is_some()),
+        }
+    }
+
+    fn compile(&self, text: &str, scope: &Scope) -> Result<Expr, Refusal> {
+        crate::load::expression(&self.world, &scope.names, text)
+            .map_err(|why| RefusalCode::BadCode.because(why))
+    }
+
+    fn look(
+        &self,
+        scope: &Scope,
+        work: impl FnOnce(Eval<'_>) -> Attempt<Value>,
+    ) -> Result<Look, Refusal> {
+        let meter: Meter = self.spare_meter();
+        let value = work(
+            self.eval_for(scope.context)
+                .with_locals(&scope.locals, &scope.names)
+                .with_meter(&meter),
+        );
+        let value = value.map_err(|trouble| RefusalCode::BadCode.because(trouble.message))?;
+        Ok(Look { value, printed: meter.printed.into_inner() })
+    }
+}

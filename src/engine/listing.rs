@@ -1,0 +1,261 @@
+//! Every kind of wait as one list of options, for panes, games and the explorer.
+
+use super::eval::Eval;
+use super::meter::Meter;
+use super::state::{OfferKind, Waiting};
+use super::trouble::Attempt;
+use super::waits::is_listed;
+use super::{Change, Listing, ListingKind, Machine, Obstacle, event_line};
+use crate::world::{Event, OptionKind, Param, Value, Wait, WaitOption};
+
+/// An option, and what keeps it from being offered if anything does.
+#[derive(Clone, Debug)]
+pub struct Prospect {
+    pub listing: Listing,
+    pub obstacle: Option<Obstacle>,
+}
+
+impl Prospect {
+    pub(super) fn new(mut listing: Listing, obstacle: Option<Obstacle>) -> Self {
+        listing.hidden = obstacle.as_ref().map(Obstacle::summary);
+        Self { listing, obstacle }
+    }
+}
+
+impl Listing {
+    pub(super) fn new(kind: ListingKind, label: impl Into<String>, line: String) -> Self {
+        let (params, args) = (Vec::new(), Vec::new());
+        let label = label.into();
+        Self {
+            kind,
+            label,
+            number: None,
+            params,
+            args,
+            tags: None,
+            line,
+            needs_more: false,
+            hidden: None,
+            span: None,
+        }
+    }
+
+    /// The label, with an event's parameters or the values that they must match.
+    pub fn signature(&self) -> String {
+        if self.kind == ListingKind::Command {
+            return self.label.clone();
+        }
+        let parts = (0..self.params.len().max(self.args.len())).map(|index| {
+            match (self.args.get(index), self.params.get(index)) {
+                (Some(Some(value)), _) => format!(" {}", value.brief()),
+                (_, param) => format!(" <{}>", param.map_or("any", String::as_str)),
+            }
+        });
+        self.label.clone() + &parts.collect::<String>()
+    }
+
+    fn event(
+        kind: ListingKind,
+        name: &str,
+        params: &[Param],
+        mut args: Vec<Option<Value>>,
+    ) -> Self {
+        args.resize(args.len().max(params.len()), None);
+        let known: Vec<Value> = args.iter().map_while(Clone::clone).collect();
+        let needs_more = known.len() < args.len();
+        let line = event_line(name, &known) + if needs_more { " " } else { "" };
+        Self {
+            params: params.iter().map(Param::to_string).collect(),
+            args,
+            needs_more,
+            ..Self::new(kind, name, line)
+        }
+    }
+}
+
+impl Event {
+    /// Those that are declared, or else the most that a handler names.
+    fn known_params(&self) -> &[Param] {
+        let handlers = self.handlers.iter().map(|handler| &handler.params[..]);
+        self.params
+            .as_deref()
+            .or_else(|| handlers.max_by_key(|params| params.len()))
+            .unwrap_or_default()
+    }
+}
+
+impl Machine {
+    /// What is on offer. [`super::Input::Choose`] takes a position in this list.
+    pub fn options(&self) -> Vec<Listing> {
+        let meter = self.spare_meter();
+        let mut options = self.listed_options();
+        if matches!(self.waiting(), Some(Waiting::Room)) {
+            options.extend(
+                self.command_prospects(&meter)
+                    .into_iter()
+                    .filter(|it| it.obstacle.is_none())
+                    .map(|it| it.listing),
+            );
+        }
+        let is_awaited = |event: &&Event| {
+            let takes_all = |listing: &Listing| {
+                listing.label == *event.name && listing.args.iter().all(Option::is_none)
+            };
+            self.is_awaited_anywhere(event, &meter) && !options.iter().any(takes_all)
+        };
+        let events =
+            self.world.events.iter().filter(is_awaited).filter(|_| self.waiting().is_some());
+        let events: Vec<_> = events.map(global_listing).collect();
+        options.extend(events);
+        options
+    }
+
+    /// What is on offer, then what is hidden.
+    pub fn prospects(&self) -> Vec<Prospect> {
+        let meter = self.spare_meter();
+        let mut prospects: Vec<_> =
+            self.options().into_iter().map(|listing| Prospect::new(listing, None)).collect();
+        match (self.waiting(), self.listed()) {
+            (None, _) => return prospects,
+            (Some(Waiting::Room), _) => {
+                prospects.extend(
+                    self.command_prospects(&meter).into_iter().filter(|it| it.obstacle.is_some()),
+                );
+            }
+            (_, Some((wait, _))) => prospects.extend(self.hidden_options(wait, &meter)),
+            _ => {}
+        }
+        let silent =
+            self.world.events.iter().filter(|event| !self.is_awaited_anywhere(event, &meter));
+        prospects.extend(silent.filter_map(|event| {
+            let handler =
+                event.handlers.iter().min_by_key(|handler| self.is_spent(handler.once))?;
+            let failing = || {
+                self.eval_for(self.player_context())
+                    .with_meter(&meter)
+                    .obstacle(handler.condition.as_ref())
+            };
+            let obstacle =
+                if self.is_spent(handler.once) { Some(Obstacle::new(SPENT)) } else { failing() };
+            Some(Prospect::new(global_listing(event), obstacle))
+        }));
+        prospects
+    }
+
+    fn is_awaited_anywhere(&self, event: &Event, meter: &Meter) -> bool {
+        event.handlers.iter().any(|handler| self.is_listening(handler, meter).unwrap_or(true))
+    }
+
+    fn listed_options(&self) -> Vec<Listing> {
+        let mut options: Vec<Listing> = match (self.waiting(), self.listed()) {
+            (_, Some((wait, offers))) => offers
+                .iter()
+                .map(|offer| self.listing_of(&wait.options[offer.option], offer.kind.clone()))
+                .collect(),
+            (Some(Waiting::LuaChoice(labels)), _) => labels
+                .iter()
+                .map(|label| Listing::new(ListingKind::Choice, &**label, String::new()))
+                .collect(),
+            (Some(Waiting::LuaEvents(names)), _) => {
+                names.iter().map(|name| self.scripted_event(name)).collect()
+            }
+            _ => Vec::new(),
+        };
+        let choices = options
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, listing)| listing.kind == ListingKind::Choice);
+        // Telling whether a label can be typed means looking at all the others.
+        const MOST_COMPARED: usize = 100;
+        for (number, (position, listing)) in (1..).zip(choices) {
+            let choice = (number <= MOST_COMPARED).then(|| self.choice_at(position)).flatten();
+            listing.number = Some(number);
+            listing.line =
+                choice.map_or(number.to_string(), |choice| Change::Choice(choice).to_string());
+        }
+        let at = self.at();
+        options.iter_mut().for_each(|listing| listing.span = listing.span.or(at));
+        options
+    }
+
+    fn scripted_event(&self, name: &str) -> Listing {
+        match self.world.find_event(name).map(|id| self.world.event(id)) {
+            Some(event) => Listing::event(
+                ListingKind::DeclaredEvent,
+                &event.name,
+                event.known_params(),
+                Vec::new(),
+            ),
+            None => Listing::event(ListingKind::WildEvent, name, &[], Vec::new()),
+        }
+    }
+
+    fn listing_of(&self, option: &WaitOption, offered: OfferKind) -> Listing {
+        let listing = match (&option.kind, offered) {
+            (OptionKind::Event { event, .. }, OfferKind::Event(args)) => {
+                let event = self.world.event(*event);
+                Listing::event(ListingKind::DeclaredEvent, &event.name, event.known_params(), args)
+            }
+            (OptionKind::Wild { name, .. }, _) => {
+                Listing::event(ListingKind::WildEvent, name, &[], Vec::new())
+            }
+            (OptionKind::Text { tags, .. }, OfferKind::Text(label)) => Listing {
+                tags: tags.clone(),
+                ..Listing::new(ListingKind::Choice, &*label, super::text_line(&label))
+            },
+            _ => Listing::new(
+                ListingKind::Choice,
+                &*option.key.label,
+                super::text_line(&option.key.label),
+            ),
+        };
+        Listing { span: Some(option.span), ..listing }
+    }
+
+    fn hidden_options(&self, wait: &Wait, meter: &Meter) -> Vec<Prospect> {
+        let mut hidden = Vec::new();
+        let eval = self.eval().with_meter(meter);
+        for option in wait.options.iter().filter(|option| is_listed(option)) {
+            let mut cases = 0;
+            // Trouble here would have been a fault when the wait was offered.
+            let _: Attempt<()> = eval.each_case(option, |eval, item| {
+                cases += 1;
+                hidden.extend(self.hidden_case(eval, option, item));
+                Ok(())
+            });
+            if let (0, Some((_, list))) = (cases, &option.each) {
+                let mut obstacle = Obstacle::new("its `for` list is empty");
+                eval.gather(list, &mut obstacle.readings);
+                hidden.push(Prospect::new(
+                    self.listing_of(option, OfferKind::Event(Vec::new())),
+                    Some(obstacle),
+                ));
+            }
+        }
+        hidden
+    }
+
+    fn hidden_case(
+        &self,
+        eval: Eval<'_>,
+        option: &WaitOption,
+        item: Option<&Value>,
+    ) -> Option<Prospect> {
+        let obstacle = match self.is_spent(option.mark(item)) {
+            true => Obstacle::new(SPENT),
+            false => {
+                eval.obstacle(option.condition.as_ref().filter(|condition| !condition.on_arrival))?
+            }
+        };
+        let kind = eval.offer_kind(option).unwrap_or(OfferKind::Event(Vec::new()));
+        Some(Prospect::new(self.listing_of(option, kind), Some(obstacle)))
+    }
+}
+
+const SPENT: &str = "it is `once`, and has been taken";
+
+fn global_listing(event: &Event) -> Listing {
+    let listing =
+        Listing::event(ListingKind::GlobalEvent, &event.name, event.known_params(), Vec::new());
+    Listing { span: event.handlers.first().map(|handler| handler.span), ..listing }
+}

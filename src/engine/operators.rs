@@ -1,0 +1,180 @@
+//! Operators and functions on plain values.
+
+use std::cmp::Ordering;
+
+use super::meter::Meter;
+use super::trouble::{Attempt, mistake, quoted};
+use crate::source::fold;
+use crate::world::{BinaryOp, Function, Value};
+
+/// A value for a message: `nil`, `the integer 3`, `a list`.
+pub(super) fn described(value: &Value) -> String {
+    match value {
+        Value::Nil | Value::Bool(_) => value.to_string(),
+        Value::List(_) | Value::Map(_) => format!("a {}", value.type_name()),
+        Value::Str(text) => format!("the string {}", quoted(text)),
+        _ => format!("the {} {value}", value.type_name()),
+    }
+}
+
+/// The text of a string, or the id of an entity.
+pub(super) fn as_name(value: &Value) -> Option<&str> {
+    value.as_entity().map(|entity| entity.id.as_str()).or(value.as_str())
+}
+
+pub(super) fn position(index: &Value, length: usize) -> Attempt<usize> {
+    let Value::Int(number) = index else {
+        return mistake(format!("a list's index must be an integer, not {}", described(index)));
+    };
+    match usize::try_from(*number) {
+        Ok(position) if position < length => Ok(position),
+        _ => mistake(format!("index {number} is outside a list of {length} (the first is 0)")),
+    }
+}
+
+/// The language's `==`: numbers by value, and an entity with its id.
+pub(super) fn equal(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Int(_), Value::Float(_)) | (Value::Float(_), Value::Int(_)) => {
+            a.as_float() == b.as_float()
+        }
+        (Value::Entity(entity), Value::Str(id)) | (Value::Str(id), Value::Entity(entity)) => {
+            fold(&entity.id) == fold(id)
+        }
+        (Value::List(a), Value::List(b)) => {
+            a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| equal(a, b))
+        }
+        (Value::Map(a), Value::Map(b)) => {
+            a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.0 == b.0 && equal(a.1, b.1))
+        }
+        _ => a == b,
+    }
+}
+
+pub(super) fn compare(a: &Value, b: &Value) -> Option<Ordering> {
+    match (a, b) {
+        (Value::Int(a), Value::Int(b)) => Some(a.cmp(b)),
+        (Value::Str(a), Value::Str(b)) => Some(a.cmp(b)),
+        _ => a.as_float()?.partial_cmp(&b.as_float()?),
+    }
+}
+
+/// `None` when the operator does not apply to these types.
+pub(super) fn apply(op: BinaryOp, a: &Value, b: &Value, meter: &Meter) -> Attempt<Option<Value>> {
+    use BinaryOp::{
+        Add, Equal, Greater, GreaterOrEqual, Has, Less, LessOrEqual, NotEqual, Subtract,
+    };
+    meter.handle_bytes(if op == Has { a.weight() } else { a.weight().min(b.weight()) })?;
+    let ordered = |test: fn(Ordering) -> bool| compare(a, b).map(|order| test(order).into());
+    Ok(match (op, a, b) {
+        (Equal, ..) => Some(equal(a, b).into()),
+        (NotEqual, ..) => Some((!equal(a, b)).into()),
+        (Less, ..) => ordered(Ordering::is_lt),
+        (LessOrEqual, ..) => ordered(Ordering::is_le),
+        (Greater, ..) => ordered(Ordering::is_gt),
+        (GreaterOrEqual, ..) => ordered(Ordering::is_ge),
+        (Has, ..) => has(a, b).map(Value::Bool),
+        (_, Value::Int(a), Value::Int(b)) => Some(integers(op, *a, *b)?),
+        (Add, Value::Str(a), Value::Str(b)) => Some([&**a, b].concat().into()),
+        (Add, Value::List(a), Value::List(b)) => Some(Value::list([&a[..], &b[..]].concat())),
+        (Subtract, Value::List(items), _) => Some(without(items, b, a.weight(), meter)?),
+        _ => a.as_float().zip(b.as_float()).map(|(a, b)| floats(op, a, b)).transpose()?,
+    })
+}
+
+fn has(whole: &Value, part: &Value) -> Option<bool> {
+    match whole {
+        Value::List(items) => Some(items.iter().any(|item| equal(item, part))),
+        Value::Map(map) => Some(map.contains_key(as_name(part)?)),
+        Value::Str(text) => Some(text.contains(as_name(part)?)),
+        _ => None,
+    }
+}
+
+/// Removes one of each value, so that a list can count things.
+fn without(items: &[Value], unwanted: &Value, weight: usize, meter: &Meter) -> Attempt<Value> {
+    let mut items = items.to_vec();
+    for value in unwanted.as_list().unwrap_or(std::slice::from_ref(unwanted)) {
+        meter.handle_bytes(weight)?;
+        if let Some(index) = items.iter().position(|item| equal(item, value)) {
+            items.remove(index);
+        }
+    }
+    Ok(Value::list(items))
+}
+
+fn integers(op: BinaryOp, a: i64, b: i64) -> Attempt<Value> {
+    // Rust rounds a quotient towards zero, and the language rounds it down.
+    let rounds_up = || a.wrapping_rem(b) != 0 && (a < 0) != (b < 0);
+    let result = match op {
+        BinaryOp::Add => a.checked_add(b),
+        BinaryOp::Subtract => a.checked_sub(b),
+        BinaryOp::Multiply => a.checked_mul(b),
+        _ if b == 0 => return mistake("division by zero"),
+        BinaryOp::Divide => a.checked_div(b).map(|quotient| quotient - i64::from(rounds_up())),
+        _ => Some(a.wrapping_rem(b) + if rounds_up() { b } else { 0 }),
+    };
+    result.map_or_else(|| overflow(format!("{a} {} {b}", op.symbol())), |number| Ok(number.into()))
+}
+
+fn floats(op: BinaryOp, a: f64, b: f64) -> Attempt<Value> {
+    let result = match op {
+        BinaryOp::Add => a + b,
+        BinaryOp::Subtract => a - b,
+        BinaryOp::Multiply => a * b,
+        _ if b == 0.0 => return mistake("division by zero"),
+        BinaryOp::Divide => a / b,
+        _ => a - b * (a / b).floor(),
+    };
+    if result.is_finite() {
+        Ok(Value::Float(result))
+    } else {
+        overflow(format!("{a:?} {} {b:?}", op.symbol()))
+    }
+}
+
+fn overflow(sum: String) -> Attempt<Value> {
+    mistake(format!("overflow: {sum} is too large a number"))
+}
+
+pub(super) fn negate(value: &Value) -> Attempt<Value> {
+    match value {
+        Value::Int(number) => integers(BinaryOp::Subtract, 0, *number),
+        Value::Float(number) => Ok(Value::Float(-number)),
+        other => mistake(format!("`-` needs a number, not {}", described(other))),
+    }
+}
+
+pub(super) fn function(function: Function, args: &[Value]) -> Attempt<Value> {
+    let count = |length: usize| Ok(Value::Int(length as i64));
+    match (function, args) {
+        (Function::Len, [Value::Str(text)]) => count(text.chars().count()),
+        (Function::Len, [Value::List(items)]) => count(items.len()),
+        (Function::Len, [Value::Map(map)]) => count(map.len()),
+        (Function::Abs, [number]) if compare(number, &Value::Int(0)) == Some(Ordering::Less) => {
+            negate(number)
+        }
+        (Function::Abs, [number @ (Value::Int(_) | Value::Float(_))]) => Ok(number.clone()),
+        (Function::Min | Function::Max, [Value::List(items)]) => extreme(function, items),
+        (Function::Min | Function::Max, _) => extreme(function, args),
+        _ => misuse(function, args.first()),
+    }
+}
+
+fn extreme(function: Function, values: &[Value]) -> Attempt<Value> {
+    let better = if function == Function::Min { Ordering::Less } else { Ordering::Greater };
+    let Some(mut best) = values.first() else { return misuse(function, None) };
+    for value in values {
+        match compare(value, best) {
+            Some(order) if order == better => best = value,
+            Some(_) => {}
+            None => return misuse(function, Some(value)),
+        }
+    }
+    Ok(best.clone())
+}
+
+fn misuse(function: Function, value: Option<&Value>) -> Attempt<Value> {
+    let given = value.map_or("an empty list".into(), described);
+    mistake(format!("`{}` cannot be used on {given}", function.name()))
+}

@@ -1,0 +1,277 @@
+//! The commands that every world with rooms has.
+
+use std::sync::Arc;
+
+use super::words::{Word, after, likeness};
+use super::{Deed, Meaning, Precedence, Scene};
+use crate::engine::state::Context;
+use crate::engine::trouble::Attempt;
+use crate::engine::{Key, Machine, Observer, Place};
+use crate::world::{ATTR, Dialect, EntityId, EntityKind, Shape, Value};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Builtin {
+    /// A room, and a position among its exits.
+    Go(EntityId, usize),
+    Look(EntityId),
+    Take(EntityId),
+    Drop(EntityId),
+    Talk(EntityId),
+    Inventory,
+    /// The things of one kind in the room.
+    List(EntityKind),
+    Quests,
+    Help,
+}
+
+impl Builtin {
+    pub fn takes_turn(self) -> bool {
+        !matches!(self, Self::Inventory | Self::List(_) | Self::Quests | Self::Help)
+    }
+}
+
+/// Each verb, and the others that mean the same.
+const VERBS: [(&str, &[&str]); 11] = [
+    ("go", &["walk", "go to", "walk to"]),
+    ("look", &["look at"]),
+    ("examine", &[]),
+    ("take", &["pickup", "pick up"]),
+    ("drop", &[]),
+    ("talk", &["talk to"]),
+    ("inventory", &["inv", "i", "view inventory"]),
+    ("items", &[]),
+    ("npcs", &[]),
+    ("view quests", &[]),
+    ("help", &[]),
+];
+
+const SHORT_DIRECTIONS: [(&str, &str); 10] = [
+    ("n", "north"),
+    ("s", "south"),
+    ("e", "east"),
+    ("w", "west"),
+    ("u", "up"),
+    ("d", "down"),
+    ("ne", "northeast"),
+    ("nw", "northwest"),
+    ("se", "southeast"),
+    ("sw", "southwest"),
+];
+
+pub(super) fn synonyms_of(verb: &str) -> &'static [&'static str] {
+    VERBS.iter().find(|(name, _)| *name == verb).map_or(&[], |(_, synonyms)| synonyms)
+}
+
+/// The verb that a synonym stands for.
+pub(super) fn plain_verb(word: &str) -> &str {
+    VERBS.iter().find(|(_, synonyms)| synonyms.contains(&word)).map_or(word, |(name, _)| name)
+}
+
+pub(super) fn is_verb(word: &str) -> bool {
+    VERBS.iter().any(|(name, _)| *name == word)
+}
+
+fn meaning(text: String, builtin: Builtin, precedence: Precedence) -> Meaning {
+    Meaning { text, deed: Deed::Builtin(builtin), precedence, things: Vec::new(), looseness: 0 }
+}
+
+impl Scene<'_> {
+    pub(super) fn add_builtin_meanings(&self, words: &[Word], meanings: &mut Vec<Meaning>) {
+        for (verb, synonyms) in VERBS {
+            for rest in [verb].iter().chain(synonyms).filter_map(|typed| after(typed, words)) {
+                match rest {
+                    _ if verb == "go" => meanings.extend(self.going(rest, Precedence::GoDirection)),
+                    [] => meanings.extend(
+                        self.alone(verb)
+                            .map(|builtin| meaning(verb.into(), builtin, Precedence::Builtin)),
+                    ),
+                    _ => meanings.extend(self.named(rest).filter_map(|(thing, looseness)| {
+                        let (builtin, precedence) = self.applied_to(verb, thing)?;
+                        let text = format!("{verb} {}", self.id(thing));
+                        Some(Meaning {
+                            things: vec![thing],
+                            looseness,
+                            ..meaning(text, builtin, precedence)
+                        })
+                    })),
+                }
+            }
+        }
+        meanings.extend(self.going(words, Precedence::BareDirection));
+    }
+
+    fn going(&self, words: &[Word], precedence: Precedence) -> Option<Meaning> {
+        let room = self.room?;
+        let exits = &self.machine.world.entity(room).exits;
+        let closest = (0..exits.len())
+            .filter_map(|index| Some((likeness(words, &exits[index].direction)?, index)))
+            .min();
+        let index = closest.map(|(_, index)| index).or_else(|| {
+            let (_, direction) = SHORT_DIRECTIONS
+                .iter()
+                .find(|(short, _)| matches!(words, [word] if word.folded == *short))?;
+            exits.iter().position(|exit| *exit.direction == **direction)
+        })?;
+        Some(meaning(
+            format!("go {}", exits[index].direction),
+            Builtin::Go(room, index),
+            precedence,
+        ))
+    }
+
+    fn alone(&self, verb: &str) -> Option<Builtin> {
+        match verb {
+            "look" => self.room.map(Builtin::Look),
+            "inventory" => Some(Builtin::Inventory),
+            "items" => Some(Builtin::List(EntityKind::Item)),
+            "npcs" => Some(Builtin::List(EntityKind::Npc)),
+            "view quests" => Some(Builtin::Quests),
+            "help" => Some(Builtin::Help),
+            _ => None,
+        }
+    }
+
+    pub(super) fn applied_to(&self, verb: &str, thing: EntityId) -> Option<(Builtin, Precedence)> {
+        let is_carried = self.machine.is_carried(thing);
+        let builtin = match verb {
+            "look" | "examine" => Builtin::Look(thing),
+            "inventory" if is_carried => Builtin::Look(thing),
+            "take" if is_carried => return Some((Builtin::Take(thing), Precedence::Needless)),
+            "take" if self.is_portable(thing) => Builtin::Take(thing),
+            "drop"
+                if is_carried
+                    && self.room.is_some()
+                    && (self.is_portable(thing) || self.is_classic_takeable(thing)) =>
+            {
+                Builtin::Drop(thing)
+            }
+            "talk" if self.machine.world.entity(thing).on_talk.is_some() => Builtin::Talk(thing),
+            "talk" if self.kind(thing) == EntityKind::Npc => {
+                return Some((Builtin::Talk(thing), Precedence::Needless));
+            }
+            _ => return None,
+        };
+        Some((builtin, Precedence::Builtin))
+    }
+
+    fn is_portable(&self, thing: EntityId) -> bool {
+        self.kind(thing) == EntityKind::Item
+            && self.machine.get(Key::Attr(thing, ATTR.portable)).is_truthy()
+    }
+
+    pub(super) fn is_classic(&self, thing: EntityId) -> bool {
+        self.machine.world.entity(thing).dialect == Dialect::Classic
+    }
+
+    fn is_classic_takeable(&self, thing: EntityId) -> bool {
+        self.is_classic(thing)
+            && self
+                .machine
+                .world
+                .entity(thing)
+                .commands
+                .iter()
+                .any(|command| &*command.verb == "take")
+    }
+
+    fn help(&self) -> String {
+        let mut lines = vec!["You can go DIRECTION, look, look at THING, take THING, drop THING, talk to NPC, and check your inventory.".to_owned()];
+        lines.truncate(usize::from(self.room.is_some()));
+        for (invocation, command) in
+            self.declared(&self.reach).filter(|(_, command)| self.suits_environment(command))
+        {
+            let usage = match (&command.shape, invocation.owner) {
+                (Shape::Target, _) => format!("{} THING", command.verb),
+                (Shape::Owner | Shape::OwnerWith(_), _) if command.help.is_none() => continue,
+                (Shape::Owner | Shape::OwnerWith(_), Some(owner)) => {
+                    format!("{} {}", command.verb, self.machine.name_of(owner))
+                }
+                (Shape::Patterns(patterns), _) => patterns
+                    .iter()
+                    .map(|parts| self.pattern_text(command, parts))
+                    .collect::<Vec<_>>()
+                    .join(", "),
+                _ => command.verb.to_string(),
+            };
+            lines.push(
+                command.help.as_ref().map_or(usage.clone(), |help| format!("{usage}: {help}")),
+            );
+        }
+        lines.join("\n")
+    }
+}
+
+impl Machine {
+    pub(super) fn do_builtin(
+        &mut self,
+        builtin: Builtin,
+        observer: &mut dyn Observer,
+    ) -> Attempt<()> {
+        let world = Arc::clone(&self.world);
+        if let Builtin::Look(thing)
+        | Builtin::Take(thing)
+        | Builtin::Drop(thing)
+        | Builtin::Talk(thing) = builtin
+        {
+            self.here = Place::Block(world.entity(thing).span);
+        }
+        let answer = match builtin {
+            Builtin::Go(room, exit) => {
+                return self.leave_by(&world.entity(room).exits[exit], observer);
+            }
+            Builtin::Look(thing) => self
+                .long_description(thing)?
+                .map_or("You see nothing special.".into(), |text| text.to_string()),
+            Builtin::Take(thing) if self.is_carried(thing) => "You already have that.".into(),
+            Builtin::Take(thing) => {
+                self.put(&self.entity_ref(thing).into(), &world.player().into(), observer)?;
+                format!("Taken: {}.", self.name_of(thing))
+            }
+            Builtin::Drop(thing) => {
+                self.put(&self.entity_ref(thing).into(), &self.room().into(), observer)?;
+                format!("Dropped: {}.", self.name_of(thing))
+            }
+            Builtin::Talk(npc) => match world.entity(npc).on_talk {
+                Some(talk) => {
+                    return self.call(talk, Vec::new(), Context::of(self.entity_ref(npc)));
+                }
+                None => format!("{} has nothing to say.", self.name_of(npc)),
+            },
+            Builtin::Inventory => format!(
+                "You are carrying {}.",
+                self.names_in(Some(EntityId::PLAYER), EntityKind::Item, "nothing")
+            ),
+            Builtin::List(kind) => {
+                let none = if kind == EntityKind::Npc { "nobody" } else { "nothing" };
+                format!(
+                    "You see {} here.",
+                    self.names_in(self.room().map(|room| room.index), kind, none)
+                )
+            }
+            Builtin::Quests => self.quest_report(),
+            Builtin::Help => Scene::new(self, &self.meter).help(),
+        };
+        self.reply(answer)
+    }
+
+    fn names_in(&self, place: Option<EntityId>, kind: EntityKind, none: &str) -> String {
+        let things = place.into_iter().flat_map(|place| self.visible_in(place));
+        let names: Vec<_> = things
+            .filter(|&thing| self.entity_ref(thing).kind == kind)
+            .map(|thing| self.name_of(thing))
+            .collect();
+        if names.is_empty() { none.into() } else { names.join(", ") }
+    }
+
+    fn quest_report(&self) -> String {
+        let line = |quest: &crate::world::Entity| match self
+            .get(Key::Attr(quest.this.index, "state".into()))
+        {
+            Value::Nil => None,
+            state => Some(format!("{}: {state}", quest.this.id)),
+        };
+        let lines: Vec<_> =
+            self.world.entities_of(EntityKind::Quest).iter().filter_map(line).collect();
+        if lines.is_empty() { "You have no quests.".into() } else { lines.join("\n") }
+    }
+}

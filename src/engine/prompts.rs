@@ -1,0 +1,92 @@
+//! Blocks that wait for the player to type an answer.
+
+use std::sync::Arc;
+
+use super::operators::{compare, described};
+use super::state::{Phase, Waiting};
+use super::trouble::{Attempt, Rejection, mistake};
+use super::{Machine, Observer, Question, Refusal, RefusalCode};
+use crate::world::{Op, Prompt, PromptKind, Value};
+
+impl Question {
+    /// What it asks for: "a whole number from 1 to 120".
+    pub(crate) fn wanted(&self) -> String {
+        let Self { min, max, .. } = self;
+        match self.kind {
+            PromptKind::Integer => format!("a whole number from {min} to {max}"),
+            PromptKind::Float => format!("a number from {min} to {max}"),
+            PromptKind::String | PromptKind::Command => format!("from {min} to {max} characters"),
+        }
+    }
+
+    fn read(&self, answer: &str) -> Result<Value, Refusal> {
+        let length = || Some(Value::Int(answer.chars().count() as i64));
+        let measure = match self.kind {
+            PromptKind::Integer => answer.trim().parse().ok().map(Value::Int),
+            PromptKind::Float => {
+                answer.trim().parse().ok().filter(|n: &f64| n.is_finite()).map(Value::Float)
+            }
+            PromptKind::String | PromptKind::Command => length(),
+        };
+        let Some(measure) = measure.filter(|n| in_order(&self.min, n) && in_order(n, &self.max))
+        else {
+            return RefusalCode::BadAnswer.refuse(format!("The answer must be {}.", self.wanted()));
+        };
+        Ok(match self.kind {
+            PromptKind::Integer | PromptKind::Float => measure,
+            PromptKind::String => answer.into(),
+            PromptKind::Command => {
+                Value::list(answer.split_whitespace().map(Value::from).collect())
+            }
+        })
+    }
+}
+
+fn in_order(low: &Value, high: &Value) -> bool {
+    compare(low, high).is_some_and(|order| order.is_le())
+}
+
+impl Machine {
+    /// The innermost frame is at this prompt.
+    pub(super) fn ask(&mut self, prompt: &Prompt, observer: &mut dyn Observer) -> Attempt<()> {
+        if !self.start_what_is_due(observer)? {
+            self.state.phase = Phase::Waiting(Waiting::Prompt(self.question_of(prompt)?));
+        }
+        Ok(())
+    }
+
+    pub(super) fn question_of(&self, prompt: &Prompt) -> Attempt<Question> {
+        let eval = self.eval();
+        let (min, max) = (eval.value(&prompt.min)?, eval.value(&prompt.max)?);
+        if let Some(bound) = [&min, &max].into_iter().find(|bound| bound.as_float().is_none()) {
+            return mistake(format!(
+                "a prompt's bounds must be numbers, but one is {}",
+                described(bound)
+            ));
+        }
+        if !in_order(&min, &max) {
+            return mistake(format!(
+                "no answer can be from {min} to {max}: the first bound is the larger"
+            ));
+        }
+        Ok(Question { kind: prompt.kind, min, max, text: eval.text(&prompt.text)? })
+    }
+
+    pub(super) fn answer(
+        &mut self,
+        answer: &str,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Rejection> {
+        let Some(question) = self.question() else {
+            return Err(RefusalCode::NotOffered.because("Nothing is being asked here.").into());
+        };
+        let value = question.read(answer)?;
+        let frame = self.frame()?;
+        let (routine, pc) = (Arc::clone(&frame.routine), frame.pc);
+        if let Op::Prompt(prompt) = &routine.code[pc as usize].op {
+            self.assign(&prompt.into, value, observer)?;
+        }
+        self.frame()?.jump(pc + 1);
+        Ok(())
+    }
+}

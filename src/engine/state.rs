@@ -1,0 +1,200 @@
+//! Where a story is: its values, its running calls, and what it waits for.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::{Fault, Question, Store};
+use crate::world::{
+    Ending, EntityId, EntityRef, EventId, Instr, Pc, Routine, RoutineId, Value, Wait, World,
+};
+
+/// All of a story's state, apart from live Lua calls.
+#[derive(Clone, Debug, Default)]
+pub(super) struct State {
+    pub store: Store,
+    /// Outermost first.
+    pub frames: Vec<Frame>,
+    pub phase: Phase,
+    /// Set by an ending block, so that the story stays over after a `do`.
+    pub ending: Option<Ending>,
+    pub forced_rolls: VecDeque<Value>,
+    /// The stops passed since the latest change.
+    pub step: u64,
+    /// The global conditions that this input has fired. `None` until there has been an input.
+    pub fired: Option<Vec<usize>>,
+    /// The player has moved or gained an item since quests were last advanced.
+    pub has_progressed: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) enum Phase {
+    #[default]
+    Running,
+    Waiting(Waiting),
+    Fault(Fault),
+    Over(Ending),
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Waiting {
+    Room,
+    /// At the innermost frame's `event_input` or `player_choice`.
+    Options(Vec<Offer>),
+    Prompt(Question),
+    LuaChoice(Vec<Arc<str>>),
+    LuaEvents(Vec<String>),
+}
+
+/// A listed option that is on offer.
+#[derive(Clone, Debug)]
+pub(super) struct Offer {
+    /// Its position among the wait's options.
+    pub option: usize,
+    /// The value of its `for`.
+    pub item: Option<Value>,
+    pub kind: OfferKind,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum OfferKind {
+    Text(Arc<str>),
+    /// The values that the arguments must match.
+    Event(Vec<Option<Value>>),
+}
+
+impl Offer {
+    pub fn label(&self) -> Option<&Arc<str>> {
+        match &self.kind {
+            OfferKind::Text(label) => Some(label),
+            OfferKind::Event(_) => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Frame {
+    Block(BlockFrame),
+    /// Stands for the next of the machine's live calls.
+    Lua,
+    Task(Task),
+}
+
+/// What a call passes on to those that it makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Context {
+    pub this: EntityRef,
+    pub target: Option<EntityRef>,
+    /// The global event whose handler this is.
+    pub event: Option<EventId>,
+}
+
+impl Context {
+    pub fn of(this: EntityRef) -> Self {
+        Self { this, target: None, event: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct BlockFrame {
+    pub routine: Arc<Routine>,
+    pub pc: Pc,
+    pub progress: Progress,
+    pub locals: Vec<Value>,
+    pub context: Context,
+    /// For a `do`: the frame whose locals it has borrowed.
+    pub host: Option<usize>,
+}
+
+impl BlockFrame {
+    pub fn new(routine: Arc<Routine>, mut args: Vec<Value>, context: Context) -> Self {
+        args.resize(routine.locals.len(), Value::Nil);
+        Self { routine, pc: 0, progress: Progress::Before, locals: args, context, host: None }
+    }
+
+    pub fn instr(&self) -> Option<&Instr> {
+        self.routine.code.get(self.pc as usize)
+    }
+
+    pub fn wait(&self) -> Option<&Wait> {
+        self.routine.wait_at(self.pc)
+    }
+
+    pub fn jump(&mut self, pc: Pc) {
+        self.pc = pc;
+        self.progress = Progress::Before;
+    }
+}
+
+/// How far a frame has got with the block that it is at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Progress {
+    Before,
+    /// The observer has been told of it.
+    Announced,
+    /// It is waiting, or has started the frames above it.
+    Inside,
+}
+
+/// Something that the engine will do when the frames above it have returned.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Task {
+    Intro,
+    Enter(EntityId, Option<EventId>),
+    Run(RoutineId, Vec<Value>, Context),
+    /// Give the wait below the input that it matched, once the event's handlers have run.
+    Answer(Answer),
+    EndTurn,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Answer {
+    Option(Taken),
+    /// What `story.choose` or `story.wait` returns.
+    Lua(Vec<Value>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Taken {
+    pub option: usize,
+    pub item: Option<Value>,
+    /// Its position among the options that were offered.
+    pub position: usize,
+    pub args: Vec<Value>,
+}
+
+impl State {
+    pub fn at_start(world: &World) -> Self {
+        let hooks = &world.hooks;
+        let start = |routine| Task::Run(routine, Vec::new(), Context::of(world.player()));
+        let enter = |room| Task::Enter(room, None);
+        let tasks = [hooks.start_action.map(start), hooks.start_room.map(enter), Some(Task::Intro)];
+        Self { frames: tasks.into_iter().flatten().map(Frame::Task).collect(), ..Self::default() }
+    }
+
+    pub fn top_block(&self) -> Option<&BlockFrame> {
+        match self.frames.last() {
+            Some(Frame::Block(frame)) => Some(frame),
+            _ => None,
+        }
+    }
+
+    pub fn top_block_mut(&mut self) -> Option<&mut BlockFrame> {
+        match self.frames.last_mut() {
+            Some(Frame::Block(frame)) => Some(frame),
+            _ => None,
+        }
+    }
+
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = &BlockFrame> {
+        self.frames.iter().filter_map(|frame| match frame {
+            Frame::Block(frame) => Some(frame),
+            _ => None,
+        })
+    }
+
+    /// Roughly the bytes of all values, locals included.
+    pub fn weight(&self) -> usize {
+        let locals = self.blocks().flat_map(|frame| &frame.locals).map(Value::weight);
+        locals.fold(self.store.weight(), usize::saturating_add)
+    }
+}

@@ -1,0 +1,1 @@
+//! Stories played from start to end.
