@@ -1,6 +1,8 @@
 //! Clew runs and debugs interactive stories written in WDL++ and Lua.
 
 #[cfg(feature = "studio")]
+pub mod analysis;
+#[cfg(feature = "studio")]
 pub mod debug;
 pub mod engine;
 pub mod files;

@@ -170,6 +170,9 @@ impl PartialEq for SourceFile {
     }
 }
 
+/// This lets `Arc` take the same file as equal without reading it.
+impl Eq for SourceFile {}
+
 /// Every JSON and Lua file of a world, in path order. Cloning shares the files.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sources {

@@ -1,5 +1,6 @@
 //! The terminal studio.
 
+pub mod editor;
 pub mod picker;
 pub mod text;
 pub mod theme;

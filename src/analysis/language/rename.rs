@@ -1,0 +1,210 @@
+//! Works out the edits that give a thing a new name and leave the story's meaning as it was.
+
+use std::sync::Arc;
+
+use regex::RegexBuilder;
+
+use super::navigation::stands_alone;
+use super::shape::ENGINE_ATTRIBUTES;
+use super::{Analysis, noun};
+use crate::load::{self, Mention, Role, Setting, Symbol, SymbolKind};
+use crate::source::{FileKind, Location, SourceFile, Sources, Span, fold};
+use crate::world::{EntityKind, is_plain_name, is_reserved, member_path};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+#[derive(Debug)]
+pub struct Renaming {
+    /// In order of place.
+    pub edits: Vec<Edit>,
+    /// The world once they are made.
+    pub sources: Sources,
+    /// Where the old name is still written and may mean the same thing, with the text of each line.
+    pub doubts: Vec<(Location, String)>,
+}
+
+impl Analysis {
+    /// Why a thing cannot be given any other name, if it cannot.
+    pub fn obstacle_to_renaming(&self, symbol: &Symbol) -> Option<String> {
+        let name = &symbol.name;
+        if let Some(error) = self.index.diagnostics.iter().find(|it| it.is_error()) {
+            let place = self.sources.locate(error.span);
+            return Some(format!(
+                "Fix the error at {place} first: it could hide a use of `{name}`"
+            ));
+        }
+        let is_implied = |it: &Mention| it.role == Role::Define && it.span.start == it.span.end;
+        Some(match symbol.kind {
+            SymbolKind::Entity(EntityKind::Player) => "The player cannot be renamed".into(),
+            SymbolKind::LuaFile | SymbolKind::LuaFunction => {
+                format!("`{name}` is Lua's, and only the world's own names can be renamed")
+            }
+            SymbolKind::Attribute if ENGINE_ATTRIBUTES.contains(&&**name) => {
+                format!("`{name}` is part of the language")
+            }
+            _ if self.mentions_of(symbol).any(is_implied) => {
+                format!(
+                    "`{name}` is not written where it is defined: its file or the language gives it"
+                )
+            }
+            _ => return None,
+        })
+    }
+
+    pub fn rename(
+        &self,
+        symbol: &Symbol,
+        new: &str,
+        playthroughs: &[SourceFile],
+    ) -> Result<Renaming, String> {
+        let new = new.trim();
+        if let Some(reason) = self.obstacle_to_renaming(symbol).or_else(|| self.clash(symbol, new))
+        {
+            return Err(reason);
+        }
+        let written = self.mentions_of(symbol).filter(|it| it.span.start < it.span.end);
+        let mut edits = written.map(|it| self.respell(it, new)).collect::<Result<Vec<_>, _>>()?;
+        edits.dedup_by_key(|edit| edit.span);
+        let sources = apply(&self.sources, &edits);
+        let after = load::index(&sources);
+        self.check_meaning(symbol, new, &after, &sources)?;
+
+        let mut doubts = Vec::new();
+        for (id, file) in sources.iter() {
+            let is_code = |start: usize| after.mention_at(id, start as u32).is_some();
+            // An entity equals its id as a string, so JSON can hold one where the loader sees only text.
+            let is_literal = |start: usize, end: usize| {
+                let (before, after) = (&file.text()[..start], &file.text()[end..]);
+                let is_key = after.get(1..).is_some_and(|rest| rest.trim_start().starts_with(':'));
+                ['\'', '"'].iter().any(|&it| before.ends_with(it) && after.starts_with(it))
+                    && !is_key
+            };
+            doubts.extend(spellings(file, &symbol.name, |start, end| {
+                match (file.kind(), symbol.kind) {
+                    (_, SymbolKind::Local) => false,
+                    (FileKind::Lua, _) => true,
+                    (_, SymbolKind::Entity(_) | SymbolKind::Attribute) => {
+                        is_literal(start, end) && !is_code(start)
+                    }
+                    _ => false,
+                }
+            }));
+        }
+        let played = playthroughs.iter().filter(|_| symbol.kind != SymbolKind::Local);
+        doubts.extend(played.flat_map(|file| spellings(file, &symbol.name, |_, _| true)));
+        Ok(Renaming { edits, sources, doubts })
+    }
+
+    fn clash(&self, symbol: &Symbol, new: &str) -> Option<String> {
+        if new.is_empty() || new == &*symbol.name {
+            return Some("Type a new name".into());
+        }
+        if symbol.kind == SymbolKind::Attribute && ENGINE_ATTRIBUTES.contains(&new) {
+            return Some(format!("`{new}` is part of the language"));
+        }
+        let is_rival = |Mention { symbol: other, .. }: &&Mention| {
+            (other.kind, other.scope) == (symbol.kind, symbol.scope)
+                && other != symbol
+                && fold(&other.name) == fold(new)
+        };
+        let rival =
+            self.index.mentions.iter().filter(is_rival).min_by_key(|it| it.role != Role::Define)?;
+        let place = self.sources.locate(rival.span);
+        Some(format!(
+            "The {} `{}` already exists, at {place}",
+            noun(symbol.kind),
+            rival.symbol.name
+        ))
+    }
+
+    fn respell(&self, mention: &Mention, new: &str) -> Result<Edit, String> {
+        let mut span = mention.span;
+        let follows_dot = self.sources.file(span.file).text()[..span.start as usize].ends_with('.');
+        let text = match (mention.setting, mention.symbol.kind) {
+            (Setting::Field, _) => new.into(),
+            (Setting::Quoted, _) => new.replace('\'', "''"),
+            _ if is_plain_name(new) && (follows_dot || !is_reserved(new)) => new.into(),
+            (_, SymbolKind::Entity(_) | SymbolKind::Attribute) if follows_dot => {
+                span.start -= 1;
+                member_path("", new)
+            }
+            (_, SymbolKind::Entity(kind)) => member_path(kind.namespace(), new),
+            (_, SymbolKind::Action | SymbolKind::Event) if !new.contains(char::is_whitespace) => {
+                new.into()
+            }
+            _ => {
+                let place = self.sources.locate(span);
+                return Err(format!(
+                    "`{new}` cannot stand at {place}: use one word that the language does not"
+                ));
+            }
+        };
+        Ok(Edit { span, text: escape(&text) })
+    }
+
+    /// Loads the result, since a new name can be captured by a local or make another ambiguous.
+    fn check_meaning(
+        &self,
+        symbol: &Symbol,
+        new: &str,
+        after: &load::Index,
+        sources: &Sources,
+    ) -> Result<(), String> {
+        if let Some(error) = after.diagnostics.iter().find(|it| it.is_error()) {
+            return Err(format!("`{new}` would break {}", error.summary(sources)));
+        }
+        let expected = |old: &Mention| {
+            (
+                old.symbol.kind,
+                if old.symbol == *symbol { new.into() } else { old.symbol.name.clone() },
+            )
+        };
+        let mut found = after.mentions.iter().map(|it| (it.symbol.kind, it.symbol.name.clone()));
+        let changed = self.index.mentions.iter().find(|old| found.next() != Some(expected(old)));
+        match changed.map(|old| self.sources.locate(old.span)) {
+            Some(place) => Err(format!("`{new}` would change what {place} means")),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The text as it is written between the quotes of a JSON string.
+pub fn escape(text: &str) -> String {
+    let quoted = serde_json::Value::from(text).to_string();
+    quoted[1..quoted.len() - 1].into()
+}
+
+fn apply(sources: &Sources, edits: &[Edit]) -> Sources {
+    let mut by_file = edits.chunk_by(|a, b| a.span.file == b.span.file).peekable();
+    Sources::new(sources.iter().map(|(id, file)| {
+        let Some(edits) = by_file.next_if(|edits| edits[0].span.file == id) else {
+            return file.clone();
+        };
+        let (mut text, mut copied) = (String::new(), 0);
+        for edit in edits {
+            text.extend([&file.text()[copied..edit.span.start as usize], &edit.text]);
+            copied = edit.span.end as usize;
+        }
+        Arc::new(SourceFile::new(file.path(), text + &file.text()[copied..]))
+    }))
+}
+
+/// The lines on which a name is written as a whole word, in any letter case, where `counts` agrees.
+fn spellings(
+    file: &SourceFile,
+    name: &str,
+    counts: impl Fn(usize, usize) -> bool,
+) -> Vec<(Location, String)> {
+    let pattern = RegexBuilder::new(&regex::escape(name)).case_insensitive(true).build();
+    let found = pattern.iter().flat_map(|pattern| pattern.find_iter(file.text()));
+    let whole = found.filter(|it| {
+        stands_alone(file.text(), it.start(), it.end()) && counts(it.start(), it.end())
+    });
+    let mut places: Vec<Location> = whole.map(|found| file.locate(found.start() as u32)).collect();
+    places.dedup_by_key(|place| place.line);
+    places.into_iter().map(|place| (place.clone(), file.line(place.line).trim().into())).collect()
+}

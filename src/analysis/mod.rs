@@ -1,0 +1,3 @@
+//! What can be learnt about a world without the terminal.
+
+pub mod language;
