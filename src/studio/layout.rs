@@ -1,0 +1,54 @@
+//! Where each pane goes. Panes that share a slot are its tabs.
+
+use ratatui::layout::Constraint::{Fill, Length, Percentage};
+use ratatui::layout::{Layout, Rect};
+
+use super::panes::Pane::{self, *};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub area: Rect,
+    pub tabs: &'static [Pane],
+}
+
+const WORKBENCH: &[Pane] = &[Source, Problems, Timeline, Map, Tests];
+
+/// Whether there is room for Story, Options, Source, State and Lua stack at once.
+pub fn is_wide(screen: Rect) -> bool {
+    screen.width >= 100 && screen.height >= 28
+}
+
+pub fn zoomed(body: Rect) -> Vec<Slot> {
+    vec![Slot { area: body, tabs: &Pane::TABS }]
+}
+
+pub fn arrange(screen: Rect, body: Rect) -> Vec<Slot> {
+    let slot = |area, tabs| Slot { area, tabs };
+    if is_wide(screen) {
+        let [left, right] = Layout::horizontal([Percentage(37), Fill(1)]).areas(body);
+        let lower = Length(body.height * 2 / 5);
+        let [story, options] = Layout::vertical([Fill(1), lower]).areas(left);
+        let [source, below] = Layout::vertical([Fill(1), lower]).areas(right);
+        let [state, stack] = Layout::horizontal([Percentage(46), Fill(1)]).areas(below);
+        return vec![
+            slot(story, &[Story]),
+            slot(options, &[Options]),
+            slot(source, WORKBENCH),
+            slot(state, &[State]),
+            slot(stack, &[Stack]),
+        ];
+    }
+    if screen.width < 60 || screen.height < 18 {
+        return zoomed(body);
+    }
+    let [top, source] = Layout::vertical([Percentage(54), Fill(1)]).areas(body);
+    let [story, side] = Layout::horizontal([Percentage(54), Fill(1)]).areas(top);
+    vec![slot(story, &[Story]), slot(side, &[Options, State, Stack]), slot(source, WORKBENCH)]
+}
+
+/// A rectangle of at most this size in the middle of the screen.
+pub fn centred(screen: Rect, width: u16, height: u16) -> Rect {
+    let (width, height) = (width.min(screen.width), height.min(screen.height));
+    let (x, y) = (screen.x + (screen.width - width) / 2, screen.y + (screen.height - height) / 2);
+    Rect { x, y, width, height }
+}
