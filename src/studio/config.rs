@@ -122,6 +122,11 @@ impl Config {
         !self.surroundings.no_color
     }
 
+    /// Where the file is, or would be.
+    pub fn file(&self) -> String {
+        self.folder().map_or(FILE.into(), |folder| folder.join(FILE).display().to_string())
+    }
+
     pub fn folder(&self) -> Option<&Path> {
         self.surroundings.config_folder.as_deref()
     }

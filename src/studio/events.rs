@@ -2,6 +2,8 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
@@ -14,9 +16,6 @@ pub enum Wake {
     /// The process was stopped and continued, so the terminal may be in any state.
     #[cfg(unix)]
     Continued,
-    /// Ctrl-C as a signal. It is meant for the other program while one has the terminal.
-    #[cfg(unix)]
-    Interrupted,
     Terminated,
 }
 
@@ -28,17 +27,27 @@ pub struct Typed {
 
 pub struct Events {
     pub wakes: Receiver<Wake>,
+    is_lent: Arc<AtomicBool>,
     _config_watcher: Option<RecommendedWatcher>,
 }
 
 impl Events {
     pub fn start(config_folder: Option<&Path>) -> io::Result<Self> {
         let (sender, wakes) = crossbeam_channel::unbounded();
+        let is_lent = Arc::new(AtomicBool::new(false));
         #[cfg(unix)]
-        forward_signals(sender.clone())?;
+        forward_signals(sender.clone(), is_lent.clone())?;
         let watcher = config_folder.and_then(|folder| watch_config(folder, sender.clone()).ok());
         std::thread::Builder::new().name("keyboard".into()).spawn(move || forward_input(&sender))?;
-        Ok(Self { wakes, _config_watcher: watcher })
+        Ok(Self { wakes, is_lent, _config_watcher: watcher })
+    }
+
+    /// While another program has the terminal, the signals that keys raise are meant for it.
+    pub fn ignoring_interrupts<T>(&self, other_program: impl FnOnce() -> T) -> T {
+        self.is_lent.store(true, Ordering::SeqCst);
+        let result = other_program();
+        self.is_lent.store(false, Ordering::SeqCst);
+        result
     }
 }
 
@@ -68,15 +77,15 @@ fn read_burst() -> io::Result<Vec<Event>> {
 }
 
 #[cfg(unix)]
-fn forward_signals(sender: Sender<Wake>) -> io::Result<()> {
+fn forward_signals(sender: Sender<Wake>, is_lent: Arc<AtomicBool>) -> io::Result<()> {
     use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     let mut signals = signal_hook::iterator::Signals::new([SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-    let wake = |signal| match signal {
-        SIGCONT => Wake::Continued,
-        SIGINT => Wake::Interrupted,
-        _ => Wake::Terminated,
+    let wake = move |signal| match signal {
+        SIGINT | SIGQUIT if is_lent.load(Ordering::SeqCst) => None,
+        SIGCONT => Some(Wake::Continued),
+        _ => Some(Wake::Terminated),
     };
-    let forward = move || signals.forever().try_for_each(|signal| sender.send(wake(signal)).ok());
+    let forward = move || signals.forever().filter_map(wake).try_for_each(|it| sender.send(it).ok());
     std::thread::Builder::new().name("signals".into()).spawn(forward).map(drop)
 }
 

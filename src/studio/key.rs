@@ -47,6 +47,10 @@ impl Key {
         }
     }
 
+    pub fn has_control(self) -> bool {
+        self.modifiers.contains(KeyModifiers::CONTROL)
+    }
+
     /// The character that it types. AltGr arrives as Ctrl and Alt together.
     pub fn text(self) -> Option<char> {
         let alt_gr = KeyModifiers::CONTROL | KeyModifiers::ALT;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::commands::{Entry, Scope, table};
+use super::commands::{Command, Entry, Scope, table};
 use super::key::Key;
 use super::panes::Pane;
 use crate::source::did_you_mean;
@@ -23,15 +23,17 @@ impl Binding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Input,
+    Filter,
     Editing,
     Pane(Pane),
 }
 
 impl Mode {
-    /// Nearest first. The Source pane's keys work from other panes when nothing else wants them.
+    /// Nearest first. The Source pane's keys work from elsewhere when nothing else wants them.
     fn scopes(self) -> Vec<Scope> {
         match self {
-            Self::Input => vec![Scope::Input, Scope::Anywhere],
+            Self::Input => vec![Scope::Input, Scope::Anywhere, Scope::In(Pane::Source)],
+            Self::Filter => vec![Scope::Anywhere],
             Self::Editing => vec![Scope::Editing, Scope::Anywhere],
             Self::Pane(pane) => {
                 vec![Scope::In(pane), Scope::Panes, Scope::Anywhere, Scope::In(Pane::Source)]
@@ -84,7 +86,9 @@ impl Keymap {
             return None;
         }
         let in_scope = |scope| {
-            self.bindings.iter().find(|it| it.entry.scope == scope && it.keys.contains(&key))
+            let is_for_the_line = mode == Mode::Input && matches!(scope, Scope::In(_)) && !key.has_control();
+            let found = self.bindings.iter().find(|it| it.entry.scope == scope && it.keys.contains(&key));
+            found.filter(|_| !is_for_the_line)
         };
         mode.scopes().into_iter().find_map(in_scope).map(|binding| &binding.entry)
     }
@@ -99,6 +103,10 @@ impl Keymap {
     pub fn spell(&self, name: &str) -> String {
         let binding = self.bindings.iter().find(|it| it.entry.name == name);
         binding.and_then(|it| it.keys.first()).map_or_else(|| name.into(), Key::to_string)
+    }
+
+    pub fn key_of(&self, command: Command) -> Option<Key> {
+        self.bindings.iter().find(|it| it.entry.command == command)?.keys.first().copied()
     }
 
     pub fn sections(&self) -> impl Iterator<Item = &[Binding]> {
@@ -127,7 +135,6 @@ mod tests {
 
     use super::*;
     use crate::debug::{COMMANDS, Verb};
-    use crate::studio::commands::Command;
 
     fn command(keymap: &Keymap, mode: Mode, key: &str) -> Option<Command> {
         keymap.find(mode, key.parse().unwrap()).map(|entry| entry.command)

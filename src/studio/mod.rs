@@ -1,13 +1,37 @@
 //! The terminal studio.
 
 pub mod editor;
+mod app;
+mod commands;
+mod config;
+mod event_loop;
+mod events;
+mod footer;
+mod header;
+mod help;
+mod input;
+mod key;
+mod keymap;
+mod layout;
+mod link;
+mod panes;
 pub mod picker;
+mod stage;
+mod terminal;
 pub mod text;
 pub mod theme;
+mod widgets;
 
 use std::path::PathBuf;
 
+use anyhow::Context;
+
+use self::app::App;
+use self::config::{Config, Surroundings};
+use self::events::Events;
+use self::terminal::Terminal;
 use crate::engine::Settings;
+use crate::host::{WorkerOptions, state_folder};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -21,6 +45,12 @@ pub struct Options {
 }
 
 /// Takes over the terminal until the author quits.
-pub fn run(_options: Options) -> anyhow::Result<()> {
-    anyhow::bail!("the studio is not built yet")
+pub fn run(Options { world, settings, fresh, listen }: Options) -> anyhow::Result<()> {
+    let config = Config::load(Surroundings::of_user());
+    let mut terminal = Terminal::take()?;
+    let events = Events::start(config.folder())?;
+    let world = world.context("name a world to open")?;
+    let state_folder = state_folder(&world);
+    let options = WorkerOptions { world, settings, state_folder, fresh, watch: true, listen };
+    event_loop::run(&mut App::open(options, config)?, &mut terminal, &events)
 }

@@ -1,6 +1,6 @@
 //! The debugger's last answer. Its lines lead to places and moments.
 
-use super::problems::{diagnostic_item, error_marker, placed};
+use super::problems::{diagnostic_item, placed};
 use super::{Item, Listed, Target, count};
 use crate::debug::AnswerLine;
 use crate::host::View;
@@ -20,9 +20,9 @@ impl AnswerPane {
         Self { title: title.into(), items: lines.into_iter().map(line_item).collect(), is_errors: false }
     }
 
-    pub fn of_refusal(title: &str, reason: &str) -> Self {
-        let row = Row::wrapping(error_marker(), Styled::new("ui.text", reason));
-        Self { title: title.into(), items: vec![row.into()], is_errors: false }
+    pub fn of_texts(title: &str, texts: impl IntoIterator<Item = Styled>) -> Self {
+        let items = texts.into_iter().map(|text| Row::wrapping(Styled::default(), text).into());
+        Self { title: title.into(), items: items.collect(), is_errors: false }
     }
 
     pub fn of_errors(view: &View) -> Self {

@@ -13,6 +13,8 @@ mod tree;
 
 pub use answer::AnswerPane;
 pub use map::MapPane;
+pub use options::signature;
+pub use problems::is_serious;
 pub use story::StoryPane;
 pub use tree::Tree;
 
@@ -49,6 +51,11 @@ impl Pane {
         Self::Map,
         Self::Tests,
     ];
+
+    /// Whether its rows start the story off, after which a stop is better seen in the source.
+    pub fn leads_into_play(self) -> bool {
+        matches!(self, Self::Options | Self::Problems | Self::Tests | Self::Map)
+    }
 
     pub fn title(self) -> &'static str {
         match self {
@@ -155,7 +162,7 @@ impl Panes {
         let present = self.timeline.update(view);
         if place(old) != place(view) {
             self.story.follow();
-            self.map.follow();
+            self.map.follow(view);
             self.list(Pane::Timeline).select(present);
         }
         let is_new_wait = old.story.as_ref().map(|it| it.at) != view.story.as_ref().map(|it| it.at);

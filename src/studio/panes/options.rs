@@ -87,7 +87,7 @@ fn item(listing: &Listing) -> Item {
 }
 
 /// An event's arguments: the value that each must have, or else its parameter.
-fn signature(listing: &Listing) -> String {
+pub fn signature(listing: &Listing) -> String {
     let argument = |index: usize| match (listing.args.get(index), listing.params.get(index)) {
         (Some(Some(value)), _) => format!(" {}", value.literal()),
         (_, Some(param)) => format!(" <{param}>"),

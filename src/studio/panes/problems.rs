@@ -59,9 +59,13 @@ fn search_item(search: &SearchView) -> Item {
     Row::wrapping(Styled::default(), Styled::new("ui.heading", "Explorer  ").with("ui.dim", text)).into()
 }
 
+pub fn is_serious(finding: &FindingView) -> bool {
+    matches!(finding.kind, "fault" | "softlock" | "unwinnable")
+}
+
 fn finding_item(finding: &FindingView) -> Item {
     let (marker, role) = match finding.kind {
-        "fault" | "softlock" | "unwinnable" => (error_marker(), "diagnostic.error"),
+        _ if is_serious(finding) => (error_marker(), "diagnostic.error"),
         "unreached" => (warning_marker(), "diagnostic.warning"),
         _ => (Styled::new("ui.success", "✓ "), "ui.success"),
     };

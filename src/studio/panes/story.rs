@@ -29,6 +29,10 @@ impl StoryPane {
         self.bottom = None;
     }
 
+    pub fn is_scrolled(&self) -> bool {
+        self.bottom.is_some()
+    }
+
     pub fn go(&mut self, motion: Motion, view: &View) {
         match motion {
             Motion::First => self.bottom = Some(Place { line: 0, row: 0 }),

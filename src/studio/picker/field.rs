@@ -21,9 +21,18 @@ impl Field {
     /// The text starts out selected, so that typing replaces it and an arrow keeps it.
     pub fn suggesting(text: &str) -> Self {
         let mut field = Self::default();
-        field.paste(text);
-        field.area.select_all();
+        field.suggest(text);
         field
+    }
+
+    /// Adds such text at the cursor.
+    pub fn suggest(&mut self, text: &str) {
+        let (row, column) = self.area.cursor();
+        self.area.insert_str(text.replace(['\n', '\r'], " "));
+        let end = self.area.cursor().1;
+        self.area.move_cursor(CursorMove::Jump(row as u16, column as u16));
+        self.area.start_selection();
+        self.area.move_cursor(CursorMove::Jump(row as u16, end.min(u16::MAX.into()) as u16));
     }
 
     pub fn text(&self) -> &str {
@@ -75,9 +84,16 @@ impl Field {
             }
             (start, column) = (glyph.bytes.start, column + glyph.width);
         }
-        let style = if self.area.is_selecting() { style.patch(selected) } else { style };
         let shown = text::truncate(&line[start..], area.width.into());
         frame.render_widget(Span::styled(shown, style), area);
+        if let Some(((_, from), (_, to))) = self.area.selection_range() {
+            let columns_to = |chars: usize| {
+                let end: usize = line.chars().take(chars).map(char::len_utf8).sum();
+                text::width(line.get(start..end).unwrap_or_default()).min(area.width.into()) as u16
+            };
+            let (from, to) = (columns_to(from), columns_to(to));
+            frame.buffer_mut().set_style(Rect { x: area.x + from, width: to - from, ..area }, selected);
+        }
         frame.set_cursor_position((area.x + column as u16, area.y));
     }
 }

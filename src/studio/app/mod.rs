@@ -1,0 +1,201 @@
+//! The studio on one world: its state, and how keys and the session's updates change it.
+//! It knows no terminal, so tests drive it just as the event loop does.
+
+mod dispatch;
+mod draw;
+mod keyboard;
+mod mouse;
+mod overlay;
+mod selection;
+mod source;
+mod updates;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Context;
+use crossbeam_channel::Receiver;
+use crossterm::event::Event;
+
+use self::overlay::Overlay;
+use super::config::Config;
+use super::editor::{Editor, EditorOptions};
+use super::footer::room_for_message;
+use super::input::{History, InputLine};
+use super::link::Link;
+use super::panes::{AnswerPane, Pane, Panes};
+use super::stage::{Focus, Stage};
+use super::widgets::Styled;
+use crate::engine::Status;
+use crate::host::{Update, View, Worker, WorkerOptions};
+
+pub struct App {
+    pub config: Config,
+    link: Link,
+    view: View,
+    stage: Stage,
+    panes: Panes,
+    editor: Editor,
+    input: InputLine,
+    overlay: Option<Overlay>,
+    /// It takes the footer's place until the next key.
+    message: Option<Styled>,
+    /// What an empty line repeats while the story is paused.
+    last_step: &'static str,
+    effects: Vec<Effect>,
+}
+
+/// What only the owner of the terminal can do.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    EditOutside { path: PathBuf, line: u32 },
+    Copy(String),
+    Redraw,
+    Suspend,
+    Quit,
+}
+
+impl App {
+    /// Returns once the world has been read. The story may still be running up to its first wait.
+    pub fn open(options: WorkerOptions, config: Config) -> anyhow::Result<Self> {
+        let (state_folder, fresh) = (options.state_folder.clone(), options.fresh);
+        let link = Link::new(Worker::spawn(options)?);
+        let first = link.updates().recv().context("the session stopped before it began")?;
+        let root = if let Update::View(view) = &first { view.root.clone() } else { None };
+        let mut input = InputLine::default();
+        input.history = state_folder.as_deref().map(History::kept_in).unwrap_or_default();
+        let mut app = Self {
+            config,
+            link,
+            view: View::default(),
+            stage: Stage::default(),
+            panes: Panes::default(),
+            editor: Editor::new(EditorOptions { root, state_folder, fresh }),
+            input,
+            overlay: None,
+            message: None,
+            last_step: "step",
+            effects: Vec::new(),
+        };
+        app.take(first);
+        app.greet();
+        Ok(app)
+    }
+
+    pub fn handle(&mut self, event: &Event) {
+        if matches!(event, Event::Key(_) | Event::Paste(_)) {
+            self.message = None;
+        }
+        match (self.overlay.take(), event) {
+            (Some(overlay), _) => self.feed_overlay(overlay, event),
+            (None, Event::Key(key)) => self.key(*key),
+            (None, Event::Paste(text)) => self.paste(text),
+            (None, Event::Mouse(mouse)) => self.mouse(*mouse),
+            _ => {}
+        }
+        self.hear_editor();
+    }
+
+    /// What the session has to say goes to [`Self::take`].
+    pub fn updates(&self) -> &Receiver<Update> {
+        self.link.updates()
+    }
+
+    /// A signal here calls for [`Self::poll_editor`].
+    pub fn editor_wakeups(&self) -> &Receiver<()> {
+        self.editor.wakeups()
+    }
+
+    /// How soon the screen changes with nothing else happening. While idle, it never does.
+    pub fn next_tick(&self) -> Option<Duration> {
+        self.link.is_busy().then_some(Duration::from_millis(100))
+    }
+
+    pub fn take_effects(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.effects)
+    }
+
+    pub fn reload_config(&mut self) {
+        self.config.reload();
+        if self.panes.answer.title == CONFIG_TITLE {
+            self.close_answer();
+        }
+        self.report_config();
+    }
+
+    pub fn fail(&mut self, reason: &str) {
+        self.say(Styled::new("diagnostic.error", "✗ ").with("ui.text", reason));
+    }
+
+    fn tell(&mut self, text: impl AsRef<str>) {
+        self.say(Styled::new("ui.text", text));
+    }
+
+    /// In the footer if it fits, so that the panes need not move.
+    fn say(&mut self, text: Styled) {
+        if self.fits_footer(&text) {
+            self.message = Some(text);
+        } else {
+            self.show_answer(AnswerPane::of_texts("Note", [text]));
+        }
+    }
+
+    fn fits_footer(&self, text: &Styled) -> bool {
+        text.width() <= room_for_message(self.stage.screen) && !text.text().contains('\n')
+    }
+
+    fn show_answer(&mut self, answer: AnswerPane) {
+        self.panes.answer = answer;
+        self.panes.list(Pane::Answer).select(0);
+    }
+
+    fn close_answer(&mut self) {
+        self.panes.answer = AnswerPane::default();
+        if self.stage.pane == Pane::Answer {
+            self.stage.pane = self.stage.top();
+        }
+    }
+
+    fn report_config(&mut self) {
+        let warnings = std::mem::take(&mut self.config.warnings);
+        if !warnings.is_empty() {
+            let line = |warning| Styled::new("diagnostic.warning", "▲ ").with("ui.text", warning);
+            self.show_answer(AnswerPane::of_texts(CONFIG_TITLE, warnings.into_iter().map(line)));
+        }
+    }
+
+    fn focus_pane(&mut self, pane: Pane) {
+        if pane != Pane::Source {
+            self.editor.stop_editing();
+        }
+        self.stage.go_to(pane);
+    }
+
+    /// Coming from a pane, the input line hands the keyboard back after one line.
+    fn draft(&mut self, before_cursor: &str, after_cursor: &str) {
+        self.editor.stop_editing();
+        if self.stage.focus != Focus::Input {
+            self.stage.focus = Focus::InputOnce;
+        }
+        self.input.set(before_cursor, after_cursor);
+    }
+
+    fn focus_input(&mut self) {
+        self.editor.stop_editing();
+        self.stage.focus = Focus::Input;
+    }
+
+    fn status(&self) -> Option<Status> {
+        self.view.story.as_ref().map(|story| story.status)
+    }
+
+    fn is_stopped(&self) -> bool {
+        matches!(self.status(), Some(Status::Paused | Status::Fault))
+    }
+
+    fn is_searching(&self) -> bool {
+        self.view.search.as_ref().is_some_and(|search| search.is_running)
+    }
+}
+
+const CONFIG_TITLE: &str = "Your config";

@@ -1,0 +1,118 @@
+//! Joins the editor to the rest of the studio.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+
+use super::{App, Effect};
+use crate::debug::StoryView;
+use crate::engine::Status;
+use crate::host::Request;
+use crate::source::Location;
+use crate::studio::editor::{self, Action, Marks, Outcome, Stop};
+use crate::studio::panes::Pane;
+use crate::studio::widgets::Motion;
+
+/// Frames further out than this are not marked, so that deep recursion costs nothing to draw.
+const MOST_FRAMES: usize = 32;
+
+impl App {
+    pub fn poll_editor(&mut self) {
+        self.editor.poll();
+        self.hear_editor();
+    }
+
+    /// For when another program may have changed the files.
+    pub fn look_at_files(&mut self) {
+        self.link.send(Request::FilesChanged);
+    }
+
+    pub(super) fn edit(&mut self, action: Action) {
+        if action != Action::Save {
+            self.focus_pane(Pane::Source);
+        }
+        self.editor.perform(action);
+    }
+
+    pub(super) fn hear_editor(&mut self) {
+        for outcome in self.editor.take_outcomes() {
+            match outcome {
+                Outcome::Saved => self.look_at_files(),
+                Outcome::ToggleBreakpoint { file, line } => self.request(Request::ToggleBreakpoint { file, line }),
+                Outcome::OpenOutside { path, line } => self.effects.push(Effect::EditOutside { path, line }),
+                Outcome::Copied(text) => self.effects.push(Effect::Copy(text)),
+                Outcome::Message(text) => self.tell(text),
+                Outcome::Error(reason) => self.fail(&reason),
+                Outcome::Quit => self.effects.push(Effect::Quit),
+            }
+        }
+        // A picker that was opened from elsewhere may have started an edit.
+        if self.editor.is_editing() {
+            self.stage.go_to(Pane::Source);
+        }
+    }
+
+    pub(super) fn move_in_source(&mut self, motion: Motion) {
+        self.editor.go(match motion {
+            Motion::Up => editor::Motion::Rows(-1),
+            Motion::Down => editor::Motion::Rows(1),
+            Motion::Left => editor::Motion::Left,
+            Motion::Right => editor::Motion::Right,
+            Motion::PageUp => editor::Motion::Pages(-1),
+            Motion::PageDown => editor::Motion::Pages(1),
+            Motion::First => editor::Motion::Top,
+            Motion::Last => editor::Motion::Bottom,
+        });
+    }
+
+    pub(super) fn toggle_breakpoint(&mut self) {
+        if let Some(Location { file, line, .. }) = self.cursor_in_saved_file() {
+            self.request(Request::ToggleBreakpoint { file, line });
+        }
+    }
+
+    /// The cursor's line as `FILE:LINE`.
+    pub(super) fn source_line(&mut self) -> Option<String> {
+        self.cursor_in_saved_file().map(|place| format!("{}:{}", place.file, place.line))
+    }
+
+    /// A line that cannot be seen is shown first, and not acted on.
+    fn cursor_in_saved_file(&mut self) -> Option<Location> {
+        if !self.stage.is_showing(Pane::Source) && self.stage.focused_pane() != Some(Pane::Source) {
+            self.focus_pane(Pane::Source);
+            return None;
+        }
+        let location = self.editor.saved_location();
+        if location.is_none() {
+            self.tell("Save first: the story does not have this line yet");
+        }
+        location
+    }
+
+    pub(super) fn draw_source(&mut self, frame: &mut Frame, inside: Rect) {
+        let view = &self.view;
+        let coverage = |file: &str, line: u32| {
+            let lines = view.coverage.get(file)?;
+            Some(lines[lines.binary_search_by_key(&line, |&(line, _)| line).ok()?].1)
+        };
+        let points = view.story.iter().flat_map(|story| &story.points);
+        let marks = Marks {
+            breakpoints: points.filter_map(|point| point.location.clone()).collect(),
+            stops: view.story.as_ref().map(stops).unwrap_or_default(),
+            coverage: Some(&coverage),
+        };
+        let has_focus = self.stage.focused_pane() == Some(Pane::Source) && self.overlay.is_none();
+        self.editor.draw(frame, inside, &self.config.theme, &marks, has_focus);
+    }
+}
+
+fn stops(story: &StoryView) -> Vec<(Location, Stop)> {
+    let (here, outer) = match story.status {
+        Status::Paused => (Stop::Paused, MOST_FRAMES),
+        Status::Fault => (Stop::Fault, MOST_FRAMES),
+        Status::Waiting => (Stop::Waiting, 0),
+        _ => return Vec::new(),
+    };
+    let frames = story.frames.iter().take(outer).map(|frame| (frame.span, Stop::Frame));
+    let spans = story.at.map(|at| (at, here)).into_iter().chain(frames);
+    spans.map(|(span, stop)| (story.world.sources.locate(span), stop)).collect()
+}

@@ -1,0 +1,115 @@
+//! Takes in what the session says, and brings forward what the author will want to see.
+
+use std::sync::Arc;
+
+use super::App;
+use crate::debug::{AnswerLine, FrameContents, StoryView};
+use crate::engine::Status;
+use crate::host::{Outcome, ReloadState, Request, Update, View};
+use crate::source::Span;
+use crate::studio::panes::{AnswerPane, Pane};
+use crate::studio::widgets::Styled;
+
+impl App {
+    pub fn take(&mut self, update: Update) {
+        match update {
+            Update::View(view) => self.show_view(*view),
+            Update::Done(outcome) => {
+                let asked = self.link.answered();
+                let line = if let Some(Request::Line(line)) = &asked { line } else { "" };
+                self.show_outcome(line, outcome);
+            }
+            Update::Notice(outcome) => self.show_outcome("", outcome),
+        }
+        self.hear_editor();
+    }
+
+    /// What there is to say when the studio opens.
+    pub(super) fn greet(&mut self) {
+        if let Some(game) = &self.view.game {
+            let text = format!("A game can connect to port {} with the token {}", game.port, game.token);
+            self.show_answer(AnswerPane::of_texts("Listening", [Styled::new("ui.text", text)]));
+        }
+        self.report_config();
+    }
+
+    fn show_outcome(&mut self, line: &str, outcome: Outcome) {
+        match outcome {
+            Outcome::Quiet => {}
+            // The panes show the frame that was chosen.
+            Outcome::Answer(_) if line.starts_with(":frame ") => {}
+            Outcome::Answer(lines) => match &lines[..] {
+                [] => {}
+                [AnswerLine { text, moment: None, .. }] if self.fits_footer(&Styled::new("", text)) => self.tell(text),
+                _ => self.show_answer(AnswerPane::of_lines(if line.is_empty() { "Note" } else { line }, lines)),
+            },
+            // The errors are listed already.
+            Outcome::Refused(_) if self.panes.answer.is_errors && line.is_empty() => {}
+            Outcome::Refused(reason) => self.fail(&reason),
+            Outcome::Quit => self.editor.request_quit(),
+        }
+    }
+
+    fn show_view(&mut self, view: View) {
+        let old = std::mem::replace(&mut self.view, view);
+        self.panes.update(&old, &self.view);
+        self.editor.set_world(&self.view.sources, &self.view.diagnostics);
+        if old.story.as_ref().map(standing) != self.view.story.as_ref().map(standing) {
+            self.follow_story(&old);
+        }
+        if old.sources != self.view.sources || old.reload != self.view.reload {
+            self.show_errors(old.sources.iter().next().is_none());
+        }
+    }
+
+    fn follow_story(&mut self, old: &View) {
+        let Some(story) = &self.view.story else { return };
+        let frame = story.frames.get(story.selected_frame).filter(|_| self.is_stopped());
+        let is_in_lua = |story: &StoryView| matches!(story.frames.first().map(|it| &it.contents), Some(FrameContents::Lua(..)));
+        let before = old.story.as_ref().map(|story| (story.status, is_in_lua(story)));
+        let is_reload = old.story.as_ref().is_some_and(|old| !Arc::ptr_eq(&old.world, &story.world));
+        let is_new_phase = before != Some((story.status, is_in_lua(story)));
+        // An author who saves wants to stay at the line that was edited.
+        let place = frame.map(|frame| frame.span).or(story.at).or_else(|| room_span(story));
+        if let Some(span) = place.filter(|_| !is_reload || is_new_phase) {
+            self.editor.follow(&story.world.sources.locate(span));
+        }
+        let forward: &[Pane] = match story.status {
+            _ if !is_new_phase => &[],
+            Status::Paused if is_in_lua(story) => &[Pane::Stack, Pane::Source],
+            Status::Paused => &[Pane::State, Pane::Source],
+            Status::Fault => &[Pane::Source, Pane::Options],
+            _ => &[Pane::Options, Pane::Story],
+        };
+        forward.iter().for_each(|&pane| self.stage.raise(pane));
+        if forward.contains(&Pane::Source) && self.stage.focused_pane().is_some_and(Pane::leads_into_play) {
+            self.stage.go_to(Pane::Source);
+        }
+    }
+
+    fn show_errors(&mut self, is_first_view: bool) {
+        let first = self.view.diagnostics.first().filter(|it| it.is_error());
+        let Some(first) = first.filter(|_| self.view.reload == ReloadState::Failed || self.view.story.is_none()) else {
+            if self.panes.answer.is_errors {
+                self.close_answer();
+            }
+            return;
+        };
+        let location = self.view.sources.locate(first.span);
+        if is_first_view {
+            self.focus_pane(Pane::Source);
+        }
+        self.stage.raise(Pane::Source);
+        self.editor.follow(&location);
+        self.show_answer(AnswerPane::of_errors(&self.view));
+    }
+}
+
+/// What tells one stop or wait from the next.
+fn standing(story: &StoryView) -> (Status, Option<Span>, usize, usize) {
+    (story.status, story.at, story.selected_frame, story.timeline.cursor)
+}
+
+fn room_span(story: &StoryView) -> Option<Span> {
+    story.state.room().map(|room| story.world.entity(room.index).span)
+}

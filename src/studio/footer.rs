@@ -1,0 +1,56 @@
+//! The bottom line: the keys that apply now, or a message in their place.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::commands::{Command, When};
+use super::keymap::{Binding, Keymap, Mode};
+use super::theme::Theme;
+use super::widgets::Styled;
+
+pub struct Footer<'a> {
+    pub keymap: &'a Keymap,
+    pub mode: Mode,
+    pub applies: &'a dyn Fn(When) -> bool,
+    pub message: Option<&'a Styled>,
+}
+
+/// The columns that a message can count on, beside the help key.
+pub fn room_for_message(screen: Rect) -> u16 {
+    screen.width.saturating_sub(" f1 help ".len() as u16 + 2)
+}
+
+impl Footer<'_> {
+    /// Returns what a click on each part does.
+    pub fn draw(&self, buffer: &mut Buffer, area: Rect, theme: &Theme) -> Vec<(Rect, Command)> {
+        buffer.set_style(area, theme.style("ui.bar"));
+        let mut buttons = Vec::new();
+        let mut rest = area;
+        let help = self.keymap.bindings().iter().find(|it| it.entry.command == Command::Help);
+        if let Some(text) = help.and_then(|help| self.button(help, "help")) {
+            rest = text.draw_right(buffer, area, theme);
+            buttons.push((Rect { x: rest.right(), width: text.width(), ..area }, Command::Help));
+        }
+        if let Some(message) = self.message {
+            message.draw(buffer, Styled::new("ui.text", " ").draw(buffer, rest, theme), theme);
+            return buttons;
+        }
+        let offered = self.keymap.bindings().iter().filter_map(|it| Some((it.entry.footer?, it)));
+        let mut offers: Vec<_> = offered.filter(|(offer, _)| (self.applies)(offer.when)).collect();
+        offers.sort_by_key(|(offer, _)| offer.rank);
+        for (offer, binding) in offers {
+            let Some(text) = self.button(binding, offer.label) else { continue };
+            if text.width() > rest.width {
+                break;
+            }
+            buttons.push((Rect { width: text.width(), ..rest }, binding.entry.command));
+            rest = text.draw(buffer, rest, theme);
+        }
+        buttons
+    }
+
+    fn button(&self, binding: &Binding, label: &str) -> Option<Styled> {
+        let key = self.keymap.live_key(self.mode, binding)?;
+        Some(Styled::new("ui.key", format!(" {key}")).with("ui.dim", format!(" {label} ")))
+    }
+}
