@@ -8,6 +8,8 @@ mod mouse;
 mod overlay;
 mod selection;
 mod source;
+#[cfg(test)]
+mod tests;
 mod updates;
 
 use std::path::PathBuf;
