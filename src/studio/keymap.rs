@@ -1,7 +1,5 @@
 //! Which key runs which command, and where.
 
-use std::fmt::Write;
-
 use super::commands::{Command, Entry, Scope, table};
 use super::key::Key;
 use super::panes::Pane;
@@ -112,21 +110,6 @@ impl Keymap {
     pub fn sections(&self) -> impl Iterator<Item = &[Binding]> {
         self.bindings.chunk_by(|a, b| a.entry.section == b.entry.section)
     }
-}
-
-/// The default keys as Markdown, for the manual.
-pub fn key_tables() -> String {
-    let mut text = String::new();
-    for section in Keymap::default().sections() {
-        let heading = section[0].entry.section;
-        write!(text, "\n### {heading}\n\n| Keys | Name | |\n|---|---|---|\n").ok();
-        for binding in section {
-            let keys: Vec<_> = binding.keys.iter().map(|key| format!("`{key}`")).collect();
-            let Entry { name, summary, .. } = &binding.entry;
-            writeln!(text, "| {} | `{name}` | {summary} |", keys.join(" ")).ok();
-        }
-    }
-    text
 }
 
 #[cfg(test)]
