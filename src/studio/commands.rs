@@ -121,7 +121,15 @@ impl Table {
         summary: &'static str,
     ) -> &mut Entry {
         let (name, section, scope) = (name.into(), self.section, self.scope);
-        self.entries.push_mut(Entry { command, name, summary, section, scope, default_keys, footer: None })
+        self.entries.push_mut(Entry {
+            command,
+            name,
+            summary,
+            section,
+            scope,
+            default_keys,
+            footer: None,
+        })
     }
 
     /// The debugger's own table gives the name and the summary.

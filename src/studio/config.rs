@@ -153,7 +153,9 @@ mod tests {
 
     #[test]
     fn a_file_that_cannot_be_used_gives_the_defaults() {
-        for (text, cause) in [("\nmouse = 3", "config.toml:2: "), ("version = 2\nx = 1", "version 2")] {
+        for (text, cause) in
+            [("\nmouse = 3", "config.toml:2: "), ("version = 2\nx = 1", "version 2")]
+        {
             let (config, _) = load(text);
             assert!(config.uses_mouse && config.warnings[0].contains(cause), "{text}");
         }

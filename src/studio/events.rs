@@ -38,7 +38,9 @@ impl Events {
         #[cfg(unix)]
         forward_signals(sender.clone(), is_lent.clone())?;
         let watcher = config_folder.and_then(|folder| watch_config(folder, sender.clone()).ok());
-        std::thread::Builder::new().name("keyboard".into()).spawn(move || forward_input(&sender))?;
+        std::thread::Builder::new()
+            .name("keyboard".into())
+            .spawn(move || forward_input(&sender))?;
         Ok(Self { wakes, is_lent, _config_watcher: watcher })
     }
 
@@ -79,13 +81,15 @@ fn read_burst() -> io::Result<Vec<Event>> {
 #[cfg(unix)]
 fn forward_signals(sender: Sender<Wake>, is_lent: Arc<AtomicBool>) -> io::Result<()> {
     use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    let mut signals = signal_hook::iterator::Signals::new([SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     let wake = move |signal| match signal {
         SIGINT | SIGQUIT if is_lent.load(Ordering::SeqCst) => None,
         SIGCONT => Some(Wake::Continued),
         _ => Some(Wake::Terminated),
     };
-    let forward = move || signals.forever().filter_map(wake).try_for_each(|it| sender.send(it).ok());
+    let forward =
+        move || signals.forever().filter_map(wake).try_for_each(|it| sender.send(it).ok());
     std::thread::Builder::new().name("signals".into()).spawn(forward).map(drop)
 }
 

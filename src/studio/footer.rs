@@ -1,7 +1,7 @@
 //! The bottom line: the keys that apply now, or a message in their place.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Margin, Rect};
 
 use super::commands::{Command, When};
 use super::keymap::{Binding, Keymap, Mode};
@@ -32,7 +32,7 @@ impl Footer<'_> {
             buttons.push((Rect { x: rest.right(), width: text.width(), ..area }, Command::Help));
         }
         if let Some(message) = self.message {
-            message.draw(buffer, Styled::new("ui.text", " ").draw(buffer, rest, theme), theme);
+            message.draw(buffer, rest.inner(Margin::new(1, 0)), theme);
             return buttons;
         }
         let offered = self.keymap.bindings().iter().filter_map(|it| Some((it.entry.footer?, it)));

@@ -21,7 +21,13 @@ struct Chip {
 }
 
 /// Returns what a click on each part does.
-pub fn draw(buffer: &mut Buffer, area: Rect, theme: &Theme, view: &View, run: Option<Duration>) -> Vec<(Rect, Command)> {
+pub fn draw(
+    buffer: &mut Buffer,
+    area: Rect,
+    theme: &Theme,
+    view: &View,
+    run: Option<Duration>,
+) -> Vec<(Rect, Command)> {
     buffer.set_style(area, theme.style("ui.bar"));
     let name = text::truncate(&view.name, usize::from(area.width) / 5);
     let mut left = Styled::new("ui.logo", " clew ").with("ui.title", format!(" {name}  "));
@@ -31,7 +37,9 @@ pub fn draw(buffer: &mut Buffer, area: Rect, theme: &Theme, view: &View, run: Op
     let mut place = place.filter(|_| run.is_none());
     let room = area.width.saturating_sub(left.width());
     for rank in (0..10).rev() {
-        if chips.iter().chain(&place).map(|chip| usize::from(chip.text.width()) + 2).sum::<usize>() > room.into() {
+        if chips.iter().chain(&place).map(|chip| usize::from(chip.text.width()) + 2).sum::<usize>()
+            > room.into()
+        {
             chips.retain(|chip| chip.rank < rank);
             place.take_if(|chip| chip.rank >= rank);
         }
@@ -72,19 +80,30 @@ fn place(view: &View) -> Styled {
     let Some(story) = &view.story else { return Styled::default() };
     let sources = &story.world.sources;
     match (story.status, story.at) {
-        (Status::Paused | Status::Fault, Some(at)) => {
-            Styled::new("ui.text", format!(" {}:{}", sources.file(at.file).path(), sources.line_of(at)))
-        }
+        (Status::Paused | Status::Fault, Some(at)) => Styled::new(
+            "ui.text",
+            format!(" {}:{}", sources.file(at.file).path(), sources.line_of(at)),
+        ),
         _ if story.is_stepping => Styled::new("debug.current.marker", " stops at the next input"),
-        _ => Styled::new("ui.dim", story.state.room().map_or(String::new(), |room| format!(" in {}", room.id))),
+        _ => Styled::new(
+            "ui.dim",
+            story.state.room().map_or(String::new(), |room| format!(" in {}", room.id)),
+        ),
     }
 }
 
 fn chips(view: &View) -> Vec<Chip> {
     let mut chips = Vec::new();
-    let mut add = |rank, pane, role, text: String| chips.push(Chip { rank, text: Styled::new(role, text), pane });
+    let mut add = |rank, pane, role, text: String| {
+        chips.push(Chip { rank, text: Styled::new(role, text), pane })
+    };
     if let Some(search) = view.search.as_ref().filter(|search| search.is_running) {
-        add(1, Some(Pane::Problems), "ui.accent", format!("exploring {}", count(search.states as usize, "state")));
+        add(
+            1,
+            Some(Pane::Problems),
+            "ui.accent",
+            format!("exploring {}", count(search.states as usize, "state")),
+        );
     }
     if let Some(game) = &view.game {
         add(2, None, if game.is_connected { "ui.success" } else { "ui.accent" }, game_state(game));
@@ -100,14 +119,23 @@ fn chips(view: &View) -> Vec<Chip> {
     }
     match view.tests.iter().filter(|test| test.failure.is_some()).count() {
         _ if view.tests.is_empty() => {}
-        0 => add(6, Some(Pane::Tests), "ui.success", format!("✓ {}", count(view.tests.len(), "test"))),
-        failed => add(4, Some(Pane::Tests), "diagnostic.error", format!("✗ {}", count(failed, "test"))),
+        0 => add(
+            6,
+            Some(Pane::Tests),
+            "ui.success",
+            format!("✓ {}", count(view.tests.len(), "test")),
+        ),
+        failed => {
+            add(4, Some(Pane::Tests), "diagnostic.error", format!("✗ {}", count(failed, "test")))
+        }
     }
     match view.reload {
         ReloadState::Untouched => {}
         ReloadState::Reloaded => add(5, None, "ui.success", "✓ reloaded".into()),
         ReloadState::Failed if view.story.is_none() => {}
-        ReloadState::Failed => add(0, Some(Pane::Problems), "diagnostic.error", "✗ reload failed".into()),
+        ReloadState::Failed => {
+            add(0, Some(Pane::Problems), "diagnostic.error", "✗ reload failed".into())
+        }
     }
     chips
 }

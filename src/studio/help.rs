@@ -30,8 +30,11 @@ pub struct Help {
 
 impl Help {
     pub fn new(keymap: &Keymap) -> Self {
-        let grammar = GRAMMAR.map(|(line, meaning)| Row::wrapping(keys_column(line), Styled::new("ui.text", meaning)));
-        let keys = keymap.sections().map(|it| (it[0].entry.section, it.iter().map(binding_row).collect()));
+        let grammar = GRAMMAR.map(|(line, meaning)| {
+            Row::wrapping(keys_column(line), Styled::new("ui.text", meaning))
+        });
+        let keys =
+            keymap.sections().map(|it| (it[0].entry.section, it.iter().map(binding_row).collect()));
         let sections = std::iter::once(("What to type", grammar.into())).chain(keys).collect();
         Self { sections, query: Field::default(), list: List::default(), area: Rect::ZERO }
     }
@@ -39,7 +42,9 @@ impl Help {
     pub fn key(&mut self, key: KeyEvent) -> Step<()> {
         let page = self.area.height.saturating_sub(4).max(1) as isize;
         match (key.code, key.modifiers == KeyModifiers::CONTROL) {
-            (KeyCode::Esc | KeyCode::Enter | KeyCode::F(1), _) | (KeyCode::Char('c'), true) => return Step::Closed,
+            (KeyCode::Esc | KeyCode::Enter | KeyCode::F(1), _) | (KeyCode::Char('c'), true) => {
+                return Step::Closed;
+            }
             (KeyCode::Up, _) => self.list.scroll(-1),
             (KeyCode::Down, _) => self.list.scroll(1),
             (KeyCode::PageUp, _) => self.list.scroll(-page),
@@ -58,7 +63,11 @@ impl Help {
         match mouse.kind {
             MouseEventKind::ScrollUp => self.list.scroll(-3),
             MouseEventKind::ScrollDown => self.list.scroll(3),
-            MouseEventKind::Down(_) if !self.area.contains(Position::new(mouse.column, mouse.row)) => return Step::Closed,
+            MouseEventKind::Down(_)
+                if !self.area.contains(Position::new(mouse.column, mouse.row)) =>
+            {
+                return Step::Closed;
+            }
             _ => {}
         }
         Step::Open
@@ -66,13 +75,16 @@ impl Help {
 
     pub fn draw(&mut self, frame: &mut Frame, screen: Rect, theme: &Theme) {
         self.area = centred(screen, 112, screen.height.saturating_sub(2).max(5));
-        let inside = draw_box(frame, self.area, "Help", "type to search · ↑↓ scroll · esc closes", theme);
+        let inside =
+            draw_box(frame, self.area, "Help", "type to search · ↑↓ scroll · esc closes", theme);
         let [top, _] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inside);
         let query = Styled::new("ui.accent", "> ").draw(frame.buffer_mut(), top, theme);
         self.query.draw(frame, query, theme.style("ui.text"), theme.style("editor.selection"));
-        let [_, body] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(self.area.inner(Margin::new(1, 1)));
+        let [_, body] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)])
+            .areas(self.area.inner(Margin::new(1, 1)));
         let rows = self.rows();
-        self.list.draw(frame.buffer_mut(), body, theme, None, rows.len(), |index| rows[index].clone());
+        self.list
+            .draw(frame.buffer_mut(), body, theme, None, rows.len(), |index| rows[index].clone());
     }
 
     /// The rows that hold every word of the query, under their headings.
@@ -82,7 +94,8 @@ impl Help {
         let mut rows = Vec::new();
         for (heading, members) in &self.sections {
             let is_match = |row: &&Row| {
-                let text = format!("{heading} {} {}", row.lead.text(), row.body.text()).to_lowercase();
+                let text =
+                    format!("{heading} {} {}", row.lead.text(), row.body.text()).to_lowercase();
                 query.split_whitespace().all(|word| text.contains(word))
             };
             let mut matches = members.iter().filter(is_match).cloned().peekable();

@@ -113,7 +113,8 @@ mod tests {
 
     #[test]
     fn keys_are_written_as_they_are_read() {
-        for text in ["s", "S", "f", "f12", "-", "ctrl--", "ctrl-alt-up", "shift-tab", "space", "é"] {
+        for text in ["s", "S", "f", "f12", "-", "ctrl--", "ctrl-alt-up", "shift-tab", "space", "é"]
+        {
             let key: Key = text.parse().unwrap();
             assert_eq!(key.to_string(), text);
             assert_eq!(Key::from(KeyEvent::from(key)), key);

@@ -70,7 +70,11 @@ impl Keymap {
         let keys = keys.map_err(|cause| format!("`{name}`: {cause}"))?;
         let scope = self.bindings[index].entry.scope;
         let is_rival = |other| {
-            other == scope || matches!((scope, other), (Scope::Anywhere | Scope::Panes, Scope::Panes | Scope::In(_)))
+            other == scope
+                || matches!(
+                    (scope, other),
+                    (Scope::Anywhere | Scope::Panes, Scope::Panes | Scope::In(_))
+                )
         };
         for rival in self.bindings.iter_mut().filter(|other| is_rival(other.entry.scope)) {
             rival.keys.retain(|key| !keys.contains(key));
@@ -84,8 +88,10 @@ impl Keymap {
             return None;
         }
         let in_scope = |scope| {
-            let is_for_the_line = mode == Mode::Input && matches!(scope, Scope::In(_)) && !key.has_control();
-            let found = self.bindings.iter().find(|it| it.entry.scope == scope && it.keys.contains(&key));
+            let is_for_the_line =
+                mode == Mode::Input && matches!(scope, Scope::In(_)) && !key.has_control();
+            let found =
+                self.bindings.iter().find(|it| it.entry.scope == scope && it.keys.contains(&key));
             found.filter(|_| !is_for_the_line)
         };
         mode.scopes().into_iter().find_map(in_scope).map(|binding| &binding.entry)
@@ -93,7 +99,8 @@ impl Keymap {
 
     /// The first of a binding's keys that runs it in this mode.
     pub fn live_key(&self, mode: Mode, binding: &Binding) -> Option<Key> {
-        let runs_it = |key: &Key| self.find(mode, *key).is_some_and(|it| it.name == binding.entry.name);
+        let runs_it =
+            |key: &Key| self.find(mode, *key).is_some_and(|it| it.name == binding.entry.name);
         binding.keys.iter().copied().find(runs_it)
     }
 

@@ -1,9 +1,9 @@
 //! The terminal studio.
 
-pub mod editor;
 mod app;
 mod commands;
 mod config;
+pub mod editor;
 mod event_loop;
 mod events;
 mod footer;

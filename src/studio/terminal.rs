@@ -133,7 +133,8 @@ fn install_panic_hook() {
 
 /// Editors have no common way to be told a line.
 fn editor_command(editor: &str, path: &Path, line: u32) -> Option<Command> {
-    let words = if Path::new(editor).is_file() { vec![editor.into()] } else { shlex::split(editor)? };
+    let words =
+        if Path::new(editor).is_file() { vec![editor.into()] } else { shlex::split(editor)? };
     let (program, arguments) = words.split_first()?;
     let mut command = Command::new(program);
     command.args(arguments);

@@ -54,7 +54,11 @@ impl App {
             Command::ChooseTheme => self.open_themes(),
             Command::ToggleMouse => {
                 self.config.uses_mouse ^= true;
-                self.tell(if self.config.uses_mouse { "The mouse is on" } else { "The mouse is off" });
+                self.tell(if self.config.uses_mouse {
+                    "The mouse is on"
+                } else {
+                    "The mouse is off"
+                });
             }
             Command::Redraw => self.effects.push(Effect::Redraw),
             Command::Suspend => self.effects.push(Effect::Suspend),
@@ -68,7 +72,10 @@ impl App {
         let argument = match (verb, subject) {
             (Verb::Why, Subject::Option(label)) => Some(label),
             (Verb::Delete, Subject::Point(number)) => Some(number.to_string()),
-            (Verb::Who | Verb::Watch | Verb::Display | Verb::Print, Subject::Value(node, frame)) => {
+            (
+                Verb::Who | Verb::Watch | Verb::Display | Verb::Print,
+                Subject::Value(node, frame),
+            ) => {
                 self.select_frame(frame);
                 node.path
             }
@@ -103,7 +110,8 @@ impl App {
 
     /// Stops or closes one thing, the nearest first.
     fn escape(&mut self) {
-        let is_filtered = self.stage.pane == Pane::State && !self.panes.state.filter.text().is_empty();
+        let is_filtered =
+            self.stage.pane == Pane::State && !self.panes.state.filter.text().is_empty();
         match self.stage.focus {
             _ if self.link.long_run().is_some() => self.link.interrupt(),
             _ if self.input.has_menu() => self.input.cancel_menu(),

@@ -23,12 +23,19 @@ impl App {
             true => self.panes.answer.height(screen.width.saturating_sub(4), screen.height / 3) + 2,
             false => 0,
         };
-        let rows = [Length(rows_if(8)), Fill(1), Length(answer_rows), Length(1), Length(rows_if(5))];
+        let rows =
+            [Length(rows_if(8)), Fill(1), Length(answer_rows), Length(1), Length(rows_if(5))];
         let [top, body, answer, input, bottom] = Layout::vertical(rows).areas(screen);
 
         (self.stage.screen, self.stage.input_row) = (screen, input);
         self.stage.drawn.clear();
-        self.stage.buttons = header::draw(frame.buffer_mut(), top, &self.config.theme, &self.view, self.link.long_run());
+        self.stage.buttons = header::draw(
+            frame.buffer_mut(),
+            top,
+            &self.config.theme,
+            &self.view,
+            self.link.long_run(),
+        );
         for slot in if self.stage.is_zoomed { zoomed(body) } else { arrange(screen, body) } {
             self.draw_slot(frame, &slot, self.stage.shown_in(&slot));
         }
@@ -47,13 +54,21 @@ impl App {
         }
         let has_focus = self.stage.focused_pane() == Some(pane);
         let (buffer, theme) = (frame.buffer_mut(), &self.config.theme);
-        let inside = draw_border(buffer, slot.area, theme, if has_focus { "ui.border.focused" } else { "ui.border" });
+        let inside = draw_border(
+            buffer,
+            slot.area,
+            theme,
+            if has_focus { "ui.border.focused" } else { "ui.border" },
+        );
         let tabs: Vec<Tab> = slot.tabs.iter().map(|&tab| self.tab(tab, tab == pane)).collect();
         let places = draw_tabs(buffer, slot.area, theme, &tabs);
-        self.stage.buttons.extend(places.into_iter().zip(slot.tabs.iter().map(|&tab| Command::Focus(tab))));
+        self.stage
+            .buttons
+            .extend(places.into_iter().zip(slot.tabs.iter().map(|&tab| Command::Focus(tab))));
         self.stage.drawn.push((slot.area, pane));
         if slot.area.height > 1 {
-            let edge = Rect { y: slot.area.bottom() - 1, height: 1, ..slot.area.inner(Margin::new(2, 0)) };
+            let edge =
+                Rect { y: slot.area.bottom() - 1, height: 1, ..slot.area.inner(Margin::new(2, 0)) };
             self.caption(pane, edge.width).draw_right(buffer, edge, theme);
         }
         match pane {
@@ -67,7 +82,11 @@ impl App {
                 let row = |index| rows.item(view, index).unwrap_or_default().row;
                 list.draw(buffer, inside, theme, has_focus.then_some("ui.selected"), len, row);
                 if len == 0 {
-                    rows.placeholder(view, &self.config.keymap).draw_wrapped(buffer, inside.inner(Margin::new(1, 0)), theme);
+                    rows.placeholder(view, &self.config.keymap).draw_wrapped(
+                        buffer,
+                        inside.inner(Margin::new(1, 0)),
+                        theme,
+                    );
                 }
             }
         }
@@ -79,7 +98,11 @@ impl App {
             (true, _) => "ui.title",
             _ => "ui.title.inactive",
         };
-        let key = self.config.keymap.key_of(Command::Focus(pane)).map_or(String::new(), |key| format!(" {key}"));
+        let key = self
+            .config
+            .keymap
+            .key_of(Command::Focus(pane))
+            .map_or(String::new(), |key| format!(" {key}"));
         let name = if pane == Pane::Answer { &self.panes.answer.title } else { pane.title() };
         let badge = self.badge(pane);
         let mut full = Styled::new("ui.dim", &key).with(role, format!(" {name} "));
@@ -100,7 +123,9 @@ impl App {
                 (errors + serious, view.diagnostics.len() - errors)
             }
             Pane::Tests => (view.tests.iter().filter(|test| test.failure.is_some()).count(), 0),
-            Pane::Source if self.editor.has_unsaved_edits() => return Styled::new("state.changed", "+ "),
+            Pane::Source if self.editor.has_unsaved_edits() => {
+                return Styled::new("state.changed", "+ ");
+            }
             _ => (0, 0),
         };
         match (errors, warnings) {
@@ -116,12 +141,20 @@ impl App {
         match pane {
             Pane::Source => {
                 let mode = if self.editor.is_editing() { " EDITING " } else { "" };
-                let position = self.editor.position().map_or(String::new(), |(line, column)| format!("{line}:{column} "));
-                let title = text::truncate(&self.editor.title(), usize::from(room).saturating_sub(22));
-                Styled::new("status.running", mode).with("ui.text", format!(" {title} ")).with("ui.dim", position)
+                let position = self
+                    .editor
+                    .position()
+                    .map_or(String::new(), |(line, column)| format!("{line}:{column} "));
+                let title =
+                    text::truncate(&self.editor.title(), usize::from(room).saturating_sub(22));
+                Styled::new("status.running", mode)
+                    .with("ui.text", format!(" {title} "))
+                    .with("ui.dim", position)
             }
             Pane::State if !filter.is_empty() => Styled::new("ui.accent", format!(" /{filter} ")),
-            Pane::Story if self.panes.story.is_scrolled() => Styled::new("ui.accent", " more below "),
+            Pane::Story if self.panes.story.is_scrolled() => {
+                Styled::new("ui.accent", " more below ")
+            }
             Pane::Map => self.panes.map.caption(),
             _ => Styled::default(),
         }
@@ -133,9 +166,16 @@ impl App {
         match self.stage.focus {
             Focus::Filter if !is_covered => {
                 let rest = Styled::new("ui.accent", " / ").draw(frame.buffer_mut(), area, theme);
-                self.panes.state.filter.draw(frame, rest, theme.style("ui.text"), theme.style("editor.selection"));
+                self.panes.state.filter.draw(
+                    frame,
+                    rest,
+                    theme.style("ui.text"),
+                    theme.style("editor.selection"),
+                );
             }
-            Focus::Input | Focus::InputOnce if !is_covered => self.input.draw(frame, area, theme, &self.view),
+            Focus::Input | Focus::InputOnce if !is_covered => {
+                self.input.draw(frame, area, theme, &self.view)
+            }
             _ => self.input.draw_unfocused(frame, area, theme),
         }
         if self.input.text().is_empty() && self.stage.focus != Focus::Filter {
@@ -151,7 +191,10 @@ impl App {
             _ if self.link.long_run().is_some() => "Running. {escape} pauses it where it is".into(),
             _ if self.editor.is_editing() => String::new(),
             _ if !self.stage.is_typing_a_line() => "{input} to type".into(),
-            Some(Status::Paused) => format!("{{input.submit}} for {}, or {{input.leave}} for the debugger's keys", self.last_step),
+            Some(Status::Paused) => format!(
+                "{{input.submit}} for {}, or {{input.leave}} for the debugger's keys",
+                self.last_step
+            ),
             Some(Status::Waiting) if is_asking => "Type your answer".into(),
             Some(Status::Waiting) => "Type an option, {!}event or {:}command".into(),
             _ => "Type a {:}command, such as :undo or :restart".into(),

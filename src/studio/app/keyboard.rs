@@ -13,7 +13,8 @@ use crate::studio::panes::Pane;
 use crate::studio::picker::Field;
 use crate::studio::stage::Focus;
 
-const STEPS: [Verb; 6] = [Verb::Step, Verb::Next, Verb::Finish, Verb::Continue, Verb::Back, Verb::Rewind];
+const STEPS: [Verb; 6] =
+    [Verb::Step, Verb::Next, Verb::Finish, Verb::Continue, Verb::Back, Verb::Rewind];
 
 impl App {
     pub(super) fn mode(&self) -> Mode {
@@ -37,7 +38,10 @@ impl App {
             Mode::Input => {
                 let was_empty = self.input.text().is_empty();
                 self.input.edit().key(key);
-                if was_empty && key.code == KeyCode::Backspace && self.stage.focus == Focus::InputOnce {
+                if was_empty
+                    && key.code == KeyCode::Backspace
+                    && self.stage.focus == Focus::InputOnce
+                {
                     self.stage.focus = Focus::Pane;
                 }
             }
@@ -89,7 +93,8 @@ impl App {
         }
         let mut entries = self.config.keymap.bindings().iter().map(|binding| &binding.entry);
         let found = entries.find(|entry| entry.name == typed && entry.scope != Scope::Input);
-        let command = found.map(|entry| entry.command).filter(|it| !matches!(it, Command::Debug(_)));
+        let command =
+            found.map(|entry| entry.command).filter(|it| !matches!(it, Command::Debug(_)));
         command.map(|command| self.run(command)).is_some()
     }
 
@@ -97,7 +102,9 @@ impl App {
     pub(super) fn play(&mut self, mut line: String) {
         let step_named = |name: &str| {
             let mut steps = COMMANDS.iter().filter(|info| STEPS.contains(&info.verb));
-            steps.find(|info| info.name == name || info.aliases.contains(&name)).map(|info| info.name)
+            steps
+                .find(|info| info.name == name || info.aliases.contains(&name))
+                .map(|info| info.name)
         };
         let is_asking = self.view.story.as_ref().is_some_and(|story| story.question.is_some());
         // A paused story takes no text, so a step needs no colon.

@@ -16,7 +16,9 @@ impl App {
         match (mouse.kind, pane) {
             _ if self.editor.has_popup() => self.editor.mouse(mouse),
             (MouseEventKind::Down(MouseButton::Left), _) => self.click(mouse, pane),
-            (MouseEventKind::Drag(_) | MouseEventKind::Up(_), _) | (_, Some(Pane::Source)) => self.editor.mouse(mouse),
+            (MouseEventKind::Drag(_) | MouseEventKind::Up(_), _) | (_, Some(Pane::Source)) => {
+                self.editor.mouse(mouse)
+            }
             (MouseEventKind::ScrollUp, Some(pane)) => self.scroll(pane, -WHEEL_ROWS),
             (MouseEventKind::ScrollDown, Some(pane)) => self.scroll(pane, WHEEL_ROWS),
             _ => {}
@@ -54,7 +56,8 @@ impl App {
 
     /// One click takes an option, picks a frame or turns a fold. Any other row is selected first, then followed.
     fn click_row(&mut self, pane: Pane, at: Position) {
-        let (was_typing, had_focus) = (self.stage.focus == Focus::Input, self.stage.focused_pane() == Some(pane));
+        let (was_typing, had_focus) =
+            (self.stage.focus == Focus::Input, self.stage.focused_pane() == Some(pane));
         self.focus_pane(pane);
         let list = self.panes.list(pane);
         let Some(row) = list.row_at(at) else { return };

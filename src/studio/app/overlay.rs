@@ -30,12 +30,21 @@ impl Overlay {
 
 impl App {
     pub(super) fn open_palette(&mut self) {
-        let is_listed = |it: &&Binding| !matches!(it.entry.scope, Scope::Input | Scope::Panes) && it.entry.command != Command::Palette;
+        let is_listed = |it: &&Binding| {
+            !matches!(it.entry.scope, Scope::Input | Scope::Panes)
+                && it.entry.command != Command::Palette
+        };
         let mut items: Vec<Item<Command>> = Vec::new();
         for binding in self.config.keymap.bindings().iter().filter(is_listed) {
-            let (entry, hint) = (&binding.entry, binding.keys.first().map(ToString::to_string).unwrap_or_default());
+            let (entry, hint) =
+                (&binding.entry, binding.keys.first().map(ToString::to_string).unwrap_or_default());
             if items.iter().all(|item| item.value != entry.command) {
-                items.push(Item { label: entry.name.to_string(), detail: entry.summary.into(), hint, value: entry.command });
+                items.push(Item {
+                    label: entry.name.to_string(),
+                    detail: entry.summary.into(),
+                    hint,
+                    value: entry.command,
+                });
             }
         }
         self.overlay = Some(Overlay::Palette(Picker::new("Commands", items)));
@@ -48,7 +57,12 @@ impl App {
         let present = self.config.theme.clone();
         let mut names = self.config.themes.names();
         names.sort_by_key(|name| name != present.name());
-        let item = |name: String| Item { label: name.clone(), detail: String::new(), hint: String::new(), value: name };
+        let item = |name: String| Item {
+            label: name.clone(),
+            detail: String::new(),
+            hint: String::new(),
+            value: name,
+        };
         let picker = Picker::new("Theme", names.into_iter().map(item).collect());
         self.overlay = Some(Overlay::Themes(picker, present));
     }
@@ -85,8 +99,10 @@ impl App {
             },
             Overlay::Themes(picker, before) => match feed_picker(picker, event) {
                 Step::Open => {
-                    let loaded = picker.selected().and_then(|it| self.config.themes.load(&it.value).ok());
-                    self.config.theme = loaded.map_or_else(|| before.clone(), |loaded| loaded.theme);
+                    let loaded =
+                        picker.selected().and_then(|it| self.config.themes.load(&it.value).ok());
+                    self.config.theme =
+                        loaded.map_or_else(|| before.clone(), |loaded| loaded.theme);
                 }
                 Step::Closed => return self.config.theme = before.clone(),
                 Step::Picked(name) => return self.choose_theme(&name),

@@ -63,7 +63,9 @@ impl App {
 
     pub(super) fn show_selected_source(&mut self) {
         let source = self.selected().and_then(|item| item.source?.locate(&self.view));
-        let Some(location) = source else { return self.tell("This row is not written in any file") };
+        let Some(location) = source else {
+            return self.tell("This row is not written in any file");
+        };
         self.focus_pane(Pane::Source);
         if self.panes.answer.is_errors {
             self.close_answer();
@@ -74,11 +76,17 @@ impl App {
     pub(super) fn edit_value(&mut self) {
         let (frame, line) = match self.selected().map(|item| item.subject) {
             Some(Subject::Value(node, frame)) if node.is_editable => {
-                let (literal, path) = (node.literal().unwrap_or_default(), node.path.unwrap_or_default());
+                let (literal, path) =
+                    (node.literal().unwrap_or_default(), node.path.unwrap_or_default());
                 (frame, (format!(":do set {path} "), literal))
             }
-            Some(Subject::Lua { path, literal, frame }) => (Some(frame), (format!(":do lua {path} = "), literal)),
-            _ => return self.tell("Select a variable, an attribute or a local in State or Lua stack"),
+            Some(Subject::Lua { path, literal, frame }) => {
+                (Some(frame), (format!(":do lua {path} = "), literal))
+            }
+            _ => {
+                return self
+                    .tell("Select a variable, an attribute or a local in State or Lua stack");
+            }
         };
         self.select_frame(frame);
         self.draft(&line.0, "");

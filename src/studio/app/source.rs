@@ -37,8 +37,12 @@ impl App {
         for outcome in self.editor.take_outcomes() {
             match outcome {
                 Outcome::Saved => self.look_at_files(),
-                Outcome::ToggleBreakpoint { file, line } => self.request(Request::ToggleBreakpoint { file, line }),
-                Outcome::OpenOutside { path, line } => self.effects.push(Effect::EditOutside { path, line }),
+                Outcome::ToggleBreakpoint { file, line } => {
+                    self.request(Request::ToggleBreakpoint { file, line })
+                }
+                Outcome::OpenOutside { path, line } => {
+                    self.effects.push(Effect::EditOutside { path, line })
+                }
                 Outcome::Copied(text) => self.effects.push(Effect::Copy(text)),
                 Outcome::Message(text) => self.tell(text),
                 Outcome::Error(reason) => self.fail(&reason),
@@ -90,15 +94,11 @@ impl App {
 
     pub(super) fn draw_source(&mut self, frame: &mut Frame, inside: Rect) {
         let view = &self.view;
-        let coverage = |file: &str, line: u32| {
-            let lines = view.coverage.get(file)?;
-            Some(lines[lines.binary_search_by_key(&line, |&(line, _)| line).ok()?].1)
-        };
         let points = view.story.iter().flat_map(|story| &story.points);
         let marks = Marks {
             breakpoints: points.filter_map(|point| point.location.clone()).collect(),
             stops: view.story.as_ref().map(stops).unwrap_or_default(),
-            coverage: Some(&coverage),
+            coverage: Some(&view.coverage),
         };
         let has_focus = self.stage.focused_pane() == Some(Pane::Source) && self.overlay.is_none();
         self.editor.draw(frame, inside, &self.config.theme, &marks, has_focus);

@@ -27,7 +27,8 @@ impl App {
     /// What there is to say when the studio opens.
     pub(super) fn greet(&mut self) {
         if let Some(game) = &self.view.game {
-            let text = format!("A game can connect to port {} with the token {}", game.port, game.token);
+            let text =
+                format!("A game can connect to port {} with the token {}", game.port, game.token);
             self.show_answer(AnswerPane::of_texts("Listening", [Styled::new("ui.text", text)]));
         }
         self.report_config();
@@ -40,8 +41,15 @@ impl App {
             Outcome::Answer(_) if line.starts_with(":frame ") => {}
             Outcome::Answer(lines) => match &lines[..] {
                 [] => {}
-                [AnswerLine { text, moment: None, .. }] if self.fits_footer(&Styled::new("", text)) => self.tell(text),
-                _ => self.show_answer(AnswerPane::of_lines(if line.is_empty() { "Note" } else { line }, lines)),
+                [AnswerLine { text, moment: None, .. }]
+                    if self.fits_footer(&Styled::new("", text)) =>
+                {
+                    self.tell(text)
+                }
+                _ => self.show_answer(AnswerPane::of_lines(
+                    if line.is_empty() { "Note" } else { line },
+                    lines,
+                )),
             },
             // The errors are listed already.
             Outcome::Refused(_) if self.panes.answer.is_errors && line.is_empty() => {}
@@ -65,9 +73,12 @@ impl App {
     fn follow_story(&mut self, old: &View) {
         let Some(story) = &self.view.story else { return };
         let frame = story.frames.get(story.selected_frame).filter(|_| self.is_stopped());
-        let is_in_lua = |story: &StoryView| matches!(story.frames.first().map(|it| &it.contents), Some(FrameContents::Lua(..)));
+        let is_in_lua = |story: &StoryView| {
+            matches!(story.frames.first().map(|it| &it.contents), Some(FrameContents::Lua(..)))
+        };
         let before = old.story.as_ref().map(|story| (story.status, is_in_lua(story)));
-        let is_reload = old.story.as_ref().is_some_and(|old| !Arc::ptr_eq(&old.world, &story.world));
+        let is_reload =
+            old.story.as_ref().is_some_and(|old| !Arc::ptr_eq(&old.world, &story.world));
         let is_new_phase = before != Some((story.status, is_in_lua(story)));
         // An author who saves wants to stay at the line that was edited.
         let place = frame.map(|frame| frame.span).or(story.at).or_else(|| room_span(story));
@@ -82,14 +93,18 @@ impl App {
             _ => &[Pane::Options, Pane::Story],
         };
         forward.iter().for_each(|&pane| self.stage.raise(pane));
-        if forward.contains(&Pane::Source) && self.stage.focused_pane().is_some_and(Pane::leads_into_play) {
+        if forward.contains(&Pane::Source)
+            && self.stage.focused_pane().is_some_and(Pane::leads_into_play)
+        {
             self.stage.go_to(Pane::Source);
         }
     }
 
     fn show_errors(&mut self, is_first_view: bool) {
         let first = self.view.diagnostics.first().filter(|it| it.is_error());
-        let Some(first) = first.filter(|_| self.view.reload == ReloadState::Failed || self.view.story.is_none()) else {
+        let Some(first) =
+            first.filter(|_| self.view.reload == ReloadState::Failed || self.view.story.is_none())
+        else {
             if self.panes.answer.is_errors {
                 self.close_answer();
             }

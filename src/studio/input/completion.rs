@@ -48,12 +48,14 @@ pub fn syntax_hint(line: &str, view: &View) -> String {
             let info = verb_named(words.next()?)?;
             let block = words.next().filter(|_| info.verb == Verb::Do);
             let block = block.and_then(|name| BLOCKS.iter().find(|block| block.name == name));
-            let (syntax, summary) = block.map_or((info.usage, info.summary), |it| (it.syntax, it.summary));
+            let (syntax, summary) =
+                block.map_or((info.usage, info.summary), |it| (it.syntax, it.summary));
             Some(if syntax.is_empty() { summary.into() } else { format!("{syntax} · {summary}") })
         }
         ("!", _) => {
             let mut events = view.story.as_ref()?.options.iter().filter(|it| is_event(it));
-            let event = events.find(|it| format!("{line} ").starts_with(&format!("{} ", event_word(it))))?;
+            let event = events
+                .find(|it| format!("{line} ").starts_with(&format!("{} ", event_word(it))))?;
             Some(signature(event).trim().to_owned())
         }
         _ => None,
@@ -66,11 +68,18 @@ fn verb_named(name: &str) -> Option<&'static CommandInfo> {
 }
 
 /// The end of the line that is being completed, and all that could stand there.
-fn candidates<'a>(line: &'a str, view: &View, config: &Config) -> Option<(&'a str, Vec<Candidate>)> {
+fn candidates<'a>(
+    line: &'a str,
+    view: &View,
+    config: &Config,
+) -> Option<(&'a str, Vec<Candidate>)> {
     let Some(command) = line.strip_prefix(':') else {
         let story = view.story.as_ref()?;
         let offered = story.options.iter().filter(|it| it.hidden.is_none());
-        if line.starts_with('!') && line.contains(' ') && line.matches('\'').count().is_multiple_of(2) {
+        if line.starts_with('!')
+            && line.contains(' ')
+            && line.matches('\'').count().is_multiple_of(2)
+        {
             return Some((last_word(line), entity_ids(story).collect()));
         }
         let alike = offered.filter(|it| is_event(it) == line.starts_with('!'));
@@ -96,7 +105,10 @@ fn arguments<'a>(verb: Verb, argument: &'a str, view: &View) -> Option<(&'a str,
         Verb::Break if argument.starts_with("event ") => {
             let awaited = story.options.iter().filter(|it| is_event(it)).map(|it| &*it.label);
             let names = awaited.chain(world.events.iter().map(|event| &*event.name));
-            (argument["event ".len()..].trim_start(), names.map(|name| word(name, "event")).collect())
+            (
+                argument["event ".len()..].trim_start(),
+                names.map(|name| word(name, "event")).collect(),
+            )
         }
         Verb::Break => {
             let event = followed_by(" ", word("event", "Stop when an event arrives"));
@@ -105,17 +117,31 @@ fn arguments<'a>(verb: Verb, argument: &'a str, view: &View) -> Option<(&'a str,
         Verb::Reach => (argument, files().collect()),
         Verb::Why => {
             let hidden_first = story.options.iter().rev();
-            (argument, hidden_first.map(|it| word(&it.label, it.hidden.as_deref().unwrap_or(""))).collect())
+            (
+                argument,
+                hidden_first
+                    .map(|it| word(&it.label, it.hidden.as_deref().unwrap_or("")))
+                    .collect(),
+            )
         }
-        Verb::Delete => (argument, story.points.iter().map(|it| word(&it.number.to_string(), &it.text)).collect()),
-        Verb::Frame => (argument, (0..).zip(&story.frames).map(|(at, it)| word(&format!("{at}"), &it.name)).collect()),
+        Verb::Delete => (
+            argument,
+            story.points.iter().map(|it| word(&it.number.to_string(), &it.text)).collect(),
+        ),
+        Verb::Frame => (
+            argument,
+            (0..).zip(&story.frames).map(|(at, it)| word(&format!("{at}"), &it.name)).collect(),
+        ),
         Verb::Reload => (argument, vec![word("keep", "Keep the state, and replay nothing")]),
         Verb::Save | Verb::Load => (argument, files_on_disk(argument)?),
-        Verb::Do if !argument.contains(' ') => {
-            (argument, BLOCKS.iter().map(|it| followed_by(" ", word(it.name, it.summary))).collect())
-        }
+        Verb::Do if !argument.contains(' ') => (
+            argument,
+            BLOCKS.iter().map(|it| followed_by(" ", word(it.name, it.summary))).collect(),
+        ),
         Verb::Do if argument.starts_with("call ") => (stem, actions().collect()),
-        Verb::Do | Verb::Print | Verb::Lua | Verb::Watch | Verb::Display | Verb::Who => (stem, paths(story, stem)),
+        Verb::Do | Verb::Print | Verb::Lua | Verb::Watch | Verb::Display | Verb::Who => {
+            (stem, paths(story, stem))
+        }
         _ => return None,
     })
 }
@@ -126,7 +152,8 @@ fn command_names(config: &Config) -> Vec<Candidate> {
         followed_by(if info.usage.is_empty() { "" } else { " " }, word(info.name, info.summary))
     };
     let entries = config.keymap.bindings().iter().map(|binding| &binding.entry);
-    let own = entries.filter(|it| it.scope == Scope::Anywhere && !matches!(it.command, Command::Type(_)));
+    let own =
+        entries.filter(|it| it.scope == Scope::Anywhere && !matches!(it.command, Command::Type(_)));
     COMMANDS.iter().map(verb).chain(own.map(|entry| word(&entry.name, entry.summary))).collect()
 }
 
@@ -136,21 +163,33 @@ fn paths(story: &StoryView, stem: &str) -> Vec<Candidate> {
         let found = story.state.search(stem, MOST).into_iter();
         return found.map(|node| word(&node.label, &node.value.unwrap_or_default())).collect();
     }
-    let locals: Vec<&str> = match story.frames.get(story.selected_frame).map(|frame| &frame.contents) {
-        Some(FrameContents::Block(locals)) => locals.iter().map(|(name, _)| &**name).collect(),
-        Some(FrameContents::Lua(stack, at)) => {
-            let slots = stack.frames.get(*at).into_iter().flat_map(|frame| &frame.slots);
-            slots.map(|slot| &*slot.name).filter(|name| name.starts_with(char::is_alphabetic)).collect()
-        }
-        None => Vec::new(),
-    };
+    let locals: Vec<&str> =
+        match story.frames.get(story.selected_frame).map(|frame| &frame.contents) {
+            Some(FrameContents::Block(locals)) => locals.iter().map(|(name, _)| &**name).collect(),
+            Some(FrameContents::Lua(stack, at)) => {
+                let slots = stack.frames.get(*at).into_iter().flat_map(|frame| &frame.slots);
+                slots
+                    .map(|slot| &*slot.name)
+                    .filter(|name| name.starts_with(char::is_alphabetic))
+                    .collect()
+            }
+            None => Vec::new(),
+        };
     let variables = story.world.variable_names().map(|name| word(name, "variable"));
-    locals.into_iter().map(|name| word(name, "local")).chain(variables).chain(entity_ids(story)).collect()
+    locals
+        .into_iter()
+        .map(|name| word(name, "local"))
+        .chain(variables)
+        .chain(entity_ids(story))
+        .collect()
 }
 
 fn entity_ids(story: &StoryView) -> impl Iterator<Item = Candidate> {
     let entities = story.world.entities.iter().map(|entity| entity.this);
-    entities.map(|entity| Item { value: story.world.path_of(entity), ..word(&entity.id, entity.kind.noun()) })
+    entities.map(|entity| Item {
+        value: story.world.path_of(entity),
+        ..word(&entity.id, entity.kind.noun())
+    })
 }
 
 fn files_on_disk(typed: &str) -> Option<Vec<Candidate>> {

@@ -28,8 +28,10 @@ impl History {
     /// Nothing of the story is lost with its history, so a file that cannot be used is passed over.
     pub fn kept_in(folder: &Path) -> Self {
         let file = folder.join("typed.json");
-        let stored = std::fs::read(&file).ok().and_then(|it| serde_json::from_slice::<Stored>(&it).ok());
-        let lines = stored.filter(|it| it.version == VERSION).map(|it| it.lines).unwrap_or_default();
+        let stored =
+            std::fs::read(&file).ok().and_then(|it| serde_json::from_slice::<Stored>(&it).ok());
+        let lines =
+            stored.filter(|it| it.version == VERSION).map(|it| it.lines).unwrap_or_default();
         Self { lines, file: Some(file), recalling: None }
     }
 

@@ -90,7 +90,8 @@ impl InputLine {
         let completions = complete(before, view, config);
         let count = completions.items.len();
         if count > 0 {
-            self.menu = Some(Menu { completions, chosen: 0, before: before.into(), after: after.into() });
+            self.menu =
+                Some(Menu { completions, chosen: 0, before: before.into(), after: after.into() });
             self.choose(direction.min(0));
             self.menu.take_if(|_| count == 1);
         }
@@ -123,7 +124,11 @@ impl InputLine {
     }
 
     pub fn draw_unfocused(&self, frame: &mut Frame, area: Rect, theme: &Theme) {
-        Styled::new("ui.dim", " > ").with("ui.dim", self.text()).draw(frame.buffer_mut(), area, theme);
+        Styled::new("ui.dim", " > ").with("ui.dim", self.text()).draw(
+            frame.buffer_mut(),
+            area,
+            theme,
+        );
     }
 }
 
@@ -145,7 +150,8 @@ impl Menu {
         let width = (wanted + 6).max(16).min(line.width.into()) as u16;
         let height = rows as u16 + 2;
         let area = Rect { x: line.x, y: line.y - height, width, height };
-        let inside = draw_box(frame, area, "", &format!("{}/{}", self.chosen + 1, items.len()), theme);
+        let inside =
+            draw_box(frame, area, "", &format!("{}/{}", self.chosen + 1, items.len()), theme);
         let query = &self.before[self.completions.start..];
         draw_items(frame, inside, &shown, Some(self.chosen - first), query, theme);
     }

@@ -17,7 +17,11 @@ pub struct AnswerPane {
 
 impl AnswerPane {
     pub fn of_lines(title: &str, lines: Vec<AnswerLine>) -> Self {
-        Self { title: title.into(), items: lines.into_iter().map(line_item).collect(), is_errors: false }
+        Self {
+            title: title.into(),
+            items: lines.into_iter().map(line_item).collect(),
+            is_errors: false,
+        }
     }
 
     pub fn of_texts(title: &str, texts: impl IntoIterator<Item = Styled>) -> Self {
@@ -69,8 +73,11 @@ fn line_item(line: AnswerLine) -> Item {
     let indent = Styled::new("ui.text", &line.text[..line.text.len() - text.len()]);
     let place = line.location.as_ref().map(ToString::to_string);
     let mut item = placed(Row::wrapping(indent, Styled::new("ui.text", text)), line.location);
-    if let Some((place, (before, after))) = place.as_ref().and_then(|it| Some((it, text.split_once(it)?))) {
-        item.row.body = Styled::new("ui.text", before).with("ui.accent", place).with("ui.text", after);
+    if let Some((place, (before, after))) =
+        place.as_ref().and_then(|it| Some((it, text.split_once(it)?)))
+    {
+        item.row.body =
+            Styled::new("ui.text", before).with("ui.accent", place).with("ui.text", after);
         item.row.aside = Styled::default();
     }
     Item { target: line.moment.map_or(item.target, |moment| Target::Moment(None, moment)), ..item }

@@ -19,9 +19,18 @@ pub struct MapPane {
 impl MapPane {
     pub fn follow(&mut self, view: &View) {
         let Some(story) = &view.story else { return };
-        let item = |text: Styled, span| Item { target: Target::Source, source: Some(Source::Span(span)), ..Row::new(Styled::default(), text).into() };
+        let item = |text: Styled, span| Item {
+            target: Target::Source,
+            source: Some(Source::Span(span)),
+            ..Row::new(Styled::default(), text).into()
+        };
         self.items = if self.shows_flow {
-            story.world.routines.iter().map(|it| item(Styled::new("ui.text", &it.name), it.span)).collect()
+            story
+                .world
+                .routines
+                .iter()
+                .map(|it| item(Styled::new("ui.text", &it.name), it.span))
+                .collect()
         } else {
             let rooms = story.world.entities_of(EntityKind::Room).iter();
             rooms.map(|room| item(Styled::new("ui.text", room.this.id), room.span)).collect()
@@ -57,8 +66,22 @@ impl MapPane {
         Styled::new("ui.dim", if self.shows_flow { " actions " } else { " rooms " })
     }
 
-    pub fn draw(&mut self, buffer: &mut Buffer, inside: Rect, theme: &Theme, _: &View, has_focus: bool) {
+    pub fn draw(
+        &mut self,
+        buffer: &mut Buffer,
+        inside: Rect,
+        theme: &Theme,
+        _: &View,
+        has_focus: bool,
+    ) {
         let items = &self.items;
-        self.list.draw(buffer, inside, theme, has_focus.then_some("ui.selected"), items.len(), |at| items[at].row.clone());
+        self.list.draw(
+            buffer,
+            inside,
+            theme,
+            has_focus.then_some("ui.selected"),
+            items.len(),
+            |at| items[at].row.clone(),
+        );
     }
 }

@@ -130,7 +130,11 @@ pub enum Subject {
     Option(String),
     /// With its frame, if it is a local.
     Value(Box<StateNode>, Option<usize>),
-    Lua { path: String, literal: String, frame: usize },
+    Lua {
+        path: String,
+        literal: String,
+        frame: usize,
+    },
     Point(usize),
 }
 
@@ -157,7 +161,12 @@ impl Panes {
     pub fn update(&mut self, old: &View, view: &View) {
         let place = |view: &View| {
             let story = view.story.as_ref()?;
-            Some((story.timeline.cursor, story.timeline.line.len(), story.at, story.transcript.len()))
+            Some((
+                story.timeline.cursor,
+                story.timeline.line.len(),
+                story.at,
+                story.transcript.len(),
+            ))
         };
         let present = self.timeline.update(view);
         if place(old) != place(view) {

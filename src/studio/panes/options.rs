@@ -75,14 +75,16 @@ fn item(listing: &Listing) -> Item {
         }
         (None, Some(kind), _) => {
             let name = Styled::new("ui.text", &listing.label).with("ui.dim", signature(listing));
-            Row::wrapping(Styled::new("story.event", "! "), name).beside(Styled::new("ui.dim", kind))
+            Row::wrapping(Styled::new("story.event", "! "), name)
+                .beside(Styled::new("ui.dim", kind))
         }
         (None, None, number) => {
             let lead = number.map_or("› ".into(), |number| format!("{number} "));
             Row::wrapping(Styled::new("story.input", lead), Styled::new("ui.text", &listing.label))
         }
     };
-    let (subject, source) = (Subject::Option(listing.label.clone()), listing.span.map(Source::Span));
+    let (subject, source) =
+        (Subject::Option(listing.label.clone()), listing.span.map(Source::Span));
     Item { row, target: target(listing), subject, source }
 }
 
@@ -103,6 +105,10 @@ fn question_item(question: &Question) -> Item {
         PromptKind::Float => format!("a number, {min} to {max}"),
         PromptKind::String | PromptKind::Command => format!("{min} to {max} characters"),
     };
-    let row = Row::wrapping(Styled::new("story.input", "? "), Styled::new("ui.text", &question.text));
-    Item { target: Target::Draft(String::new()), ..row.beside(Styled::new("ui.dim", bounds)).into() }
+    let row =
+        Row::wrapping(Styled::new("story.input", "? "), Styled::new("ui.text", &question.text));
+    Item {
+        target: Target::Draft(String::new()),
+        ..row.beside(Styled::new("ui.dim", bounds)).into()
+    }
 }

@@ -20,8 +20,13 @@ impl Listed for TestsPane {
         let (row, line, target) = match &test.failure {
             None => (Row::new(Styled::new("ui.success", "✓ "), name), 1, Target::Source),
             Some(failure) => {
-                let body = name.with("ui.dim", format!(":{}\n{}", failure.line, failure.message.trim_end()));
-                (Row::wrapping(error_marker(), body), failure.line, Target::Play(failure.inputs.clone()))
+                let body = name
+                    .with("ui.dim", format!(":{}\n{}", failure.line, failure.message.trim_end()));
+                (
+                    Row::wrapping(error_marker(), body),
+                    failure.line,
+                    Target::Play(failure.inputs.clone()),
+                )
             }
         };
         let source = Source::Location(Location { file: test.file.clone(), line, column: 1 });

@@ -23,7 +23,10 @@ impl Listed for ProblemsPane {
 
     fn placeholder(&self, _: &View, keymap: &Keymap) -> Styled {
         let mut text = Styled::new("ui.success", "✓ No errors or warnings.\n\n");
-        text.append(&hint(keymap, "{explore} searches every way to play for faults and dead ends."));
+        text.append(&hint(
+            keymap,
+            "{explore} searches every way to play for faults and dead ends.",
+        ));
         text
     }
 }
@@ -56,7 +59,8 @@ fn warning_marker() -> Styled {
 fn search_item(search: &SearchView) -> Item {
     let progress = || format!("searching, {} so far…", count(search.states as usize, "state"));
     let text = if search.is_running { progress() } else { search.summary.clone() };
-    Row::wrapping(Styled::default(), Styled::new("ui.heading", "Explorer  ").with("ui.dim", text)).into()
+    Row::wrapping(Styled::default(), Styled::new("ui.heading", "Explorer  ").with("ui.dim", text))
+        .into()
 }
 
 pub fn is_serious(finding: &FindingView) -> bool {

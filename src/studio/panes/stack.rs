@@ -36,7 +36,10 @@ impl Listed for StackPane {
     }
 
     fn placeholder(&self, _: &View, keymap: &Keymap) -> Styled {
-        hint(keymap, "No Lua has run yet.\n\n{toggle_breakpoint} on a line of a Lua file stops there.")
+        hint(
+            keymap,
+            "No Lua has run yet.\n\n{toggle_breakpoint} on a line of a Lua file stops there.",
+        )
     }
 }
 
@@ -89,9 +92,11 @@ impl LuaFrame<'_> {
         let mut item = Item::from(row);
         if let Some(path) = path.clone() {
             // What is shown may be cut short, or not be Lua at all.
-            let is_literal = value_role(&shown.text) != "syntax.function" && !shown.text.contains('…');
+            let is_literal =
+                value_role(&shown.text) != "syntax.function" && !shown.text.contains('…');
             let literal = if is_literal { shown.text.clone() } else { String::new() };
-            (item.subject, item.target) = (Subject::Lua { path, literal, frame: self.index }, Target::Edit);
+            (item.subject, item.target) =
+                (Subject::Lua { path, literal, frame: self.index }, Target::Edit);
         }
         let Some(table) = shown.table.and_then(|table| self.stack.tables.get(table)) else {
             return tree.leaf(name, item);
@@ -102,7 +107,8 @@ impl LuaFrame<'_> {
                 return tree.leaf("…", more(table.omitted));
             };
             let dot = if key.starts_with('[') { "" } else { "." };
-            let row = Row::new(Styled::new("ui.dim", "    "), Styled::new("state.name", padded(key)));
+            let row =
+                Row::new(Styled::new("ui.dim", "    "), Styled::new("state.name", padded(key)));
             let row = row.beside(Styled::new("ui.dim", value.type_name));
             self.add(tree, row, path.as_ref().map(|path| format!("{path}{dot}{key}")), value);
         });
@@ -111,7 +117,8 @@ impl LuaFrame<'_> {
 
 fn add_last_call(tree: &mut Tree, story: &StoryView, call: &LuaCallView) {
     let body = Styled::new("state.group", "last call ").with("ui.text", &call.name);
-    let item = Item { source: Some(Source::Span(call.span)), ..Row::new(Styled::default(), body).into() };
+    let item =
+        Item { source: Some(Source::Span(call.span)), ..Row::new(Styled::default(), body).into() };
     let group = Group { name: "last call", item, children: call.args.len() + 1, starts_open: true };
     tree.group(group, |tree, at| {
         let (label, value) = match call.args.get(at) {

@@ -69,7 +69,13 @@ impl StoryPane {
             }
         }
         if let (Some((last, _)), Some((first, _))) = (rows.first(), rows.last()) {
-            draw_scrollbar(buffer, inside, theme, first.line..last.line + 1, story.transcript.len());
+            draw_scrollbar(
+                buffer,
+                inside,
+                theme,
+                first.line..last.line + 1,
+                story.transcript.len(),
+            );
         }
     }
 }
@@ -106,7 +112,8 @@ impl Page<'_> {
         let Some(entry) = self.transcript.get(line).map(|line| &line.entry) else { return vec![] };
         let (marker, body) = styled(entry);
         let is_roomy = self.area.height >= 14;
-        let gap = (is_roomy && line > 0 && !matches!(entry, Entry::Output(_))).then(Styled::default);
+        let gap =
+            (is_roomy && line > 0 && !matches!(entry, Entry::Output(_))).then(Styled::default);
         let indent = Styled::new("ui.text", " ".repeat(marker.width().into()));
         let wrapped = body.wrap(self.area.width.saturating_sub(marker.width()));
         let rows = wrapped.iter().enumerate().map(|(index, text)| {
@@ -114,7 +121,11 @@ impl Page<'_> {
             row.append(text);
             row
         });
-        gap.into_iter().chain(rows).enumerate().map(|(row, text)| (Place { line, row }, text)).collect()
+        gap.into_iter()
+            .chain(rows)
+            .enumerate()
+            .map(|(row, text)| (Place { line, row }, text))
+            .collect()
     }
 }
 

@@ -35,7 +35,9 @@ impl TimelinePane {
         for (index, branch) in timeline.branches.iter().enumerate() {
             children.entry(branch.parent.map(|parent| parent.0)).or_default().push(index);
         }
-        children.values_mut().for_each(|list| list.sort_by_key(|&at| std::cmp::Reverse(timeline.branches[at].fork)));
+        children
+            .values_mut()
+            .for_each(|list| list.sort_by_key(|&at| std::cmp::Reverse(timeline.branches[at].fork)));
         let mut to_draw = vec![(None, timeline.first..timeline.first + timeline.line.len() + 1, 0)];
         let mut first_row = 0;
         while let Some((branch, mut changes, depth)) = to_draw.pop() {
@@ -44,14 +46,19 @@ impl TimelinePane {
                 let child = &timeline.branches[at];
                 let split = (child.fork + 1).clamp(changes.start, changes.end);
                 to_draw.push((branch, split..changes.end, depth));
-                to_draw.push((Some(at), child.fork + 1..child.fork + 1 + child.changes.len(), depth + 1));
+                to_draw.push((
+                    Some(at),
+                    child.fork + 1..child.fork + 1 + child.changes.len(),
+                    depth + 1,
+                ));
                 changes.end = split;
             }
             let rows = changes.len();
             self.runs.extend((rows > 0).then_some(Run { first_row, branch, changes, depth }));
             first_row += rows;
         }
-        let is_present = |run: &&Run| run.branch.is_none() && run.changes.contains(&timeline.cursor);
+        let is_present =
+            |run: &&Run| run.branch.is_none() && run.changes.contains(&timeline.cursor);
         let present = self.runs.iter().find(is_present);
         present.map_or(0, |run| run.first_row + timeline.cursor - run.changes.start)
     }
@@ -64,7 +71,8 @@ impl Listed for TimelinePane {
 
     fn item(&self, view: &View, index: usize) -> Option<Item> {
         let timeline = &view.story.as_ref()?.timeline;
-        let run = &self.runs[self.runs.partition_point(|run| run.first_row <= index).checked_sub(1)?];
+        let run =
+            &self.runs[self.runs.partition_point(|run| run.first_row <= index).checked_sub(1)?];
         let input = run.changes.start + index - run.first_row;
         let (branch, row) = match run.branch {
             None => (None, current_row(timeline, input)),

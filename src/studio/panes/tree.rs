@@ -174,9 +174,11 @@ pub fn frame_item(story: &StoryView, index: usize, frame: &FrameView) -> Item {
     let role = if index == story.selected_frame { "debug.current.marker" } else { "ui.text" };
     let sources = &story.world.sources;
     let file = sources.file(frame.span.file).path();
-    let place = format!("  {}:{}", file.rsplit('/').next().unwrap_or(file), sources.line_of(frame.span));
+    let place =
+        format!("  {}:{}", file.rsplit('/').next().unwrap_or(file), sources.line_of(frame.span));
     let body = Styled::new(role, format!("#{index} {}", frame.name)).with("ui.dim", place);
-    let (target, source) = (Target::Line(format!(":frame {index}")), Some(Source::Span(frame.span)));
+    let (target, source) =
+        (Target::Line(format!(":frame {index}")), Some(Source::Span(frame.span)));
     Item { target, source, ..Row::new(Styled::default(), body).into() }
 }
 
@@ -190,7 +192,9 @@ fn value_item(node: &StateNode, frame: Option<usize>) -> Item {
         (Some(value), Some(was)) => Styled::new(role, padded(&node.label))
             .with("ui.dim", format!("{} → ", crate::studio::text::truncate(was, 12)))
             .with(value_role(value), value),
-        (Some(value), None) => Styled::new(role, padded(&node.label)).with(value_role(value), value),
+        (Some(value), None) => {
+            Styled::new(role, padded(&node.label)).with(value_role(value), value)
+        }
         (None, _) => Styled::new(role, &node.label).with("ui.dim", format!(" ({})", node.children)),
     };
     let is_marked = node.is_changed && node.was.is_none();

@@ -92,7 +92,9 @@ impl Field {
                 text::width(line.get(start..end).unwrap_or_default()).min(area.width.into()) as u16
             };
             let (from, to) = (columns_to(from), columns_to(to));
-            frame.buffer_mut().set_style(Rect { x: area.x + from, width: to - from, ..area }, selected);
+            frame
+                .buffer_mut()
+                .set_style(Rect { x: area.x + from, width: to - from, ..area }, selected);
         }
         frame.set_cursor_position((area.x + column as u16, area.y));
     }

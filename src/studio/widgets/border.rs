@@ -26,7 +26,8 @@ pub fn draw_tabs(buffer: &mut Buffer, area: Rect, theme: &Theme, tabs: &[Tab]) -
     let mut rest = Rect { height: area.height.min(1), ..area.inner(Margin::new(1, 0)) };
     let mut titles: Vec<&Styled> = tabs.iter().map(|tab| &tab.full).collect();
     for (index, tab) in tabs.iter().enumerate().rev().filter(|(_, tab)| !tab.is_active) {
-        if titles.iter().map(|title| usize::from(title.width())).sum::<usize>() > rest.width.into() {
+        if titles.iter().map(|title| usize::from(title.width())).sum::<usize>() > rest.width.into()
+        {
             titles[index] = &tab.short;
         }
     }

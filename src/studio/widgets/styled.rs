@@ -49,7 +49,8 @@ impl Styled {
     }
 
     pub fn wrap(&self, columns: u16) -> Vec<Self> {
-        let row = |row: Range<usize>| self.slice(row.start..row.start + self.text[row].trim_end().len());
+        let row =
+            |row: Range<usize>| self.slice(row.start..row.start + self.text[row].trim_end().len());
         text::wrap(&self.text, columns.into()).into_iter().map(row).collect()
     }
 
@@ -65,7 +66,11 @@ impl Styled {
             // The extra character makes a piece that only just fits give way to the ellipsis.
             let piece = &self.text[range];
             let is_last = is_cut && text::width(piece) >= room;
-            let piece = if is_last { text::truncate(&format!("{piece} "), room) } else { text::one_line(piece) };
+            let piece = if is_last {
+                text::truncate(&format!("{piece} "), room)
+            } else {
+                text::one_line(piece)
+            };
             x = buffer.set_stringn(x, area.y, piece, room, theme.style(role)).0;
             room = usize::from(area.right() - x);
             if is_last {
@@ -89,7 +94,9 @@ impl Styled {
     }
 
     fn parts(&self) -> impl Iterator<Item = (Range<usize>, &'static str)> {
-        self.pieces.iter().scan(0, |start, &(end, role)| Some((std::mem::replace(start, end)..end, role)))
+        self.pieces
+            .iter()
+            .scan(0, |start, &(end, role)| Some((std::mem::replace(start, end)..end, role)))
     }
 
     fn slice(&self, wanted: Range<usize>) -> Self {

@@ -96,7 +96,9 @@ fn a_world_that_is_broken_opens_at_its_error_and_starts_once_it_is_fixed() {
     let broken = WORLD.replace("\"endif\"", "\"endif\", \"ednx\"");
     let mut studio = Studio::with_files(NARROW, &[("world.json", &broken), ("lamp.lua", LUA)]);
     studio.shows("not loaded").shows("world.json 46:");
-    studio.press("e end backspace backspace backspace backspace backspace backspace backspace ctrl-s");
+    studio.press(
+        "e end backspace backspace backspace backspace backspace backspace backspace ctrl-s",
+    );
     studio.shows("A storm is coming").lacks("✗");
 }
 
@@ -119,7 +121,12 @@ fn a_paste_is_never_run() {
 #[test]
 fn quitting_asks_about_unsaved_edits_which_outlive_it() {
     let mut studio = Studio::lighthouse(WIDE);
-    studio.play(&["go north"]).press("esc e end").write(" // mine").press("esc q").shows("unsaved edits");
+    studio
+        .play(&["go north"])
+        .press("esc e end")
+        .write(" // mine")
+        .press("esc q")
+        .shows("unsaved edits");
     assert_eq!(studio.app.take_effects(), []);
     assert_eq!(studio.press("2").app.take_effects(), [Effect::Quit]);
     let mut studio = studio.reopen();

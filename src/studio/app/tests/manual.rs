@@ -4,15 +4,28 @@ use std::fmt::Write;
 
 use crate::studio::keymap::Keymap;
 
-const MARKER: &str = "<!-- Made from the command table by: UPDATE_DOCS=1 cargo test --lib key_tables -->\n";
+const MARKER: &str =
+    "<!-- Made from the command table by: UPDATE_DOCS=1 cargo test --lib key_tables -->\n";
 
 fn key_tables() -> String {
     let mut text = String::new();
     for section in Keymap::default().sections() {
-        write!(text, "\n### {}\n\n| Keys | Name | What it does |\n|---|---|---|\n", section[0].entry.section).unwrap();
+        write!(
+            text,
+            "\n### {}\n\n| Keys | Name | What it does |\n|---|---|---|\n",
+            section[0].entry.section
+        )
+        .unwrap();
         for binding in section {
             let keys: Vec<_> = binding.keys.iter().map(|key| format!("`{key}`")).collect();
-            writeln!(text, "| {} | `{}` | {} |", keys.join(" "), binding.entry.name, binding.entry.summary).unwrap();
+            writeln!(
+                text,
+                "| {} | `{}` | {} |",
+                keys.join(" "),
+                binding.entry.name,
+                binding.entry.summary
+            )
+            .unwrap();
         }
     }
     text

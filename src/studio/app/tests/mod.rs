@@ -51,10 +51,13 @@ impl Studio {
     }
 
     fn open((width, height): (u16, u16), home: TempDir) -> Self {
-        let (world, state_folder) = (home.path().join("lighthouse"), Some(home.path().join("state")));
+        let (world, state_folder) =
+            (home.path().join("lighthouse"), Some(home.path().join("state")));
         let config_folder = Some(home.path().join("config"));
         let config = Config::load(Surroundings { config_folder, no_color: false });
-        let app = App::open(WorkerOptions { world, state_folder, ..WorkerOptions::default() }, config).unwrap();
+        let app =
+            App::open(WorkerOptions { world, state_folder, ..WorkerOptions::default() }, config)
+                .unwrap();
         let terminal = ratatui::Terminal::new(TestBackend::new(width, height)).unwrap();
         let mut studio = Self { app, terminal, home };
         studio.app.look_at_files();

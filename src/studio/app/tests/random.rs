@@ -10,8 +10,18 @@ use crate::studio::key::Key;
 use crate::studio::keymap::Keymap;
 
 const LINES: [&str; 12] = [
-    "go north", "tend lamp", "1", "!storm 3", "!storm 0", ":break lamp.lua:5", ":break on_storm", ":watch glow",
-    ":why ring", ":who lamp.oil", ":do say '東京 👩‍👩‍👧 e\u{301} \x1b[2J\u{7}'", ":print log",
+    "go north",
+    "tend lamp",
+    "1",
+    "!storm 3",
+    "!storm 0",
+    ":break lamp.lua:5",
+    ":break on_storm",
+    ":watch glow",
+    ":why ring",
+    ":who lamp.oil",
+    ":do say '東京 👩‍👩‍👧 e\u{301} \x1b[2J\u{7}'",
+    ":print log",
 ];
 
 #[derive(Clone, Debug)]
@@ -22,8 +32,12 @@ enum Act {
 }
 
 fn act() -> impl Strategy<Value = Act> {
-    let mut keys: Vec<Key> = Keymap::default().bindings().iter().flat_map(|it| it.keys.clone()).collect();
-    keys.extend(["東", "\u{301}", "\"", "delete", "shift-left", "ctrl-w"].map(|key| key.parse::<Key>().unwrap()));
+    let mut keys: Vec<Key> =
+        Keymap::default().bindings().iter().flat_map(|it| it.keys.clone()).collect();
+    keys.extend(
+        ["東", "\u{301}", "\"", "delete", "shift-left", "ctrl-w"]
+            .map(|key| key.parse::<Key>().unwrap()),
+    );
     let kinds = [
         MouseEventKind::Down(MouseButton::Left),
         MouseEventKind::Down(MouseButton::Left),
@@ -31,7 +45,9 @@ fn act() -> impl Strategy<Value = Act> {
         MouseEventKind::ScrollUp,
         MouseEventKind::ScrollDown,
     ];
-    let mouse = |(kind, column, row)| Act::Send(Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }));
+    let mouse = |(kind, column, row)| {
+        Act::Send(Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }))
+    };
     prop_oneof![
         12 => select(keys).prop_map(|key| Act::Send(Event::Key(key.into()))),
         3 => (select(kinds.to_vec()), 0..125u16, 0..40u16).prop_map(mouse),
@@ -45,7 +61,8 @@ fn act() -> impl Strategy<Value = Act> {
 
 /// `PROPTEST_CASES` makes the run longer.
 fn config() -> Config {
-    let cases = if std::env::var_os("PROPTEST_CASES").is_some() { Config::default().cases } else { 12 };
+    let cases =
+        if std::env::var_os("PROPTEST_CASES").is_some() { Config::default().cases } else { 12 };
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }
 
@@ -74,7 +91,7 @@ fn every_pane_and_overlay_draws_at_the_smallest_sizes() {
     for keys in ["alt-1", "2", "3", "4", "5", "6", "7", "8", "9", "?", "esc space", "esc : r tab"] {
         studio.press(keys);
         for size in (1..=12).flat_map(|width| (1..=11).map(move |height| (width, height))) {
-            assert_eq!(studio.resize(size).screen().lines().count(), size.1.into());
+            assert_eq!(studio.resize(size).screen().lines().count(), usize::from(size.1));
         }
     }
 }
@@ -83,12 +100,14 @@ fn every_pane_and_overlay_draws_at_the_smallest_sizes() {
 fn borders_stay_in_line_beside_wide_and_combined_characters() {
     let mut studio = Studio::lighthouse(WIDE);
     let odd = "東京都の灯台 👩‍👩‍👧 ❤️ e\u{301} \x1b[2J ".repeat(6);
-    studio.play(&["go north", &format!(":do say '{odd}'"), &format!(":do set glow '{odd}'")]).shows("␛[2J");
+    studio
+        .play(&["go north", &format!(":do say '{odd}'"), &format!(":do set glow '{odd}'")])
+        .shows("␛[2J");
     for width in 60..=123 {
         let screen = studio.resize((width, 30)).screen();
         for line in screen.lines().filter(|line| line.starts_with('│')) {
             assert!(line.ends_with(['│', '┃', '╮', '╯']), "{screen}");
-            assert_eq!(crate::studio::text::width(line), width.into(), "{screen}");
+            assert_eq!(crate::studio::text::width(line), usize::from(width), "{screen}");
         }
     }
 }

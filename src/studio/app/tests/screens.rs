@@ -32,12 +32,25 @@ fn fault() {
 
 #[test]
 fn failed_reload() {
-    check("failed_reload", |it| it.play(&["go north"]).replace("world.json", "stat lamp", "stta lamp"));
+    check("failed_reload", |it| {
+        it.play(&["go north"]).replace("world.json", "stat lamp", "stta lamp")
+    });
 }
 
 #[test]
 fn timeline() {
-    let lines = ["go north", "tend lamp", "1", ":undo", ":undo", ":undo", "take rope", "!storm 2", "n", ":undo"];
+    let lines = [
+        "go north",
+        "tend lamp",
+        "1",
+        ":undo",
+        ":undo",
+        ":undo",
+        "take rope",
+        "!storm 2",
+        "n",
+        ":undo",
+    ];
     check("timeline", |it| it.play(&lines).press("alt-7"));
 }
 
