@@ -24,7 +24,7 @@ impl Analysis {
     /// Where a thing is defined. An attribute may be given its value in several places.
     pub fn definitions(&self, symbol: &Symbol) -> Vec<Span> {
         let in_role = |role| -> Vec<Span> {
-            self.mentions_of(symbol).filter(|it| it.role == role).map(|it| it.span).collect()
+            self.index.mentions_of(symbol).filter(|it| it.role == role).map(|it| it.span).collect()
         };
         match (symbol.kind, symbol.scope) {
             (SymbolKind::LuaFile, _) => self
@@ -41,17 +41,6 @@ impl Analysis {
                 .filter(|it| !it.is_empty())
                 .unwrap_or(in_role(Role::Write)),
         }
-    }
-
-    /// Every mention, the definition among them, in order of place.
-    pub fn mentions_of<'a>(&'a self, symbol: &'a Symbol) -> impl Iterator<Item = &'a Mention> {
-        let file = |symbol: &Symbol| symbol.scope.map(|scope| scope.file);
-        self.index.mentions.iter().filter(move |Mention { symbol: other, .. }| match symbol.kind {
-            SymbolKind::LuaFunction => {
-                (other.kind, &other.name, file(other)) == (symbol.kind, &symbol.name, file(symbol))
-            }
-            _ => other == symbol,
-        })
     }
 
     /// Everything that the whole world can name, in order of place.
@@ -89,13 +78,14 @@ impl Analysis {
         }
     }
 
+    /// The index knows only the files that blocks name, and misses modules.
     fn lua_functions(&self, file: FileId) -> Vec<Definition> {
         let source = self.sources.file(file);
         let define = |(name, line): (String, u32)| {
             let start =
                 source.line_range(line).start + find_word(source.line(line), &name).unwrap_or(0);
-            let scope = Some(Span::new(file, 0, 0));
-            let span = Span::new(file, start, start);
+            let scope = Some(Span::new(file, 0, source.text().len()));
+            let span = Span::new(file, start, start + name.len());
             Definition {
                 symbol: Symbol { kind: SymbolKind::LuaFunction, name: name.into(), scope },
                 span,

@@ -40,13 +40,14 @@ impl Analysis {
         let is_implied = |it: &Mention| it.role == Role::Define && it.span.start == it.span.end;
         Some(match symbol.kind {
             SymbolKind::Entity(EntityKind::Player) => "The player cannot be renamed".into(),
-            SymbolKind::LuaFile | SymbolKind::LuaFunction => {
-                format!("`{name}` is Lua's, and only the world's own names can be renamed")
+            SymbolKind::LuaFile => "A file is renamed outside the studio".into(),
+            _ if self.index.mentions_of(symbol).next().is_none() => {
+                format!("No block uses `{name}`")
             }
             SymbolKind::Attribute if ENGINE_ATTRIBUTES.contains(&&**name) => {
                 format!("`{name}` is part of the language")
             }
-            _ if self.mentions_of(symbol).any(is_implied) => {
+            _ if self.index.mentions_of(symbol).any(is_implied) => {
                 format!(
                     "`{name}` is not written where it is defined: its file or the language gives it"
                 )
@@ -66,7 +67,7 @@ impl Analysis {
         {
             return Err(reason);
         }
-        let written = self.mentions_of(symbol).filter(|it| it.span.start < it.span.end);
+        let written = self.index.mentions_of(symbol).filter(|it| it.span.start < it.span.end);
         let mut edits = written.map(|it| self.respell(it, new)).collect::<Result<Vec<_>, _>>()?;
         edits.dedup_by_key(|edit| edit.span);
         let sources = apply(&self.sources, &edits);

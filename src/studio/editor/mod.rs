@@ -240,7 +240,8 @@ impl Editor {
                 Report::Pause => self.hand_over_text(),
                 Report::Analysed(analysis) => {
                     self.problems.set(&analysis.sources, &analysis.index.diagnostics);
-                    self.analysis = analysis;
+                    self.background
+                        .send(Job::Free(std::mem::replace(&mut self.analysis, analysis)));
                 }
                 Report::Failed(message) => {
                     if self.backup_failure.replace(message.clone()).as_ref() != Some(&message) {

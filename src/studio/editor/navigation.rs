@@ -142,7 +142,7 @@ impl Editor {
             Role::Write => "sets",
             Role::Read => "",
         };
-        let mentions = self.analysis.mentions_of(symbol);
+        let mentions = self.analysis.index.mentions_of(symbol);
         let items: Vec<_> = mentions.map(|it| self.line_item(it.span, role(it.role))).collect();
         match items.is_empty() {
             true => self.tell(format!("No block uses `{}`", symbol.name)),
