@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::layout::{CHUNK, Viewport};
+use super::layout::{CHUNK, Viewport, indentation};
 use super::text::{Change, Pos, Text, Version};
 use crate::analysis::language::{Lexed, Lexer};
 use crate::source::{FileKind, Location, SourceFile};
@@ -17,6 +17,8 @@ pub struct Document {
     pub viewport: Viewport,
     /// The brackets and quotes that were closed for the author and lie ahead, nearest last.
     pub closers: Vec<char>,
+    /// One level of indentation.
+    pub unit: &'static str,
     /// The file as the edits found it.
     saved: Arc<SourceFile>,
     /// `None` when no version of the text is known to equal `saved`.
@@ -41,6 +43,7 @@ impl Document {
             viewport: Viewport::default(),
             closers: Vec::new(),
             lexers: vec![Lexer::new((!is_prose).then(|| saved.kind()))],
+            unit: indentation_unit(saved.text()),
             saved,
             saved_version: Some(0),
             conflict: None,
@@ -227,5 +230,15 @@ impl Document {
         let mut lexer = self.lexer(pos.row);
         let line = self.text.line(pos.row);
         lexer.line(&line[..line.floor_char_boundary(pos.byte.min(CHUNK))])
+    }
+}
+
+/// As the top of the text has it.
+fn indentation_unit(text: &str) -> &'static str {
+    let indents = text.lines().take(200).map(indentation);
+    let usable = indents.filter(|indent| indent.starts_with('\t') || indent.len() > 1);
+    match usable.min_by_key(|indent| indent.len()) {
+        Some(indent) if indent.starts_with('\t') => "\t",
+        indent => &"    "[..indent.map_or(2, str::len).min(4)],
     }
 }

@@ -60,7 +60,7 @@ impl Editor {
                 self.edit(|document| document.in_one_step(Document::indent));
             }
             Some(document) if document.before_cursor().trim().is_empty() => {
-                self.edit(|document| document.insert(&document.unit()));
+                self.edit(|document| document.insert(document.unit));
             }
             _ => self.perform(Action::Complete),
         }

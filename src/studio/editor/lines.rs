@@ -24,12 +24,12 @@ impl Document {
     }
 
     pub fn indent(&mut self) {
-        let unit = self.unit();
-        self.edit_starts(|line| (0..0, if line.is_empty() { "" } else { &unit }));
+        let unit = self.unit;
+        self.edit_starts(|line| (0..0, if line.is_empty() { "" } else { unit }));
     }
 
     pub fn outdent(&mut self) {
-        let unit = self.unit().len();
+        let unit = self.unit.len();
         self.edit_starts(|line| {
             let depth = indentation(line).len();
             (depth.saturating_sub(1) / unit * unit..depth, "")

@@ -114,7 +114,7 @@ impl Document {
             return;
         }
         let above = self.text.line(row - 1);
-        let inner = indentation(above).len() + usize::from(self.opens(above)) * self.unit().len();
+        let inner = indentation(above).len() + usize::from(self.opens(above)) * self.unit.len();
         if indentation(self.line()).len() == inner {
             self.outdent();
         }
@@ -128,7 +128,7 @@ impl Document {
         self.pass_end_of_element();
         let (Pos { row, byte }, before) = (self.cursor, self.before_cursor());
         let (outer, after) = (indentation(before).to_owned(), self.after_cursor());
-        let inner = if self.opens(before) { outer.clone() + &self.unit() } else { outer.clone() };
+        let inner = if self.opens(before) { outer.clone() + self.unit } else { outer.clone() };
         let splits_pair = inner != outer && after.trim_start().starts_with(['}', ']', ')']);
         let start = Pos::new(row, before.trim_end_matches([' ', '\t']).len());
         let end = Pos::new(row, byte + indentation(after).len());
@@ -182,16 +182,6 @@ impl Document {
             self.closers.clear();
         }
         self.replace(start..end, "");
-    }
-
-    /// One level of indentation, as the top of the file has it.
-    pub fn unit(&self) -> String {
-        let indents = self.text.lines().iter().take(200).map(|line| indentation(line));
-        let usable = indents.filter(|indent| indent.starts_with('\t') || indent.len() > 1);
-        match usable.min_by_key(|indent| indent.len()) {
-            Some(indent) if indent.starts_with('\t') => "\t".into(),
-            indent => " ".repeat(indent.map_or(2, str::len).min(4)),
-        }
     }
 
     pub fn before_cursor(&self) -> &str {
