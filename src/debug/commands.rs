@@ -1,5 +1,10 @@
 //! The debugger's commands: one table for parsing, help and completion.
 
+use std::str::FromStr;
+
+use crate::engine::{Refusal, RefusalCode};
+use crate::source::{did_you_mean, fold};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verb {
     Step,
@@ -83,3 +88,53 @@ pub const COMMANDS: &[CommandInfo] = &[
     command(Verb::Help, "help", &[], "", "List these commands"),
     command(Verb::Quit, "quit", &["q"], "", "Leave"),
 ];
+
+impl Verb {
+    pub fn info(self) -> &'static CommandInfo {
+        &COMMANDS[self as usize]
+    }
+}
+
+/// A debugger command as it was typed, without its colon.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Command {
+    pub verb: Verb,
+    pub argument: String,
+}
+
+impl FromStr for Command {
+    type Err = Refusal;
+
+    fn from_str(text: &str) -> Result<Self, Refusal> {
+        let text = text.trim();
+        let (name, argument) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        let name = fold(name);
+        let Some(info) =
+            COMMANDS.iter().find(|info| info.name == name || info.aliases.contains(&&*name))
+        else {
+            let hint = did_you_mean(&name, COMMANDS.iter().map(|info| info.name));
+            let hint = if hint.is_empty() { ". `help` lists them." } else { &hint };
+            return RefusalCode::BadCommand
+                .refuse(format!("There is no debugger command `{name:.40}`{hint}"));
+        };
+        let is_needed = !info.usage.is_empty() && !info.usage.starts_with('[');
+        match argument.trim() {
+            "" if is_needed => RefusalCode::BadCommand
+                .refuse(format!("The command is `{} {}`.", info.name, info.usage)),
+            argument if info.usage.is_empty() && !argument.is_empty() => {
+                RefusalCode::BadCommand.refuse(format!("`{}` takes nothing after it.", info.name))
+            }
+            argument => Ok(Self { verb: info.verb, argument: argument.into() }),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_is_in_the_order_of_the_verbs() {
+        assert!(COMMANDS.iter().all(|info| info.verb.info().name == info.name));
+    }
+}

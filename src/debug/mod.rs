@@ -1,11 +1,31 @@
 //! The session: a story with a timeline, stepping, breakpoints and reload.
 
+mod bookmark;
+mod breakpoints;
+mod checkpoints;
 mod commands;
+mod dispatch;
+mod memory;
+mod points;
+mod reload;
+mod replay;
+mod session;
+mod setters;
 mod state_tree;
+mod stepping;
+#[cfg(test)]
+mod tests;
+mod timeline;
 mod transcript;
+mod travel;
 mod view;
+mod who;
+mod why;
 
+pub use breakpoints::place_named;
 pub use commands::*;
+pub use memory::Memory;
+pub use session::{Answer, Session, Spoken};
 pub use state_tree::*;
 pub use transcript::*;
 pub use view::*;

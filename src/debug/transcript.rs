@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use imbl::Vector;
 
-use crate::engine::Output;
+use crate::engine::{Change, Choice, Output};
 
 /// Past either bound the oldest lines are dropped. Replay can always make them again.
 const MOST_LINES: usize = 100_000;
@@ -26,6 +26,18 @@ pub enum Entry {
     /// A recorded debugger command, without its colon.
     Debugger(Arc<str>),
     Output(Output),
+}
+
+impl From<&Change> for Entry {
+    fn from(change: &Change) -> Self {
+        match change {
+            Change::Choice(Choice { label: text, .. })
+            | Change::Command(text)
+            | Change::Answer(text) => Self::Player(text.clone()),
+            Change::Event { .. } => Self::Event(change.to_string()[1..].into()),
+            Change::Do { .. } | Change::Roll(_) => Self::Debugger(change.to_string()[1..].into()),
+        }
+    }
 }
 
 impl Entry {
@@ -102,10 +114,10 @@ impl Transcript {
         self.bytes = if self.lines.is_empty() { 0 } else { self.bytes - bytes() };
     }
 
-    /// An empty transcript that will mark where it differs from this one.
-    pub fn for_reload(&self) -> Self {
-        let compared_inputs = self.lines.last().map(|line| line.input);
-        Self { before_reload: self.lines.clone(), compared_inputs, ..Self::default() }
+    /// From now on, lines are marked where they differ from those that are here now.
+    pub fn start_comparing(&mut self) {
+        self.compared_inputs = self.lines.last().map(|line| line.input);
+        self.before_reload = self.lines.clone();
     }
 
     /// Stops marking lines from this input on, because play has taken another way there.

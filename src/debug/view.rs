@@ -104,6 +104,19 @@ pub struct Moment {
     pub step: Option<u64>,
 }
 
+impl Ord for Moment {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        let order = |moment: &Self| (moment.input, moment.step.is_none(), moment.step);
+        order(self).cmp(&order(other))
+    }
+}
+
+impl PartialOrd for Moment {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
 /// One line of an answer from `why`, `who`, `stack` or `help`, which may lead somewhere.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct AnswerLine {

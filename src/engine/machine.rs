@@ -93,6 +93,10 @@ impl Machine {
         }
     }
 
+    pub fn is_in_room_loop(&self) -> bool {
+        matches!(self.waiting(), Some(Waiting::Room))
+    }
+
     pub fn room(&self) -> Option<EntityRef> {
         self.state.store.location(&self.world, EntityId::PLAYER).map(|id| self.entity_ref(id))
     }
