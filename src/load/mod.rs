@@ -1,13 +1,36 @@
 //! Turns a world's text into a [`World`], or into every problem that stands in the way.
+//!
+//! Each file is parsed on its own, and kept while it is unchanged. Linking then declares every
+//! name in all the files, and compiles the code that uses them.
 
+mod classic;
+mod code;
+mod fields;
 mod index;
+mod json;
+mod link;
+mod report;
+mod scripts;
+mod sections;
+#[cfg(test)]
+mod tests;
+mod typed;
 
 use std::sync::Arc;
 
-use crate::source::{Diagnostic, Sources};
-use crate::world::{Expr, Routine, World};
+use rustc_hash::FxHashMap;
 
+use crate::source::{Diagnostic, FileId, FileKind, Severity, Sources, Span};
+use crate::world::World;
+use json::Document;
+use report::Report;
+use scripts::Scripts;
+use sections::Sections;
+
+pub use code::{BLOCKS, BlockInfo, MAX_EXPRESSION_DEPTH, MAX_OPERATORS};
 pub use index::{Index, Mention, Role, Setting, Symbol, SymbolKind};
+pub use json::MAX_JSON_DEPTH;
+pub use typed::{block, expression};
 
 #[derive(Debug)]
 pub struct Loaded {
@@ -15,21 +38,6 @@ pub struct Loaded {
     pub world: Option<Arc<World>>,
     /// Errors first, then in order of place.
     pub diagnostics: Vec<Diagnostic>,
-}
-
-/// Loads a world again and again, reading only the files that changed.
-#[derive(Default)]
-pub struct Loader {}
-
-impl Loader {
-    pub fn load(&mut self, _sources: &Sources) -> Loaded {
-        unimplemented!()
-    }
-
-    /// Loads, and notes every mention of a name on the way.
-    pub fn index(&mut self, _sources: &Sources) -> Index {
-        unimplemented!()
-    }
 }
 
 pub fn load(sources: &Sources) -> Loaded {
@@ -40,20 +48,103 @@ pub fn index(sources: &Sources) -> Index {
     Loader::default().index(sources)
 }
 
-/// Compiles a typed expression, in which `Expr::Local(i)` is `locals[i]`.
-pub fn expression(_world: &World, _locals: &[Arc<str>], _text: &str) -> Result<Expr, String> {
-    unimplemented!()
+/// Loads a world again and again, reading only the files that changed.
+#[derive(Default)]
+pub struct Loader {
+    documents: FxHashMap<FileId, Arc<Document>>,
+    scripts: Scripts,
 }
 
-/// Compiles one typed block, in any spelling, to a routine whose locals start with `locals`.
-pub fn block(_world: &World, _locals: &[Arc<str>], _text: &str) -> Result<Routine, String> {
-    unimplemented!()
+impl Loader {
+    pub fn load(&mut self, sources: &Sources) -> Loaded {
+        self.run(sources, &mut Report::default())
+    }
+
+    /// Loads, and notes every mention of a name on the way.
+    pub fn index(&mut self, sources: &Sources) -> Index {
+        let mut report = Report::default();
+        report.mentions = Some(Vec::new());
+        let Loaded { world, diagnostics } = self.run(sources, &mut report);
+        let mut mentions = report.mentions.unwrap_or_default();
+        mentions.sort_by_key(|mention| mention.span);
+        mentions.dedup_by_key(|mention| (mention.span, mention.symbol.kind));
+        Index { world, diagnostics, mentions }
+    }
+
+    fn run(&mut self, sources: &Sources, report: &mut Report) -> Loaded {
+        let documents = self.parse(sources);
+        let (store, plain) = classic::mount(&documents);
+        let mut sections = Sections::default();
+        let mut skipped = Vec::new();
+        for document in plain {
+            let empty = || {
+                Diagnostic::warning(
+                    "empty-file",
+                    Span::new(document.file, 0, 0),
+                    "this file is empty",
+                )
+            };
+            let root = document.root().ok_or_else(empty);
+            skipped.extend(root.and_then(|root| sections.add(root, report)).err());
+        }
+        skipped.extend(store.as_ref().and_then(|store| sections.add(store.json(), report).err()));
+
+        report.scripts = std::mem::take(&mut self.scripts);
+        let world = link::link(sources, &sections, report);
+        self.scripts = std::mem::take(&mut report.scripts).for_next_load();
+
+        let mut diagnostics = std::mem::take(&mut report.diagnostics);
+        diagnostics.extend(if sections.first.is_some() { skipped } else { no_world(skipped) });
+        drop_knock_on_problems(&mut diagnostics, &documents);
+        diagnostics
+            .extend(documents.iter().flat_map(|document| document.diagnostics.iter().cloned()));
+        diagnostics.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.span));
+        diagnostics.dedup();
+        let is_sound = !diagnostics.first().is_some_and(Diagnostic::is_error);
+        Loaded { world: is_sound.then(|| world.into()), diagnostics }
+    }
+
+    fn parse(&mut self, sources: &Sources) -> Vec<Arc<Document>> {
+        let mut earlier = std::mem::take(&mut self.documents);
+        let files = sources.iter().filter(|(_, source)| source.kind() == FileKind::Json);
+        let documents = files.map(|(file, source)| {
+            let unchanged = earlier
+                .remove(&file)
+                .filter(|old| Arc::ptr_eq(&old.source, source) || old.source == *source);
+            let document = unchanged.unwrap_or_else(|| Document::parse(file, source).into());
+            self.documents.insert(file, document.clone());
+            document
+        });
+        documents.collect()
+    }
 }
 
-pub struct BlockInfo {
-    pub name: &'static str,
-    pub syntax: &'static str,
-    pub summary: &'static str,
+/// When no file holds a world, the reasons why each was skipped are errors.
+fn no_world(skipped: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    if skipped.is_empty() {
+        let message = "there is no world here: a world needs a `.json` or `.wdl` file";
+        return vec![Diagnostic::error("not-a-world", Span::new(FileId(u32::MAX), 0, 0), message)];
+    }
+    skipped.into_iter().map(|reason| Diagnostic { severity: Severity::Error, ..reason }).collect()
 }
 
-pub const BLOCKS: &[BlockInfo] = &[];
+/// A file that stops short seems to lack things, and the other files seem to name what is not there.
+fn drop_knock_on_problems(diagnostics: &mut Vec<Diagnostic>, documents: &[Arc<Document>]) {
+    let broken: Vec<FileId> =
+        documents.iter().filter(|doc| doc.is_broken()).map(|doc| doc.file).collect();
+    if broken.is_empty() {
+        return;
+    }
+    diagnostics.retain(|Diagnostic { code, span, .. }| {
+        let may_be_declared_there = [
+            "unknown-id",
+            "unknown-name",
+            "unknown-action",
+            "unknown-event",
+            "bare-word",
+            "no-start",
+            "not-a-world",
+        ];
+        broken.binary_search(&span.file).is_err() && !may_be_declared_there.contains(code)
+    });
+}

@@ -210,6 +210,10 @@ impl Sources {
         }
     }
 
+    pub fn shared(&self, id: FileId) -> Option<&Arc<SourceFile>> {
+        self.files.get(id.0 as usize)
+    }
+
     /// Finds a path as an author might write it: with either slash, in any letter case.
     /// A path that leaves the root finds nothing.
     pub fn find(&self, path: &str) -> Option<FileId> {

@@ -1,0 +1,12 @@
+//! What only chiventure's upper-case sections have, lowered to the same model and code as the rest.
+
+mod actions;
+mod classes;
+mod game;
+mod progress;
+mod quests;
+mod store;
+
+pub use actions::{add_conditions, node_actions, settle_verbs, succeed};
+pub use quests::Quests;
+pub use store::mount;

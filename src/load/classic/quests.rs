@@ -1,0 +1,241 @@
+//! Reads quests and their tasks. Each becomes an entity whose `state` is nil, active or complete.
+
+use rustc_hash::FxHashMap;
+
+use super::actions::holds;
+use super::progress::{COMPLETE, Routines, is_in_state, player_attribute};
+use crate::load::json::{Json, Text};
+use crate::load::link::Linker;
+use crate::source::{Severity, Span, fold};
+use crate::world::{
+    BinaryOp, Builtin, Clause, Condition, Dialect, EntityId, EntityKind, EntityRef, Expr, Function,
+};
+
+const QUEST_KEYS: &[&str] = &["Quest Name", "Task List", "Task Tree", "Rewards", "Prerequisites"];
+const TASK_KEYS: &[&str] = &["Task Name", "Mission", "Rewards", "Prerequisites"];
+
+#[derive(Default)]
+pub struct Quests<'a> {
+    /// The quests and then the tasks, in the order of their entities.
+    pub(super) goals: Vec<Goal<'a>>,
+    /// Tasks that are alternatives to each other, each with the group that follows it.
+    pub(super) groups: Vec<Vec<(EntityRef, Option<usize>)>>,
+    /// The tasks whose mission is to meet each NPC.
+    pub(super) meetings: FxHashMap<EntityId, Vec<EntityRef>>,
+    pub(super) routines: Option<Routines>,
+}
+
+/// A quest or a task.
+pub(super) struct Goal<'a> {
+    pub this: EntityRef,
+    pub span: Span,
+    pub body: Json<'a>,
+    pub mission: Mission,
+    pub xp: i64,
+    pub prize: Option<(EntityRef, Span)>,
+    /// The tasks that it requires.
+    pub after: Vec<EntityRef>,
+    /// The groups that it is one of.
+    pub among: Vec<usize>,
+    /// The groups that become active when a quest starts or a task is finished.
+    pub opens: Vec<usize>,
+}
+
+pub(super) enum Mission {
+    None,
+    Holds(Expr),
+    Meet(EntityId),
+    Never,
+}
+
+impl<'a> Quests<'a> {
+    pub fn declare(linker: &mut Linker<'_>, quests: &[Json<'a>]) -> Self {
+        let mut declared = Self::default();
+        linker.report.dialect = Dialect::Classic;
+        for &body in quests {
+            declared.declare_goal(linker, EntityKind::Quest, body, QUEST_KEYS);
+        }
+        for &quest in quests {
+            for body in linker.report.list_at(quest, "Task List") {
+                declared.declare_goal(linker, EntityKind::Task, body, TASK_KEYS);
+            }
+        }
+        linker.report.dialect = Dialect::Modern;
+        declared
+    }
+
+    /// The first of the keys is that of the name.
+    fn declare_goal(
+        &mut self,
+        linker: &mut Linker<'_>,
+        kind: EntityKind,
+        body: Json<'a>,
+        keys: &[&str],
+    ) {
+        linker.report.check_keys(body, keys);
+        let Some(name) = linker.report.required_id(body, kind.noun(), keys[0]) else { return };
+        let Some(this) = linker.declare_entity(kind, name, Dialect::Classic, Severity::Warning)
+        else {
+            return;
+        };
+        let (after, among, opens) = Default::default();
+        self.goals.push(Goal {
+            this,
+            span: name.span(),
+            body,
+            mission: Mission::None,
+            xp: 0,
+            prize: None,
+            after,
+            among,
+            opens,
+        });
+    }
+
+    pub(super) fn position(&self, goal: EntityRef) -> usize {
+        (goal.index.0 - self.goals[0].this.index.0) as usize
+    }
+
+    pub fn define(&mut self, linker: &mut Linker<'_>) {
+        if self.goals.is_empty() {
+            return;
+        }
+        linker.report.dialect = Dialect::Classic;
+        for position in 0..self.goals.len() {
+            let goal = &mut self.goals[position];
+            goal.read_rewards(linker);
+            linker.entity_mut(goal.this.index).requires = goal.read_prerequisites(linker);
+            goal.mission = goal
+                .body
+                .get("Mission")
+                .map_or(Mission::None, |json| mission(linker, json).unwrap_or(Mission::Never));
+            if let Mission::Meet(npc) = goal.mission {
+                self.meetings.entry(npc).or_default().push(goal.this);
+            }
+            if goal.this.kind == EntityKind::Quest {
+                let body = goal.body;
+                let roots = self.read_tree(linker, body);
+                self.goals[position].opens.extend(roots);
+            }
+        }
+        self.routines = Some(Routines::write(linker, self));
+        linker.report.dialect = Dialect::Modern;
+    }
+
+    /// Adds the group of tasks under a quest or a branch, if there are any.
+    fn read_tree(&mut self, linker: &mut Linker<'_>, parent: Json<'_>) -> Option<usize> {
+        let mut group = Vec::new();
+        for branch in linker.report.list_at(parent, "Task Tree") {
+            linker.report.check_keys(branch, &["Task Name", "Task Tree"]);
+            let name = linker.report.required_id(branch, "branch", "Task Name");
+            let task = name.and_then(|name| find(linker, EntityKind::Task, name));
+            let next = self.read_tree(linker, branch);
+            group.extend(task.map(|task| (task, next)));
+        }
+        for &(task, next) in &group {
+            let position = self.position(task);
+            self.goals[position].among.push(self.groups.len());
+            self.goals[position].opens.extend(next);
+        }
+        (!group.is_empty()).then(|| {
+            self.groups.push(group);
+            self.groups.len() - 1
+        })
+    }
+}
+
+impl Goal<'_> {
+    fn read_rewards(&mut self, linker: &mut Linker<'_>) {
+        let Some(rewards) = linker.report.object_at(self.body, "Rewards") else { return };
+        linker.report.check_keys(rewards, &["XP", "Item"]);
+        self.xp = linker.report.integer_at(rewards, "XP").unwrap_or(0);
+        let item = linker.report.id_at(rewards, "Item");
+        self.prize = item.and_then(|id| Some((find(linker, EntityKind::Item, id)?, id.span())));
+    }
+
+    fn read_prerequisites(&mut self, linker: &mut Linker<'_>) -> Option<Condition> {
+        let needs = linker.report.object_at(self.body, "Prerequisites")?;
+        linker.report.check_keys(needs, &["Level", "Health", "Quests", "Tasks"]);
+        let mut clauses = Vec::new();
+        if let Some(level) = linker.report.integer_at(needs, "Level").filter(|level| *level > 1) {
+            let expr = Expr::binary(
+                BinaryOp::GreaterOrEqual,
+                player_attribute(&linker.world, "level"),
+                Expr::Const(level.into()),
+            );
+            clauses.push(Clause {
+                expr,
+                text: format!("player.level >= {level}").into(),
+                span: needs.get("Level")?.span(),
+            });
+        }
+        for (key, kind) in [("Quests", EntityKind::Quest), ("Tasks", EntityKind::Task)] {
+            for json in linker.report.list_at(needs, key) {
+                let Some(name) = linker.report.id(json) else { continue };
+                let needed = find(linker, kind, name);
+                self.after.extend(needed.filter(|_| kind == EntityKind::Task));
+                let expr = needed.map_or(Expr::Const(false.into()), |needed| {
+                    is_in_state(needed, Some(COMPLETE))
+                });
+                let path = crate::world::member_path(kind.namespace(), &name);
+                clauses.push(Clause {
+                    expr,
+                    text: format!("{path}.state == '{COMPLETE}'").into(),
+                    span: name.span(),
+                });
+            }
+        }
+        (!clauses.is_empty()).then_some(Condition { clauses, on_arrival: false })
+    }
+}
+
+pub(super) fn find(linker: &mut Linker<'_>, kind: EntityKind, id: Text<'_>) -> Option<EntityRef> {
+    linker.report.entity(&linker.world, &[kind], id, Severity::Warning)
+}
+
+fn mission(linker: &mut Linker<'_>, json: Json<'_>) -> Option<Mission> {
+    const TYPES: [&str; 4] = ["Meet NPC", "Collect Item", "Visit Room", "Kill NPC"];
+    linker.report.check_keys(json, &["Target Name", "Type"]);
+    let kind = linker.report.required_id(json, "mission", "Type")?;
+    let target = linker.report.required_id(json, "mission", "Target Name")?;
+    match &*fold(&kind) {
+        "meet npc" => Some(Mission::Meet(find(linker, EntityKind::Npc, target)?.index)),
+        "collect item" => Some(Mission::Holds(holds(find(linker, EntityKind::Item, target)?))),
+        "visit room" => find(linker, EntityKind::Room, target)
+            .map(|room| Mission::Holds(has_moved_into(linker, room))),
+        "kill npc" => {
+            find(linker, EntityKind::Npc, target);
+            linker.report.warn(
+                "impossible-mission",
+                kind.span(),
+                "nothing can kill an NPC, so this task cannot be finished",
+            );
+            None
+        }
+        _ => {
+            let hint = linker.report.suggest(&kind, TYPES);
+            linker.report.warn(
+                "unknown-type",
+                kind.span(),
+                format!("there is no mission {kind}{hint}"),
+            );
+            None
+        }
+    }
+}
+
+/// Starting in a room is its first visit, but is not a move.
+fn has_moved_into(linker: &Linker<'_>, room: EntityRef) -> Expr {
+    let is_start = linker.world.hooks.start_room == Some(room.index);
+    let room = Expr::Const(room.into());
+    let is_there = Expr::binary(BinaryOp::Equal, Expr::Builtin(Builtin::Room), room.clone());
+    if !is_start {
+        return is_there;
+    }
+    let visits = Expr::Function(Function::Visited, Box::new([room]));
+    Expr::binary(
+        BinaryOp::And,
+        is_there,
+        Expr::binary(BinaryOp::Greater, visits, Expr::Const(1.into())),
+    )
+}

@@ -1,0 +1,289 @@
+//! Builds a document from the scanner's tokens, and names the likely cause of each syntax error.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{Scanner, ScannerOptions};
+use rustc_hash::FxHashMap;
+
+use super::{Document, Json, Kind, Node, text};
+use crate::source::{Diagnostic, FileId, SourceFile, Span};
+
+/// How deeply lists and objects may nest in a file.
+pub const MAX_JSON_DEPTH: usize = 128;
+
+const OPTIONS: ScannerOptions = ScannerOptions {
+    // chiventure reads these, so they are only a warning.
+    allow_single_quoted_strings: true,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+type Parsed<T> = Result<T, Box<Diagnostic>>;
+
+impl Document {
+    pub fn parse(file: FileId, source: &Arc<SourceFile>) -> Self {
+        let (document, text) = (Self::empty(file, source.clone()), source.text());
+        let scanner = Scanner::new(text, &OPTIONS);
+        let mut parser = Parser { document, text, scanner, open: Vec::new() };
+        let error = parser.whole().err().map(|error| parser.explain(*error));
+        let mut document = parser.document;
+        let end = Span::new(file, text.len(), text.len());
+        let flaw = source.flaw().map(|flaw| Diagnostic::error("unreadable-file", end, flaw));
+        document.diagnostics.extend(flaw.or(error));
+        document.nodes.shrink_to_fit();
+        document
+    }
+}
+
+struct Parser<'a> {
+    document: Document,
+    text: &'a str,
+    scanner: Scanner<'a>,
+    /// The containers that have not been closed yet.
+    open: Vec<usize>,
+}
+
+impl<'a> Parser<'a> {
+    fn whole(&mut self) -> Parsed<()> {
+        let Some(first) = self.scan()? else { return Ok(()) };
+        let outcome = self.value(first);
+        while !self.open.is_empty() {
+            self.close();
+        }
+        outcome?;
+        let last = self.here();
+        let junk = match self.scan() {
+            Ok(None) => return Ok(()),
+            Ok(Some(_)) => self.here(),
+            Err(error) => error.span,
+        };
+        if !self.document.root().is_some_and(|root| root.is_object() || root.is_list()) {
+            return Err(syntax(last, "a world is a JSON object, so it starts with `{`"));
+        }
+        let message = "this and all that follows is ignored, because the document has ended: \
+            look for one `}` too many";
+        let warning = Diagnostic::warning("trailing-junk", junk, message);
+        self.document.diagnostics.push(warning.with_related(last, "it ends here"));
+        Ok(())
+    }
+
+    fn scan(&mut self) -> Parsed<Option<Token<'a>>> {
+        loop {
+            match self.scanner.scan() {
+                Ok(Some(Token::CommentLine(_) | Token::CommentBlock(_))) => {}
+                Ok(token) => return Ok(token),
+                Err(error) => {
+                    let start = self.text.floor_char_boundary(error.range().start);
+                    let end = self.text.ceil_char_boundary(start + 1);
+                    let cause = error.kind().to_string();
+                    let (initial, rest) = cause.split_at(cause.len().min(1));
+                    let message = format!("this is not JSON: {}{rest}", initial.to_lowercase());
+                    return Err(syntax(Span::new(self.document.file, start, end), message));
+                }
+            }
+        }
+    }
+
+    /// The next token inside a container.
+    fn token(&mut self) -> Parsed<Token<'a>> {
+        self.scan()?.ok_or_else(|| {
+            let (opening, closer) = self.innermost();
+            syntax(opening, format!("this is never closed: a `{closer}` is missing"))
+        })
+    }
+
+    fn innermost(&self) -> (Span, char) {
+        let index = self.open.last().map_or(0, |&index| index as u32);
+        let container = Json { document: &self.document, index };
+        (container.opening(), if container.is_list() { ']' } else { '}' })
+    }
+
+    fn here(&self) -> Span {
+        Span::new(self.document.file, self.scanner.token_start(), self.scanner.token_end())
+    }
+
+    fn push(&mut self, kind: Kind, data: usize) {
+        let Span { start, end, .. } = self.here();
+        self.document.nodes.push(Node { kind, data: data as u32, start, end });
+    }
+
+    fn value(&mut self, token: Token<'a>) -> Parsed<()> {
+        match token {
+            Token::OpenBrace => return self.container(Kind::Object, &Token::CloseBrace),
+            Token::OpenBracket => return self.container(Kind::List, &Token::CloseBracket),
+            Token::String(text) => self.string(text),
+            Token::Number(_) => self.push(Kind::Number, 0),
+            Token::Boolean(flag) => self.push(Kind::Bool(flag), 0),
+            Token::Null => self.push(Kind::Null, 0),
+            Token::Word(word) => {
+                let kind = match word.to_ascii_lowercase().as_str() {
+                    "null" => Kind::Null,
+                    "true" => Kind::Bool(true),
+                    "false" => Kind::Bool(false),
+                    _ => return Err(syntax(self.here(), "text goes between double quotes")),
+                };
+                self.tolerate(format!("JSON spells this `{}`", word.to_ascii_lowercase()));
+                self.push(kind, 0);
+            }
+            _ => return Err(syntax(self.here(), "a value is missing before this")),
+        }
+        Ok(())
+    }
+
+    fn tolerate(&mut self, message: impl Into<String>) {
+        self.document.diagnostics.push(Diagnostic::warning("loose-json", self.here(), message));
+    }
+
+    fn string(&mut self, text: Cow<'a, str>) {
+        let written = &self.text[self.scanner.token_start()..self.scanner.token_end()];
+        if written.starts_with('\'') {
+            self.tolerate("JSON puts text between double quotes");
+        }
+        let Cow::Owned(text) = text else { return self.push(Kind::String, 0) };
+        self.push(Kind::Decoded, self.document.decoded.len());
+        let shifts = text::shifts(&text, &written[1..]);
+        self.document.decoded.push((text.into(), shifts));
+    }
+
+    fn container(&mut self, kind: Kind, closer: &Token<'a>) -> Parsed<()> {
+        if self.open.len() == MAX_JSON_DEPTH {
+            let message = format!("lists and objects may be nested {MAX_JSON_DEPTH} deep at most");
+            return Err(Diagnostic::error("too-deep", self.here(), message).into());
+        }
+        self.open.push(self.document.nodes.len());
+        self.push(kind, 0);
+        let mut token = self.token()?;
+        while token != *closer {
+            self.check_closer(&token)?;
+            if kind == Kind::Object {
+                token = self.key(token)?;
+            }
+            self.value(token)?;
+            let end = self.here().end;
+            token = self.token()?;
+            if token == Token::Comma {
+                token = self.token()?;
+            } else if token != *closer {
+                self.check_closer(&token)?;
+                let message = match token {
+                    Token::Colon if kind == Kind::List => {
+                        "a list has no keys: a `]` or a `{` is missing before this"
+                    }
+                    _ => "a comma is missing after this",
+                };
+                return Err(syntax(Span { start: end - 1, end, ..self.here() }, message));
+            }
+        }
+        self.close();
+        Ok(())
+    }
+
+    fn check_closer(&self, token: &Token<'a>) -> Parsed<()> {
+        if !matches!(token, Token::CloseBrace | Token::CloseBracket) {
+            return Ok(());
+        }
+        let (opening, closer) = self.innermost();
+        let message = format!("a `{closer}` is missing before this `{}`", token.as_str());
+        Err(syntax(self.here(), message).with_related(opening, "this is still open").into())
+    }
+
+    /// Reads a key and its colon, and returns the token that follows.
+    fn key(&mut self, token: Token<'a>) -> Parsed<Token<'a>> {
+        let key = self.here();
+        match token {
+            Token::String(text) => self.string(text),
+            Token::OpenBrace => {
+                let error = syntax(key, "a key or a `}` is missing before this");
+                return Err(error.with_related(self.innermost().0, "this is still open").into());
+            }
+            _ => return Err(syntax(key, "a key in double quotes belongs here")),
+        }
+        if self.token()? != Token::Colon {
+            return Err(syntax(key, "a colon is missing after this key"));
+        }
+        self.token()
+    }
+
+    fn close(&mut self) {
+        let Some(index) = self.open.pop() else { return };
+        let (count, end) = (self.document.nodes.len() - index - 1, self.here().end);
+        let node = &mut self.document.nodes[index];
+        (node.data, node.end) = (count as u32, end.max(node.end));
+        if node.kind == Kind::Object {
+            self.override_duplicates(index as u32);
+        }
+    }
+
+    fn override_duplicates(&mut self, index: u32) {
+        let object = Json { document: &self.document, index };
+        if has_keys_of_distinct_shapes(object) {
+            return;
+        }
+        let mut seen = FxHashMap::default();
+        let mut repeats = Vec::new();
+        for [key, _] in object.pairs() {
+            let Some(name) = key.as_string() else { continue };
+            if let Some(earlier) = seen.insert(name.as_str(), key) {
+                let message = format!("{name} is given twice, and only this one counts");
+                let warning = Diagnostic::warning("duplicate-key", key.span(), message);
+                repeats.push((earlier.index, warning.with_related(earlier.span(), "ignored")));
+            }
+        }
+        for (index, warning) in repeats {
+            self.document.nodes[index as usize].kind = Kind::Overridden;
+            self.document.diagnostics.push(warning);
+        }
+    }
+
+    /// Swaps a syntax error for its cause, where that shows.
+    fn explain(&self, error: Diagnostic) -> Diagnostic {
+        let is_curly = |c| matches!(c, '“' | '”' | '„' | '‘' | '’');
+        if self.text[error.span.start as usize..].starts_with(is_curly) {
+            let message = "this is a curly quote, and JSON needs a straight one: `\"`";
+            return Diagnostic::error("curly-quotes", error.span, message);
+        }
+        if is_yaml(self.text) {
+            let message = "this world is in YAML, which chiventure retired: convert it to JSON";
+            return Diagnostic::error("yaml-world", error.span, message);
+        }
+        let Some(last) = self.document.nodes.last() else { return error };
+        let written = &self.text[last.start as usize..last.end as usize];
+        let Some((line, _)) = written.split_once('\n').filter(|_| written.starts_with('"')) else {
+            return error;
+        };
+        let span = Span { start: last.start, end: last.start + line.len() as u32, ..error.span };
+        if line.contains('”') {
+            let message = "this text ends with a curly quote, and JSON needs a straight one: `\"`";
+            return Diagnostic::error("curly-quotes", span, message);
+        }
+        *syntax(span, "this text has no closing `\"` on its line")
+    }
+}
+
+/// A quick proof that most objects repeat no key, without a table.
+fn has_keys_of_distinct_shapes(object: Json<'_>) -> bool {
+    let mut seen = 0_u128;
+    object.entries().all(|(key, _)| {
+        let shape = key.len() * 29 + key.bytes().next().map_or(0, usize::from);
+        let before = seen;
+        seen |= 1 << (shape % 128);
+        seen != before
+    })
+}
+
+fn is_yaml(text: &str) -> bool {
+    let mut lines = text.lines().map(str::trim);
+    lines.find(|line| !line.is_empty() && !line.starts_with('#')).is_some_and(|line| {
+        let is_key = |(key, _): (&str, &str)| key.chars().all(crate::world::is_name_char);
+        line.starts_with(['-', '%']) || line.split_once(':').is_some_and(is_key)
+    })
+}
+
+fn syntax(span: Span, message: impl Into<String>) -> Box<Diagnostic> {
+    Diagnostic::error("json-syntax", span, message).into()
+}

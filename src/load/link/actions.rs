@@ -1,0 +1,177 @@
+//! Named actions, and the places that run one: hooks and global conditions.
+
+use rustc_hash::FxHashMap;
+
+use super::Linker;
+use super::commands::{command, ownerless_shape};
+use super::patterns::patterns;
+use crate::load::code::Coder;
+use crate::load::json::{Json, Text};
+use crate::load::{Role, SymbolKind};
+use crate::source::{Severity, Span, fold};
+use crate::world::{GlobalCondition, Op, RoutineId, Shape};
+
+const SUBROUTINE_KEYS: &[&str] = &["id", "action", "sequence", "help"];
+const COMMAND_KEYS: &[&str] = &[
+    "id",
+    "action",
+    "sequence",
+    "help",
+    "environments",
+    "target",
+    "patterns",
+    "free",
+    "aliases",
+    "if",
+    "text_fail",
+];
+
+/// An action whose name and parameters are known.
+pub struct Declared<'a> {
+    routine: RoutineId,
+    body: Json<'a>,
+    verb: Option<Text<'a>>,
+    patterns: Option<Shape>,
+}
+
+impl Linker<'_> {
+    pub fn declare_actions<'a>(&mut self, actions: &[Json<'a>]) -> Vec<Declared<'a>> {
+        self.world.names.actions.reserve(actions.len());
+        self.keys.reserve(actions.len());
+        let mut places = Vec::with_capacity(actions.len());
+        actions.iter().filter_map(|&body| self.declare_action(body, &mut places)).collect()
+    }
+
+    /// `places` has the span of each earlier action's name, by routine.
+    fn declare_action<'a>(
+        &mut self,
+        body: Json<'a>,
+        places: &mut Vec<Span>,
+    ) -> Option<Declared<'a>> {
+        let verb = self.report.id_at(body, "action");
+        let signature = match verb {
+            Some(verb) if body.get("id").is_none() => verb,
+            _ => self.report.required_id(body, "action", "id")?,
+        };
+        self.report.check_keys(body, if verb.is_some() { COMMAND_KEYS } else { SUBROUTINE_KEYS });
+        let (name, params) = split_signature(signature);
+        let routine = self.reserve(&name, body.span());
+        places.push(name.span());
+        match *self.world.names.actions.entry(fold(&name).into()).or_insert(routine) {
+            first if first == routine => {
+                drop(self.report.mention(SymbolKind::Action, &name, name, Role::Define))
+            }
+            first => {
+                self.report.duplicate(Severity::Error, "action", name, places[first.0 as usize])
+            }
+        }
+        let verb = verb.map(|verb| split_signature(verb).0);
+        let mut grammar = None;
+        if verb.is_some() || !params.is_empty() {
+            self.compile(routine, |coder| {
+                declare_params(coder, params);
+                let required = coder.routine().locals.len();
+                grammar = verb.and_then(|_| patterns(coder, body));
+                coder.end_params(required);
+            });
+        }
+        Some(Declared { routine, body, verb, patterns: grammar })
+    }
+
+    pub fn define_actions(&mut self, actions: Vec<Declared<'_>>) {
+        for Declared { routine, body, verb, patterns } in actions {
+            let command = self.compile(routine, |coder| {
+                let mut command = verb.map(|verb| command(coder, body, verb));
+                if let Some(sequence) = coder.report.required(body, "action", "sequence") {
+                    coder.sequence(sequence);
+                }
+                if let Some(command) = &mut command {
+                    command.shape = patterns.unwrap_or_else(|| ownerless_shape(coder, body));
+                }
+                command
+            });
+            self.world.commands.extend(command);
+        }
+    }
+
+    /// An action that the engine runs with no arguments: its id, or a sequence of its own.
+    pub fn hook(&mut self, name: &str, json: Json<'_>) -> Option<RoutineId> {
+        if json.is_list() {
+            return Some(self.routine(name, json.span(), |coder| coder.sequence(json)));
+        }
+        let id = self.report.id(json)?;
+        self.outside(|coder| plain_action(coder, id))
+    }
+
+    pub fn define_global_conditions(&mut self, conditions: &[Json<'_>]) {
+        let mut places = FxHashMap::default();
+        for &body in conditions {
+            let Some(id) = self.report.required_id(body, "global condition", "id") else {
+                continue;
+            };
+            self.report.check_keys(
+                body,
+                &["id", "conditions", "actions", "sequence", "trigger_once_only"],
+            );
+            if let Some(first) = places.insert(fold(id.as_str()), id.span()) {
+                self.report.duplicate(Severity::Error, "global condition", id, first);
+            }
+            let condition =
+                self.outside(|coder| coder.condition(body, "conditions")).unwrap_or_default();
+            let routine = self.routine(&format!("when {}", &*id), body.span(), |coder| {
+                for json in coder.report.list_at(body, "actions") {
+                    let Some(id) = coder.report.id(json) else { continue };
+                    if let Some(routine) = plain_action(coder, id) {
+                        coder.pass(
+                            Op::Call { routine, args: Box::default(), into: None },
+                            id.span(),
+                        );
+                    }
+                }
+                if let Some(sequence) = body.get("sequence") {
+                    coder.sequence(sequence);
+                }
+            });
+            let is_once = self.report.flag_at(body, "trigger_once_only") == Some(true);
+            let once = is_once.then(|| (*self.world.routine(routine).key).into());
+            self.world.global_conditions.push(GlobalCondition { condition, routine, once });
+        }
+    }
+}
+
+/// An action that is run with no arguments.
+fn plain_action(coder: &mut Coder<'_>, id: Text<'_>) -> Option<RoutineId> {
+    coder
+        .report
+        .action(coder.world, id)
+        .inspect(|&routine| coder.check_arity(routine, 0, id.span()))
+}
+
+/// Splits `open <who> <n>` after its name.
+pub fn split_signature(signature: Text<'_>) -> (Text<'_>, Text<'_>) {
+    match signature.find('<') {
+        Some(at) => (signature.before(at).trimmed(), signature.after(at)),
+        None => (signature, signature.after(signature.len())),
+    }
+}
+
+fn declare_params(coder: &mut Coder<'_>, mut rest: Text<'_>) {
+    while !rest.is_empty() {
+        let Some((name, after)) = rest.split_around('>').filter(|_| rest.starts_with('<')) else {
+            return coder.report.error(
+                "syntax",
+                rest.span(),
+                "each parameter is written as `<name>`",
+            );
+        };
+        declare_param(coder, name.after(1).trimmed());
+        rest = after;
+    }
+}
+
+pub fn declare_param(coder: &mut Coder<'_>, name: Text<'_>) {
+    if coder.local(&name).is_some() {
+        coder.report.error("name-clash", name.span(), format!("two parameters are named {name}"));
+    }
+    coder.declare(name);
+}

@@ -1,0 +1,132 @@
+//! What the player can type: named commands, and the verbs of rooms, items and NPCs.
+
+use super::Linker;
+use super::actions::split_signature;
+use super::patterns::patterns;
+use crate::load::classic;
+use crate::load::code::{Coder, THINGS};
+use crate::load::fields::phrase;
+use crate::load::json::{Json, Text};
+use crate::source::Severity;
+use crate::world::{Command, Dialect, EntityKind, EntityRef, Expr, LocalId, Op, Shape};
+
+const OWNED_KEYS: &[&str] = &[
+    "call",
+    "action",
+    "action_id",
+    "params",
+    "sequence",
+    "if",
+    "text_fail",
+    "with",
+    "help",
+    "environments",
+    "target",
+    "patterns",
+    "free",
+    "aliases",
+    "text_success",
+    "conditions",
+];
+
+/// The parts that every command has. It runs the routine that is being compiled.
+pub fn command(coder: &mut Coder<'_>, body: Json<'_>, verb: Text<'_>) -> Command {
+    let command = Command {
+        verb: phrase(&verb),
+        synonyms: coder.report.folded_at(body, "aliases"),
+        shape: Shape::Bare,
+        routine: coder.routine().id,
+        condition: coder.condition(body, "if"),
+        refusal: coder.report.text_at(body, "text_fail").map(|text| coder.prose(text)),
+        environments: coder.report.folded_at(body, "environments"),
+        help: coder.report.text_at(body, "help").map(|help| help.as_str().into()),
+        takes_turn: coder.report.flag_at(body, "free") != Some(true),
+        span: verb.span(),
+    };
+    // The condition is tested before the sequence has made any local.
+    coder.settle_names();
+    command
+}
+
+/// The shape of a command that no item or NPC owns, once its sequence is compiled.
+pub fn ownerless_shape(coder: &mut Coder<'_>, body: Json<'_>) -> Shape {
+    if coder.report.flag_at(body, "target").unwrap_or(coder.names_target) {
+        Shape::Target
+    } else {
+        Shape::Bare
+    }
+}
+
+impl Linker<'_> {
+    pub fn owned_commands(&mut self, owner: EntityRef, body: Json<'_>) -> Vec<Command> {
+        let entries = self.report.list_at(body, "actions");
+        let mut commands: Vec<_> =
+            entries.filter_map(|json| self.owned_command(owner, json)).collect();
+        if self.report.dialect == Dialect::Classic {
+            classic::settle_verbs(&mut commands, self.report);
+        }
+        commands.shrink_to_fit();
+        commands
+    }
+
+    fn owned_command(&mut self, owner: EntityRef, json: Json<'_>) -> Option<Command> {
+        let has = |key| json.get(key).is_some();
+        // Classic actions give their verb as `action`, which otherwise names what is run.
+        let is_classic = !has("call")
+            && has("action")
+            && (self.report.dialect == Dialect::Classic || has("text_success") || has("sequence"));
+        let verb =
+            self.report.required_id(json, "action", if is_classic { "action" } else { "call" })?;
+        self.report.check_keys(json, OWNED_KEYS);
+        let named = self.report.id_at(json, "action_id");
+        let named =
+            if is_classic { named } else { named.or_else(|| self.report.id_at(json, "action")) };
+        let with = self.report.id_at(json, "with");
+        let with = with.and_then(|id| self.report.entity(&self.world, THINGS, id, Severity::Error));
+        let name = match with {
+            Some(with) => format!("{}.{} on {}", owner.id, phrase(&verb), with.id),
+            None => format!("{}.{}", owner.id, phrase(&verb)),
+        };
+        let routine = self.reserve(&name, json.span());
+        Some(self.compile(routine, |coder| {
+            let grammar = patterns(coder, json);
+            coder.end_params(0);
+            let mut command = command(coder, json, verb);
+            classic::add_conditions(coder, json, &mut command.condition);
+            if is_classic || has("text_success") {
+                classic::succeed(coder, owner, json, &mut command);
+            }
+            if let Some(sequence) = json.get("sequence") {
+                coder.sequence(sequence);
+            }
+            if let Some(id) = named {
+                run_named(coder, split_signature(id).0, json);
+            }
+            command.shape = grammar.unwrap_or_else(|| match (owner.kind, with) {
+                (EntityKind::Room, _) => ownerless_shape(coder, json),
+                (_, Some(with)) => Shape::OwnerWith(with.index),
+                (_, None) => Shape::Owner,
+            });
+            command
+        }))
+    }
+}
+
+/// With no `params`, the action is given the slots of the command's patterns.
+fn run_named(coder: &mut Coder<'_>, id: Text<'_>, json: Json<'_>) {
+    let Some(routine) = coder.report.action(coder.world, id) else { return };
+    let args = match json.get("params") {
+        Some(list) if list.is_list() => {
+            Ok(list.items().map(|arg| Expr::Const(coder.report.value(arg))).collect())
+        }
+        Some(text) => coder.whole_arguments(text.as_string().unwrap_or_else(|| text.as_written())),
+        None => {
+            let slots = coder.routine().params.min(coder.world.routine(routine).params);
+            Ok((0..slots as u32).map(|slot| Expr::Local(LocalId(slot))).collect())
+        }
+    };
+    if let Ok(args) = args {
+        coder.check_arity(routine, args.len(), id.span());
+        coder.pass(Op::Goto { routine, args: args.into() }, id.span());
+    }
+}

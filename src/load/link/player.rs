@@ -1,0 +1,123 @@
+//! The player, the variables, and how the story starts.
+
+use rustc_hash::FxHashMap;
+
+use super::Linker;
+use crate::load::json::{Json, Text};
+use crate::load::report::with_article;
+use crate::load::sections::Sections;
+use crate::load::{Role, SymbolKind};
+use crate::source::Severity;
+use crate::world::{EntityId, EntityKind, VarId, Variable, is_plain_name, is_reserved};
+
+impl Linker<'_> {
+    pub fn declare_variables(&mut self, variables: &[(Text<'_>, Json<'_>)]) {
+        for &(name, json) in variables {
+            let name = name.trimmed();
+            if let Some(first) = self.world.find_variable(&name) {
+                self.report.duplicate(
+                    Severity::Error,
+                    "variable",
+                    name,
+                    self.world.variable(first).span,
+                );
+                continue;
+            }
+            self.check_variable_name(name);
+            self.report.mention(SymbolKind::Variable, &name, name, Role::Define);
+            self.world
+                .names
+                .variables
+                .insert(name.as_str().into(), VarId(self.world.variables.len() as u32));
+            let initial = self.report.value(json);
+            self.world.variables.push(Variable {
+                name: name.as_str().into(),
+                initial,
+                span: name.span(),
+            });
+        }
+    }
+
+    fn check_variable_name(&mut self, name: Text<'_>) {
+        if !is_plain_name(&name) {
+            let message = format!(
+                "{name} cannot name a variable: use letters, digits and `_`, and start with a letter"
+            );
+            self.report.error("bad-name", name.span(), message);
+        } else if is_reserved(&name) {
+            self.report.error(
+                "name-clash",
+                name.span(),
+                format!("{name} is built in: rename this variable"),
+            );
+        } else if let Some(entity) = self.world.entities_named(&name).first() {
+            let message = format!(
+                "the variable {name} has the name of {}: rename one of them",
+                with_article(entity.kind)
+            );
+            self.report.error("name-clash", name.span(), message);
+            self.report.relate(
+                self.world.entity(entity.index).span,
+                &format!("the {}", entity.kind.noun()),
+            );
+        }
+    }
+
+    pub fn define_player(&mut self, sections: &Sections<'_>) {
+        let mut has_start = self.define_game(&sections.games);
+        let mut given = FxHashMap::default();
+        for &body in &sections.players {
+            self.define_attributes(self.world.player(), body);
+            for (key, json) in body.fields() {
+                if let Some(first) =
+                    given.insert(key.as_str(), key.span()).filter(|_| *key != *"inventory")
+                {
+                    self.report.warn(
+                        "duplicate-key",
+                        key.span(),
+                        format!("the player's {key} is given twice, and only this one counts"),
+                    );
+                    self.report.relate(first, "ignored");
+                }
+                let is_blank = json.as_string().is_some_and(|id| id.trim().is_empty());
+                has_start |= matches!(key.as_str(), "start_room" | "start_action") && !is_blank;
+                match key.as_str() {
+                    "start_room" => self.set_start_room(json),
+                    "intro_text" => self.set_intro(json),
+                    "start_action" => {
+                        self.world.hooks.start_action = self.hook("player.start_action", json)
+                    }
+                    "each_turn" => self.world.hooks.each_turn = self.hook("player.each_turn", json),
+                    _ => {}
+                }
+            }
+        }
+        self.apply_class(sections);
+        // A later value replaces an earlier one.
+        let attributes = &mut self.entity_mut(EntityId::PLAYER).attributes;
+        let last: FxHashMap<_, _> =
+            attributes.iter().enumerate().map(|(at, (name, _))| (*name, at)).collect();
+        let mut positions = 0..;
+        attributes.retain(|(name, _)| last.get(name).copied() == positions.next());
+        if !has_start && sections.first.is_some() {
+            let message = match sections.games[..] {
+                [] => "the story has no start: give `player` a `start_room` or a `start_action`",
+                _ => "the story has no start: give `GAME` a `start`",
+            };
+            self.report.error("no-start", self.world.entity(EntityId::PLAYER).span, message);
+        }
+    }
+
+    pub fn set_start_room(&mut self, json: Json<'_>) {
+        if let Some(id) = self.report.id(json) {
+            let room = self.report.entity(&self.world, &[EntityKind::Room], id, Severity::Error);
+            self.world.hooks.start_room = room.map(|room| room.index);
+        }
+    }
+
+    pub fn set_intro(&mut self, json: Json<'_>) {
+        let text = self.report.text(json).filter(|text| !text.is_empty());
+        self.world.hooks.intro =
+            text.map(|text| (self.outside(|coder| coder.prose(text)), text.span()));
+    }
+}

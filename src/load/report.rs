@@ -1,0 +1,142 @@
+//! Collects problems and mentions, and resolves the ids that give rise to both.
+
+use super::json::Text;
+use super::scripts::Scripts;
+use super::{Mention, Role, Symbol, SymbolKind};
+use crate::source::{Code, Diagnostic, Severity, Span, did_you_mean};
+use crate::world::{Dialect, EntityKind, EntityRef, RoutineId, World};
+
+/// Each suggestion looks at every candidate, so without a limit a broken world takes quadratic time.
+const MAX_SUGGESTIONS: u32 = 100;
+
+#[derive(Default)]
+pub struct Report {
+    pub diagnostics: Vec<Diagnostic>,
+    /// `None` unless an index is wanted.
+    pub mentions: Option<Vec<Mention>>,
+    /// That of the section being read. Classic sections are forgiven more.
+    pub dialect: Dialect,
+    pub scripts: Scripts,
+    suggestions: u32,
+}
+
+impl Report {
+    pub fn add(&mut self, severity: Severity, code: Code, span: Span, message: impl Into<String>) {
+        self.diagnostics.push(Diagnostic { severity, ..Diagnostic::error(code, span, message) });
+    }
+
+    pub fn error(&mut self, code: Code, span: Span, message: impl Into<String>) {
+        self.add(Severity::Error, code, span, message);
+    }
+
+    pub fn warn(&mut self, code: Code, span: Span, message: impl Into<String>) {
+        self.add(Severity::Warning, code, span, message);
+    }
+
+    /// Adds a second place to the last problem.
+    pub fn relate(&mut self, span: Span, label: &str) {
+        if let Some(last) = self.diagnostics.last_mut() {
+            last.related = Some((span, label.into()));
+        }
+    }
+
+    /// An error, but only a warning in a classic section, since chiventure may play such a world.
+    pub fn strictness(&self) -> Severity {
+        match self.dialect {
+            Dialect::Modern => Severity::Error,
+            Dialect::Classic => Severity::Warning,
+        }
+    }
+
+    pub fn duplicate(&mut self, severity: Severity, noun: &str, id: Text<'_>, first: Span) {
+        let message = format!("the {noun} {id} is defined twice");
+        self.add(severity, "duplicate-id", id.span(), message);
+        self.relate(first, "first defined here");
+    }
+
+    pub fn suggest<'c>(&mut self, name: &str, among: impl IntoIterator<Item = &'c str>) -> String {
+        if self.suggestions == MAX_SUGGESTIONS {
+            return String::new();
+        }
+        self.suggestions += 1;
+        did_you_mean(name, among)
+    }
+
+    /// Notes that `at` names something, and returns the note if one is kept.
+    pub fn mention(
+        &mut self,
+        kind: SymbolKind,
+        name: &str,
+        at: Text<'_>,
+        role: Role,
+    ) -> Option<&mut Mention> {
+        let mentions = self.mentions.as_mut()?;
+        let symbol = Symbol { kind, name: name.into(), scope: None };
+        mentions.push(Mention { symbol, span: at.span(), role, setting: at.setting, owner: None });
+        mentions.last_mut()
+    }
+
+    pub fn mention_in(
+        &mut self,
+        scope: Span,
+        kind: SymbolKind,
+        name: &str,
+        at: Text<'_>,
+        role: Role,
+    ) {
+        if let Some(mention) = self.mention(kind, name, at, role) {
+            mention.symbol.scope = Some(scope);
+        }
+    }
+
+    pub fn mention_entity(&mut self, entity: EntityRef, at: Text<'_>) {
+        self.mention(SymbolKind::Entity(entity.kind), &entity.id, at, Role::Read);
+    }
+
+    pub fn mention_attribute(&mut self, owner: Option<EntityRef>, name: Text<'_>, role: Role) {
+        if let Some(mention) = self.mention(SymbolKind::Attribute, &name.meaning(), name, role) {
+            mention.owner = owner;
+        }
+    }
+
+    /// Finds an entity of the first of these kinds that has the id.
+    pub fn entity(
+        &mut self,
+        world: &World,
+        kinds: &[EntityKind],
+        id: Text<'_>,
+        severity: Severity,
+    ) -> Option<EntityRef> {
+        let name = id.meaning();
+        let named = world.entities_named(&name);
+        if let Some(&found) = kinds.iter().find_map(|&kind| named.iter().find(|e| e.kind == kind)) {
+            self.mention_entity(found, id);
+            return Some(found);
+        }
+        let hint = match named.first() {
+            Some(other) => format!(": that is the id of {}", with_article(other.kind)),
+            None => self.suggest(&name, kinds.iter().flat_map(|&kind| world.entity_ids(kind))),
+        };
+        let nouns = kinds.iter().map(|kind| kind.noun()).collect::<Vec<_>>().join(" or ");
+        self.add(severity, "unknown-id", id.span(), format!("there is no {nouns} {id}{hint}"));
+        None
+    }
+
+    pub fn action(&mut self, world: &World, id: Text<'_>) -> Option<RoutineId> {
+        let Some(found) = world.find_action(&id.meaning()) else {
+            let hint = self.suggest(&id, world.action_names());
+            self.error("unknown-action", id.span(), format!("there is no action {id}{hint}"));
+            return None;
+        };
+        self.mention(SymbolKind::Action, &world.routine(found).name, id, Role::Read);
+        Some(found)
+    }
+}
+
+pub fn with_article(kind: EntityKind) -> String {
+    match kind {
+        EntityKind::Player => "the player".into(),
+        EntityKind::Item | EntityKind::Npc => format!("an {}", kind.noun()),
+        _ => format!("a {}", kind.noun()),
+    }
+}

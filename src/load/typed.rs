@@ -1,0 +1,51 @@
+//! Compiles what is typed into the debugger, against a world that has loaded.
+
+use std::sync::Arc;
+
+use super::code::{Block, Coder, blank_routine};
+use super::json::{Document, Text};
+use super::report::Report;
+use crate::source::{Diagnostic, FileId, SourceFile, Span};
+use crate::world::{Expr, Routine, RoutineId, World};
+
+const NOWHERE: Span = Span { file: FileId(u32::MAX), start: 0, end: 0 };
+
+/// Compiles a typed expression, in which `Expr::Local(i)` is `locals[i]`.
+pub fn expression(world: &World, locals: &[Arc<str>], text: &str) -> Result<Expr, String> {
+    let mut expr = Expr::NIL;
+    compile(world, locals, |coder| expr = coder.whole_expression(Text::typed(text)))?;
+    Ok(expr)
+}
+
+/// Compiles one typed block, in any spelling, to a routine whose locals start with `locals`.
+pub fn block(world: &World, locals: &[Arc<str>], text: &str) -> Result<Routine, String> {
+    let mut routine = compile(world, locals, |coder| {
+        if !text.trim_start().starts_with(['{', '"', '[']) {
+            return coder.lone_block(&Block::from_line(Text::typed(text)));
+        }
+        let document = Document::parse(NOWHERE.file, &SourceFile::new("", text).into());
+        coder.report.diagnostics.extend(document.diagnostics.iter().cloned());
+        let Some(root) = document.root() else { return };
+        if root.is_list() {
+            coder.sequence(root);
+        } else if let Some(block) = coder.read_block(root) {
+            coder.lone_block(&block);
+        }
+    })?;
+    routine.code.iter_mut().for_each(|instr| instr.is_stop = false);
+    Ok(routine)
+}
+
+fn compile(
+    world: &World,
+    locals: &[Arc<str>],
+    read: impl FnOnce(&mut Coder<'_>),
+) -> Result<Routine, String> {
+    let mut report = Report::default();
+    let blank = blank_routine(RoutineId::TYPED, "do".into(), "#do".into(), NOWHERE);
+    let mut coder = Coder::new(world, &mut report, Routine { locals: locals.to_vec(), ..blank });
+    read(&mut coder);
+    let routine = coder.finish();
+    let first = report.diagnostics.into_iter().find(Diagnostic::is_error);
+    first.map_or(Ok(routine), |error| Err(error.message))
+}
