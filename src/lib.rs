@@ -3,6 +3,8 @@
 #[cfg(feature = "studio")]
 pub mod analysis;
 #[cfg(feature = "studio")]
+pub mod cli;
+#[cfg(feature = "studio")]
 pub mod debug;
 pub mod engine;
 pub mod files;

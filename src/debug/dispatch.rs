@@ -8,6 +8,10 @@ use crate::world::Value;
 
 impl Session {
     pub fn command(&mut self, command: Command) -> Result<Answer, Refusal> {
+        self.carry_out(&command).inspect_err(|_| self.remarks.clear())
+    }
+
+    fn carry_out(&mut self, command: &Command) -> Result<Answer, Refusal> {
         let text = command.argument.as_str();
         match command.verb {
             Verb::Step => self.advance(Pace::Into)?,

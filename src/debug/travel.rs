@@ -75,10 +75,11 @@ impl Session {
             start.inspect(|&start| scout.seek(self.timeline.end_of(start)));
             scout.points.reset_watches(&mut scout.machine);
             scout.horizon = end;
+            let is_earlier = |moment| moment < now && moment <= self.timeline.end_of(end);
             let mut hit = None;
             while (scout.retrace() || scout.machine.status() == Status::Paused)
                 && scout.run(Pace::Run)
-                && scout.moment() < now
+                && is_earlier(scout.moment())
             {
                 hit = Some((scout.moment(), std::mem::take(&mut scout.remarks)));
                 scout.take_output();

@@ -2,7 +2,16 @@
 
 pub mod atomic;
 mod folders;
+pub mod lines;
+mod messages;
+pub mod protocol;
+mod remembered;
+mod saves;
+mod watcher;
 mod worker;
+mod workspace;
 
 pub use folders::{state_folder, state_home};
-pub use worker::*;
+pub use messages::*;
+pub use worker::{Worker, WorkerOptions};
+pub use workspace::Workspace;

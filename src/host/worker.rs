@@ -2,12 +2,25 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
-use crossbeam_channel::Receiver;
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 
-use crate::debug::{AnswerLine, BranchId, Moment, StoryView};
-use crate::engine::Settings;
-use crate::source::{Diagnostic, Location, Sources};
+use super::remembered::Remembered;
+use super::watcher::Watcher;
+use super::{Outcome, Request, Update, View, Workspace};
+use crate::debug::Answer;
+use crate::engine::{Refusal, RefusalCode, Settings};
+use crate::files::{self, WorldFiles};
+
+/// An editor's save is several events, which are given this long to finish.
+const SETTLING: Duration = Duration::from_millis(20);
+/// The timeline is stored this long after it changes, so that a kill loses little.
+const STORING: Duration = Duration::from_secs(3);
+/// Room for the deepest nesting that the limits allow.
+const STACK_BYTES: usize = 32 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct WorkerOptions {
@@ -24,136 +37,224 @@ pub struct WorkerOptions {
     pub listen: Option<u16>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Request {
-    /// A line of the input grammar: `go north`, `!attacked goblin 3`, `:step`.
-    Line(String),
-    /// Set or remove the breakpoint that this line of a file gives.
-    ToggleBreakpoint { file: String, line: u32 },
-    /// Go to a moment, on another branch if one is given.
-    Jump(Option<BranchId>, Moment),
-    /// Read the files now, and reload if they differ. The watcher sends this too.
-    FilesChanged,
-    /// Search every way to play, in the background.
-    Explore,
-    /// Run the playthroughs in the background.
-    RunTests,
-    /// Play these input lines from the start, as a new branch: a finding, or a failing test.
-    Play(Vec<String>),
-}
-
-#[derive(Clone, Debug)]
-pub enum Update {
-    /// The world as it now is.
-    View(Box<View>),
-    /// Exactly one for each request, after the view that the request led to.
-    Done(Outcome),
-    /// Something that no request caused: a reload, a game connecting, a search ending.
-    Notice(Outcome),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Outcome {
-    /// Nothing to add to the view.
-    Quiet,
-    /// The debugger's answer. It is not in the transcript.
-    Answer(Vec<AnswerLine>),
-    /// Nothing changed, for this reason.
-    Refused(String),
-    /// The author typed `:quit`.
-    Quit,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct View {
-    /// The name of the world's folder or file.
-    pub name: String,
-    /// The folder that files are relative to. A zip has none, and is read-only.
-    pub root: Option<PathBuf>,
-    /// The files as last read. After a failed reload they are newer than the story's.
-    pub sources: Sources,
-    /// Errors first. Their spans are in `sources`.
-    pub diagnostics: Arc<[Diagnostic]>,
-    /// `None` until the world has loaded once.
-    pub story: Option<StoryView>,
-    pub reload: ReloadState,
-    pub tests: Arc<[TestView]>,
-    /// For each file, the lines that could run and whether the playthroughs ran them, in line order.
-    pub coverage: Arc<std::collections::BTreeMap<String, Vec<(u32, bool)>>>,
-    pub search: Option<SearchView>,
-    pub game: Option<GameView>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum ReloadState {
-    #[default]
-    Untouched,
-    Reloaded,
-    /// The files have errors, and the story is the last good one.
-    Failed,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct TestView {
-    /// Relative to the root.
-    pub file: String,
-    pub failure: Option<TestFailure>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct TestFailure {
-    /// The first line of the playthrough that differs.
-    pub line: u32,
-    pub message: String,
-    /// For [`Request::Play`]: lines that lead to the difference.
-    pub inputs: Vec<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct SearchView {
-    pub is_running: bool,
-    pub states: u64,
-    /// One sentence on what was searched, once it has stopped.
-    pub summary: String,
-    pub findings: Arc<[FindingView]>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct FindingView {
-    /// `fault`, `softlock`, `unwinnable`, `unreached`, or an ending's status.
-    pub kind: &'static str,
-    pub message: String,
-    pub location: Option<Location>,
-    /// For [`Request::Play`]. Content that never runs has none.
-    pub inputs: Option<Vec<String>>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct GameView {
-    pub port: u16,
-    pub token: String,
-    pub is_connected: bool,
-    /// Requests that wait for the author to continue.
-    pub queued: usize,
+/// Everything that wakes the session's thread.
+pub(super) enum Message {
+    Request(Request),
+    FilesTouched,
+    Stop,
 }
 
 /// Dropping it stops the thread, after the timeline and breakpoints have been stored.
-pub struct Worker {}
+pub struct Worker {
+    inbox: Sender<Message>,
+    updates: Receiver<Update>,
+    interrupt: Arc<AtomicBool>,
+    thread: Option<JoinHandle<()>>,
+}
 
 impl Worker {
     /// Fails if the world cannot be read or the port cannot be bound. A world with errors opens.
     /// The first update is a view.
-    pub fn spawn(_options: WorkerOptions) -> anyhow::Result<Self> {
-        anyhow::bail!("the session is not built yet")
+    pub fn spawn(options: WorkerOptions) -> anyhow::Result<Self> {
+        let (inbox, messages) = unbounded();
+        let (outbox, updates) = unbounded();
+        let interrupt = Arc::<AtomicBool>::default();
+        let files = files::read(&options.world)?;
+        let (flag, own_inbox) = (interrupt.clone(), inbox.clone());
+        let serve =
+            move || Service::open(&options, files, flag, &own_inbox, outbox).serve(&messages);
+        let thread =
+            thread::Builder::new().name("session".into()).stack_size(STACK_BYTES).spawn(serve)?;
+        Ok(Self { inbox, updates, interrupt, thread: Some(thread) })
     }
 
     /// Requests are served in order. Until its [`Update::Done`] comes, the worker is busy.
-    pub fn send(&self, _request: Request) {}
+    pub fn send(&self, request: Request) {
+        // If the thread has gone, the closed channel of updates says so.
+        let _ = self.inbox.send(Message::Request(request));
+    }
 
     /// Pauses a running story where it is, or else cancels a search.
-    pub fn interrupt(&self) {}
+    pub fn interrupt(&self) {
+        self.interrupt.store(true, Ordering::Relaxed);
+    }
 
     pub fn updates(&self) -> &Receiver<Update> {
-        unimplemented!()
+        &self.updates
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        let _ = self.inbox.send(Message::Stop);
+        self.interrupt();
+        // A panic there has been reported already.
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+/// The session's thread.
+struct Service {
+    workspace: Workspace,
+    outbox: Sender<Update>,
+    interrupt: Arc<AtomicBool>,
+    watcher: Option<Watcher>,
+    remembered: Option<Remembered>,
+    read_at: Option<Instant>,
+    store_at: Option<Instant>,
+}
+
+impl Service {
+    fn open(
+        options: &WorkerOptions,
+        files: WorldFiles,
+        interrupt: Arc<AtomicBool>,
+        inbox: &Sender<Message>,
+        outbox: Sender<Update>,
+    ) -> Self {
+        let mut problems = Vec::new();
+        let watcher = options
+            .watch
+            .then(|| Watcher::start(&options.world, &files, inbox.clone()))
+            .and_then(|started| {
+                started
+                    .map_err(|cause| {
+                        problems.push(format!(
+                            "The files cannot be watched ({cause}), so use `:reload` after saving."
+                        ))
+                    })
+                    .ok()
+            });
+        let remembered = options.state_folder.as_deref().map(Remembered::in_folder);
+        let recalled = remembered.as_ref().filter(|_| !options.fresh).map(Remembered::recall);
+        let memory = recalled
+            .and_then(|recalled| recalled.map_err(|problem| problems.push(problem)).ok()?);
+        let workspace = Workspace::with_files(
+            &options.world,
+            files,
+            options.settings,
+            interrupt.clone(),
+            memory,
+        );
+        // A file may have been saved between being read and being watched.
+        let read_at = watcher.is_some().then(Instant::now);
+        let mut service =
+            Self { workspace, outbox, interrupt, watcher, remembered, read_at, store_at: None };
+        let opening = service.workspace.session().map(|session| session.take_answer());
+        service.publish();
+        service.notify(outcome(opening.or(Ok(Answer::default()))));
+        problems.into_iter().for_each(|problem| service.notify(Outcome::Refused(problem)));
+        service
+    }
+
+    fn serve(mut self, messages: &Receiver<Message>) {
+        loop {
+            let message = match self.read_at.into_iter().chain(self.store_at).min() {
+                Some(deadline) => messages.recv_deadline(deadline),
+                None => messages.recv().map_err(RecvTimeoutError::from),
+            };
+            self.interrupt.store(false, Ordering::Relaxed);
+            match message {
+                Ok(Message::Request(request)) => {
+                    let outcome = self.handle(request);
+                    self.publish();
+                    self.post(Update::Done(outcome));
+                }
+                Ok(Message::FilesTouched) => {
+                    drop(self.read_at.get_or_insert(Instant::now() + SETTLING))
+                }
+                Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return self.store(),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            self.do_what_is_due();
+        }
+    }
+
+    fn do_what_is_due(&mut self) {
+        let now = Instant::now();
+        if self.read_at.take_if(|at| *at <= now).is_some()
+            && let Some(reloaded) = self.reload_if_changed()
+        {
+            self.publish();
+            self.notify(outcome(reloaded));
+        }
+        if self.store_at.is_some_and(|at| at <= now) {
+            self.store();
+        }
+    }
+
+    fn handle(&mut self, request: Request) -> Outcome {
+        let workspace = &mut self.workspace;
+        let answer = match request {
+            Request::Line(line) => workspace.line(&line),
+            Request::ToggleBreakpoint { file, line } => {
+                workspace.with_session(|it| it.toggle_breakpoint(&file, line))
+            }
+            Request::Jump(branch, moment) => workspace.with_session(|it| it.jump(branch, moment)),
+            Request::Play(lines) => workspace.with_session(|it| it.play_from_start(&lines)),
+            Request::FilesChanged => self.reload_if_changed().unwrap_or(Ok(Answer::default())),
+            Request::Explore | Request::RunTests => {
+                RefusalCode::BadCommand.refuse("That cannot be done here.")
+            }
+        };
+        if self.workspace.has_quit() { Outcome::Quit } else { outcome(answer) }
+    }
+
+    fn reload_if_changed(&mut self) -> Option<Result<Answer, Refusal>> {
+        let reloaded = self.workspace.reload_if_changed()?;
+        if let Some(watcher) = &mut self.watcher {
+            watcher.follow(self.workspace.files());
+        }
+        Some(reloaded)
+    }
+
+    fn publish(&mut self) {
+        let story = self.workspace.session().ok().map(|session| {
+            session.take_output();
+            session.view()
+        });
+        let WorldFiles { name, root, sources } = self.workspace.files().clone();
+        let (diagnostics, reload) =
+            (self.workspace.diagnostics().clone(), self.workspace.reload_state());
+        self.post(Update::View(Box::new(View {
+            name,
+            root,
+            sources,
+            diagnostics,
+            story,
+            reload,
+            ..View::default()
+        })));
+        self.store_at.get_or_insert(Instant::now() + STORING);
+    }
+
+    fn store(&mut self) {
+        self.store_at = None;
+        let (Some(remembered), Ok(session)) = (&mut self.remembered, self.workspace.session())
+        else {
+            return;
+        };
+        if let Err(problem) = remembered.store(&session.memory()) {
+            self.notify(Outcome::Refused(problem));
+        }
+    }
+
+    fn notify(&self, outcome: Outcome) {
+        if outcome != Outcome::Quiet {
+            self.post(Update::Notice(outcome));
+        }
+    }
+
+    fn post(&self, update: Update) {
+        // Nobody listens once the front end has closed.
+        let _ = self.outbox.send(update);
+    }
+}
+
+fn outcome(answer: Result<Answer, Refusal>) -> Outcome {
+    match answer {
+        Ok(answer) if answer.lines.is_empty() => Outcome::Quiet,
+        Ok(answer) => Outcome::Answer(answer.lines),
+        Err(refusal) => Outcome::Refused(refusal.message),
     }
 }

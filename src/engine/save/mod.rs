@@ -21,7 +21,6 @@ const VERSION: u64 = 1;
 pub struct Save {
     clew_save: u64,
     seed: u64,
-    #[serde(flatten)]
     values: SavedValues,
     /// Outermost first.
     calls: Vec<SavedFrame>,

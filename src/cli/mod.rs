@@ -1,0 +1,138 @@
+//! The command line: its arguments, and one module for each subcommand.
+
+mod check;
+mod run;
+mod serve;
+
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::bail;
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use crate::engine::{Limits, Settings};
+use crate::host::Workspace;
+use crate::source::printable;
+use crate::studio;
+
+/// A terminal studio for writing and debugging interactive stories in WDL++ and Lua.
+#[derive(Parser)]
+#[command(name = "clew", version, subcommand_negates_reqs = true)]
+struct Cli {
+    /// The world to open in the studio: a .json or .wdl file, a folder, or a .wdz zip
+    world: Option<PathBuf>,
+    /// Start without the timeline, breakpoints and unsaved text of the last visit
+    #[arg(long)]
+    fresh: bool,
+    /// Let a game connect on this loopback port and drive the story
+    #[arg(long, value_name = "PORT", requires = "world")]
+    listen: Option<u16>,
+    #[command(flatten)]
+    story: StoryArgs,
+    #[command(subcommand)]
+    job: Option<Job>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Running a story")]
+struct StoryArgs {
+    /// The seed that decides every roll
+    #[arg(long, global = true, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The blocks and Lua lines that one input may run
+    #[arg(long, global = true, value_name = "N", default_value_t = Limits::default().steps)]
+    max_steps: u64,
+    /// The calls that may be running at once
+    #[arg(long, global = true, value_name = "N", default_value_t = Limits::default().depth)]
+    max_depth: usize,
+    /// What one input may say, emit and print
+    #[arg(long, global = true, value_name = "BYTES", default_value_t = Limits::default().output)]
+    max_output: usize,
+    /// What the story's values, and each Lua call, may take
+    #[arg(long, global = true, value_name = "BYTES", default_value_t = Limits::default().memory)]
+    max_memory: usize,
+}
+
+#[derive(Subcommand)]
+enum Job {
+    /// Play and debug in plain lines, for pipes and screen readers
+    Run { world: PathBuf },
+    /// Speak the JSON protocol on standard input and output
+    Serve { world: PathBuf },
+    /// Report every error and warning in a world
+    Check(check::Options),
+    /// Print a script that completes Clew's arguments in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a subcommand came out, if it could do its job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Verdict {
+    Fine,
+    Findings,
+}
+
+impl Verdict {
+    fn findings_if(has_findings: bool) -> Self {
+        if has_findings { Self::Findings } else { Self::Fine }
+    }
+}
+
+/// Runs the `clew` command with this process's arguments.
+pub fn main() -> ExitCode {
+    match dispatch(Cli::parse()) {
+        Ok(Verdict::Fine) => ExitCode::SUCCESS,
+        Ok(Verdict::Findings) => ExitCode::from(1),
+        // Whoever was reading has seen enough, as `head` has.
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|it| it.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "clew: {}", printable(&format!("{error:#}")));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(Cli { world, fresh, listen, story, job }: Cli) -> anyhow::Result<Verdict> {
+    let StoryArgs {
+        seed,
+        max_steps: steps,
+        max_depth: depth,
+        max_output: output,
+        max_memory: memory,
+    } = story;
+    let settings = Settings { seed, limits: Limits { steps, depth, output, memory } };
+    let Some(job) = job else {
+        return studio::run(studio::Options { world, settings, fresh, listen })
+            .map(|()| Verdict::Fine);
+    };
+    if world.is_some() || fresh {
+        bail!(
+            "a world, `--fresh` and `--listen` before a subcommand are for the studio; see `clew --help`"
+        );
+    }
+    match job {
+        Job::Run { world } => run::run(open(&world, settings)?),
+        Job::Serve { world } => serve::run(open(&world, settings)?),
+        Job::Check(options) => check::run(&options),
+        Job::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "clew", &mut script);
+            io::stdout().write_all(&script)?;
+            Ok(Verdict::Fine)
+        }
+    }
+}
+
+/// A world with its story started. Errors are shown as `check` shows them.
+fn open(path: &Path, settings: Settings) -> anyhow::Result<Workspace> {
+    let workspace = Workspace::open(path, settings)?;
+    check::require_no_errors(workspace.diagnostics(), workspace.files())?;
+    Ok(workspace)
+}

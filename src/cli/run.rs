@@ -1,0 +1,121 @@
+//! `clew run`: play and debug in plain lines.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+use super::Verdict;
+use crate::debug::{Answer, Command, PointKind, Session, Verb};
+use crate::engine::{Line, ListingKind, Machine, Output, Refusal, Status};
+use crate::host::{Workspace, lines};
+use crate::source::printable;
+
+pub(super) fn run(mut workspace: Workspace) -> anyhow::Result<Verdict> {
+    let mut input = io::stdin().lock();
+    let mut screen = Screen { out: BufWriter::new(io::stdout().lock()), shown_wait: None };
+    screen.show(workspace.session()?, Ok(Answer::default()))?;
+    while !workspace.has_quit() {
+        if input.is_terminal() {
+            write!(screen.out, "> ")?;
+        }
+        screen.out.flush()?;
+        let Some(line) = lines::read_line(&mut input)? else { break };
+        let is_reload = line.as_deref().is_ok_and(is_reload);
+        if line.as_ref().is_ok_and(|line| line.trim().is_empty())
+            && workspace.session()?.machine().question().is_none()
+        {
+            continue;
+        }
+        let answer = line.and_then(|line| workspace.line(&line));
+        if is_reload && answer.is_ok() {
+            workspace
+                .session()?
+                .changed_output()
+                .iter()
+                .try_for_each(|output| screen.output(output))?;
+        }
+        screen.show(workspace.session()?, answer)?;
+    }
+    screen.out.flush()?;
+    Ok(Verdict::findings_if(workspace.session()?.machine().status() == Status::Fault))
+}
+
+fn is_reload(line: &str) -> bool {
+    matches!(Line::parse(line), Ok(Line::Debug(text)) if text.parse::<Command>().is_ok_and(|it| it.verb == Verb::Reload))
+}
+
+struct Screen<W> {
+    out: W,
+    /// The serial of the wait whose options were last listed.
+    shown_wait: Option<u64>,
+}
+
+impl<W: Write> Screen<W> {
+    fn show(&mut self, session: &mut Session, answer: Result<Answer, Refusal>) -> io::Result<()> {
+        session.take_output().try_for_each(|spoken| self.output(&spoken.output))?;
+        match answer {
+            Ok(answer) => answer.lines.iter().try_for_each(|line| self.line("# ", &line.text))?,
+            Err(refusal) => self.line("? ", &refusal.message)?,
+        }
+        if self.shown_wait.replace(session.wait_serial()) == Some(session.wait_serial()) {
+            return Ok(());
+        }
+        for point in
+            session.point_views().into_iter().filter(|point| point.kind == PointKind::Display)
+        {
+            self.line("# ", &format!("{} = {}", point.text, point.value.unwrap_or_default()))?;
+        }
+        self.position(session.machine())
+    }
+
+    fn position(&mut self, machine: &Machine) -> io::Result<()> {
+        let sources = &machine.world().sources;
+        match (machine.status(), machine.at()) {
+            (Status::Paused, Some(span)) => {
+                let code = sources.text(span).lines().next().unwrap_or_default().trim_matches('"');
+                self.line("# ", &format!("Paused at {}: {code:.200}", sources.locate(span)))
+            }
+            (Status::Won, _) => self.line("", "*** You have won. ***"),
+            (Status::Lost, _) => self.line("", "*** You have lost. ***"),
+            (Status::Ended, _) => self.line("", "*** The end. ***"),
+            _ => self.options(machine),
+        }
+    }
+
+    /// Commands are left for the player to find, as in any parser game.
+    fn options(&mut self, machine: &Machine) -> io::Result<()> {
+        if let Some(question) = machine.question() {
+            self.line("", &format!("{} ({})", question.text, question.wanted()))?;
+        }
+        let mut events = Vec::new();
+        for option in machine.options() {
+            match option.number {
+                Some(number) => self.line("", &format!("{number}. {}", option.label))?,
+                None if option.kind == ListingKind::Command => {}
+                None => events.push(format!("!{}", option.signature())),
+            }
+        }
+        if events.is_empty() {
+            Ok(())
+        } else {
+            self.line("# ", &format!("Awaiting {}", events.join(", ")))
+        }
+    }
+
+    fn output(&mut self, output: &Output) -> io::Result<()> {
+        let mark = match output {
+            Output::Say { voice, .. } => {
+                let speaker = voice.as_ref().and_then(|voice| voice.speaker.as_ref()?.as_str());
+                return self.line(
+                    "",
+                    &speaker.map_or(output.to_string(), |speaker| format!("{speaker}: {output}")),
+                );
+            }
+            Output::Emit { .. } => "~ ",
+            Output::Note(_) => "# ",
+        };
+        self.line(mark, &output.to_string())
+    }
+
+    fn line(&mut self, mark: &str, text: &str) -> io::Result<()> {
+        printable(text).split('\n').try_for_each(|line| writeln!(self.out, "{mark}{line}"))
+    }
+}

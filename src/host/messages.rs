@@ -1,0 +1,120 @@
+//! What passes between a front end and the session's thread.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::debug::{AnswerLine, BranchId, Moment, StoryView};
+use crate::source::{Diagnostic, Location, Sources};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Request {
+    /// A line of the input grammar: `go north`, `!attacked goblin 3`, `:step`.
+    Line(String),
+    /// Set or remove the breakpoint that this line of a file gives.
+    ToggleBreakpoint { file: String, line: u32 },
+    /// Go to a moment, on another branch if one is given.
+    Jump(Option<BranchId>, Moment),
+    /// Read the files now, and reload if they differ. The watcher sends this too.
+    FilesChanged,
+    /// Search every way to play, in the background.
+    Explore,
+    /// Run the playthroughs in the background.
+    RunTests,
+    /// Play these input lines from the start, as a new branch: a finding, or a failing test.
+    Play(Vec<String>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Update {
+    /// The world as it now is.
+    View(Box<View>),
+    /// Exactly one for each request, after the view that the request led to.
+    Done(Outcome),
+    /// Something that no request caused: a reload, a game connecting, a search ending.
+    Notice(Outcome),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    /// Nothing to add to the view.
+    Quiet,
+    /// The debugger's answer. It is not in the transcript.
+    Answer(Vec<AnswerLine>),
+    /// Nothing changed, for this reason.
+    Refused(String),
+    /// The author typed `:quit`.
+    Quit,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct View {
+    /// The name of the world's folder or file.
+    pub name: String,
+    /// The folder that files are relative to. A zip has none, and is read-only.
+    pub root: Option<PathBuf>,
+    /// The files as last read. After a failed reload they are newer than the story's.
+    pub sources: Sources,
+    /// Errors first. Their spans are in `sources`.
+    pub diagnostics: Arc<[Diagnostic]>,
+    /// `None` until the world has loaded once.
+    pub story: Option<StoryView>,
+    pub reload: ReloadState,
+    pub tests: Arc<[TestView]>,
+    /// For each file, the lines that could run and whether the playthroughs ran them, in line order.
+    pub coverage: Arc<std::collections::BTreeMap<String, Vec<(u32, bool)>>>,
+    pub search: Option<SearchView>,
+    pub game: Option<GameView>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ReloadState {
+    #[default]
+    Untouched,
+    Reloaded,
+    /// The files have errors, and the story is the last good one.
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TestView {
+    /// Relative to the root.
+    pub file: String,
+    pub failure: Option<TestFailure>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TestFailure {
+    /// The first line of the playthrough that differs.
+    pub line: u32,
+    pub message: String,
+    /// For [`Request::Play`]: lines that lead to the difference.
+    pub inputs: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SearchView {
+    pub is_running: bool,
+    pub states: u64,
+    /// One sentence on what was searched, once it has stopped.
+    pub summary: String,
+    pub findings: Arc<[FindingView]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FindingView {
+    /// `fault`, `softlock`, `unwinnable`, `unreached`, or an ending's status.
+    pub kind: &'static str,
+    pub message: String,
+    pub location: Option<Location>,
+    /// For [`Request::Play`]. Content that never runs has none.
+    pub inputs: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct GameView {
+    pub port: u16,
+    pub token: String,
+    pub is_connected: bool,
+    /// Requests that wait for the author to continue.
+    pub queued: usize,
+}

@@ -1,0 +1,41 @@
+//! Save games on disk.
+
+use std::fs;
+use std::path::Path;
+
+use super::atomic;
+use crate::engine::{Refusal, RefusalCode, Save};
+use crate::files::MAX_WORLD_BYTES;
+
+fn about(path: &Path, problem: impl std::fmt::Display) -> Refusal {
+    RefusalCode::BadFile.because(format!("{}: {problem}", path.display()))
+}
+
+fn read_json(path: &Path) -> Result<serde_json::Value, Refusal> {
+    let metadata = path.metadata().map_err(|cause| about(path, cause))?;
+    if !metadata.is_file() || metadata.len() > MAX_WORLD_BYTES {
+        return Err(about(
+            path,
+            format!("a save is a file of {} MiB at most.", MAX_WORLD_BYTES >> 20),
+        ));
+    }
+    let text = fs::read_to_string(path).map_err(|cause| about(path, cause))?;
+    serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .map_err(|cause| about(path, format!("this is not a save, or it is damaged: {cause}.")))
+}
+
+pub(super) fn read(path: &Path) -> Result<Save, Refusal> {
+    Save::from_json(&read_json(path)?).map_err(|refusal| about(path, refusal))
+}
+
+/// Only a save that this Clew can read is ever replaced, so a slip of the name destroys nothing.
+pub(super) fn write(path: &Path, save: &Save) -> Result<(), Refusal> {
+    if path.metadata().is_ok_and(|file| file.len() > 0) && read(path).is_err() {
+        return Err(about(
+            path,
+            "this exists and is not a save that can be read, so it is left alone. Choose another name.",
+        ));
+    }
+    atomic::write(path, format!("{:#}\n", save.to_json()).as_bytes())
+        .map_err(|cause| about(path, cause))
+}

@@ -1,0 +1,190 @@
+//! A world on disk with its session: the commands that need files are carried out here.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use super::{ReloadState, saves};
+use crate::debug::{Answer, Command, Memory, Session, Verb};
+use crate::engine::{Line, Refusal, RefusalCode, Settings};
+use crate::files::{self, ReadError, WorldFiles};
+use crate::load::Loader;
+use crate::source::Diagnostic;
+use crate::world::World;
+
+pub struct Workspace {
+    path: PathBuf,
+    settings: Settings,
+    interrupt: Arc<AtomicBool>,
+    loader: Loader,
+    files: WorldFiles,
+    diagnostics: Arc<[Diagnostic]>,
+    /// `None` until the world has loaded once.
+    session: Option<Session>,
+    /// For the session, when it starts.
+    memory: Option<Memory>,
+    reload_state: ReloadState,
+    /// A game acts on what it is told, so its story is never replayed under it.
+    pub(super) is_game_attached: bool,
+    has_quit: bool,
+}
+
+/// How a story that is under way takes up an edited world.
+type Adopt = fn(&mut Session, Arc<World>);
+
+impl Workspace {
+    /// A world with errors opens too, but has no session until they are fixed.
+    pub fn open(path: &Path, settings: Settings) -> Result<Self, ReadError> {
+        Ok(Self::with_files(path, files::read(path)?, settings, Arc::default(), None))
+    }
+
+    pub(super) fn with_files(
+        path: &Path,
+        files: WorldFiles,
+        settings: Settings,
+        interrupt: Arc<AtomicBool>,
+        memory: Option<Memory>,
+    ) -> Self {
+        let mut workspace = Self {
+            path: path.into(),
+            settings,
+            interrupt,
+            loader: Loader::default(),
+            files,
+            diagnostics: Arc::default(),
+            session: None,
+            memory,
+            reload_state: ReloadState::Untouched,
+            is_game_attached: false,
+            has_quit: false,
+        };
+        if let Some(world) = workspace.compile() {
+            workspace.start(world);
+        }
+        workspace
+    }
+
+    /// As last read, which is newer than the story if they have errors.
+    pub fn files(&self) -> &WorldFiles {
+        &self.files
+    }
+
+    pub fn diagnostics(&self) -> &Arc<[Diagnostic]> {
+        &self.diagnostics
+    }
+
+    pub fn reload_state(&self) -> ReloadState {
+        self.reload_state
+    }
+
+    pub fn has_quit(&self) -> bool {
+        self.has_quit
+    }
+
+    pub fn session(&mut self) -> Result<&mut Session, Refusal> {
+        self.session
+            .as_mut()
+            .ok_or_else(|| errors(&self.diagnostics, &self.files, "The world cannot start"))
+    }
+
+    /// Does something with the session, and gives what the debugger had to say of it.
+    pub fn with_session(
+        &mut self,
+        deed: impl FnOnce(&mut Session) -> Result<(), Refusal>,
+    ) -> Result<Answer, Refusal> {
+        let session = self.session()?;
+        let done = deed(session);
+        let answer = session.take_answer();
+        done.map(|()| answer)
+    }
+
+    /// Carries out a line of the input grammar.
+    pub fn line(&mut self, line: &str) -> Result<Answer, Refusal> {
+        match Line::parse(line)? {
+            Line::Input(input) => self.with_session(|session| session.play(&input, Vec::new())),
+            Line::Debug(command) => self.command(command.parse()?),
+        }
+    }
+
+    pub fn command(&mut self, command: Command) -> Result<Answer, Refusal> {
+        let path = Path::new(command.argument.trim_matches(['\'', '"']));
+        match (command.verb, &*command.argument) {
+            (Verb::Reload, "") => {
+                self.read_again().and_then(|files| self.reload(files, self.usual_way()))
+            }
+            (Verb::Reload, "keep") => self
+                .read_again()
+                .and_then(|files| self.reload(files, Session::reload_keeping_state)),
+            (Verb::Reload, _) => {
+                RefusalCode::BadCommand.refuse("The command is `reload` or `reload keep`.")
+            }
+            (Verb::Save, _) => {
+                saves::write(path, &self.session()?.machine().save())?;
+                Ok(Answer::text(format!("Saved to {}.", path.display())))
+            }
+            (Verb::Load, _) => self.with_session(|session| {
+                session.load(saves::read(path)?, &format!("load {}", path.display()));
+                Ok(())
+            }),
+            (Verb::Quit, _) => {
+                self.has_quit = true;
+                Ok(Answer::default())
+            }
+            _ => self.session()?.command(command),
+        }
+    }
+
+    /// `None` if the files are as they were.
+    pub fn reload_if_changed(&mut self) -> Option<Result<Answer, Refusal>> {
+        match self.read_again() {
+            Ok(files) if files.sources == self.files.sources => None,
+            read => Some(read.and_then(|files| self.reload(files, self.usual_way()))),
+        }
+    }
+
+    fn usual_way(&self) -> Adopt {
+        if self.is_game_attached { Session::reload_keeping_state } else { Session::reload }
+    }
+
+    fn read_again(&self) -> Result<WorldFiles, Refusal> {
+        files::read(&self.path)
+            .map_err(|cause| RefusalCode::BadFile.because(format!("Not reloaded: {cause}.")))
+    }
+
+    fn reload(&mut self, files: WorldFiles, adopt: Adopt) -> Result<Answer, Refusal> {
+        self.files = files;
+        let Some(world) = self.compile() else {
+            self.reload_state = ReloadState::Failed;
+            return Err(errors(&self.diagnostics, &self.files, "Not reloaded"));
+        };
+        self.reload_state = ReloadState::Reloaded;
+        match &mut self.session {
+            Some(session) => adopt(session, world),
+            None => self.start(world),
+        }
+        Ok(self.session()?.take_answer())
+    }
+
+    fn compile(&mut self) -> Option<Arc<World>> {
+        let loaded = self.loader.load(&self.files.sources);
+        self.diagnostics = loaded.diagnostics.into();
+        loaded.world
+    }
+
+    fn start(&mut self, world: Arc<World>) {
+        let interrupt = self.interrupt.clone();
+        self.session = Some(match self.memory.take() {
+            Some(memory) => Session::remembering(memory, world, self.settings, interrupt),
+            None => Session::new(world, self.settings, interrupt),
+        });
+    }
+}
+
+fn errors(diagnostics: &[Diagnostic], files: &WorldFiles, result: &str) -> Refusal {
+    let first = diagnostics.first().map(|error| error.summary(&files.sources)).unwrap_or_default();
+    let others = match diagnostics.iter().filter(|it| it.is_error()).count() {
+        0 | 1 => String::new(),
+        count => format!(" (the first of {count} errors)"),
+    };
+    RefusalCode::BadWorld.because(format!("{result}: {first}{others}"))
+}
