@@ -161,7 +161,7 @@ impl Service {
                     self.post(Update::Done(outcome));
                 }
                 Ok(Message::FilesTouched) => {
-                    drop(self.read_at.get_or_insert(Instant::now() + SETTLING))
+                    self.read_at = self.read_at.or(Some(Instant::now() + SETTLING))
                 }
                 Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return self.store(),
                 Err(RecvTimeoutError::Timeout) => {}
