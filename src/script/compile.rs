@@ -14,7 +14,6 @@ const NATIVE_STACK: usize = 8 << 20;
 const MAX_BRANCHES: usize = 20_000;
 
 pub struct Compiled {
-    #[expect(dead_code, reason = "calls do not run yet")]
     pub bytecode: Vec<u8>,
     pub main: Prototype,
 }

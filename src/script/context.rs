@@ -1,0 +1,91 @@
+//! What the callbacks of one Lua state share.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Line;
+use super::library::Globals;
+use super::outline::definitions;
+use super::raw::{Activation, Heap, Link, Vm};
+use super::scripts::{Script, Scripts};
+use crate::source::FileId;
+
+#[derive(Default)]
+pub struct Context {
+    pub heap: Heap,
+    pub link: Link,
+    pub scripts: Rc<Scripts>,
+    /// The bytes that a call may use.
+    pub memory: usize,
+    /// The bytes that the state uses for itself.
+    pub overhead: Cell<usize>,
+    /// The files that are loaded in this state, by [`super::raw::Origin::chunk`].
+    pub chunks: RefCell<FxHashMap<usize, Rc<Script>>>,
+
+    // The rest is about the current call.
+    /// The call's own thread, then each coroutine that the one before it is resuming.
+    pub threads: RefCell<Vec<Resumed>>,
+    /// The files that hold the call's globals.
+    pub files_run: RefCell<Vec<FileId>>,
+    pub installed: Cell<Globals>,
+    pub is_setup: Cell<bool>,
+    pub last_line: Cell<Option<Line>>,
+    /// The frame that the debugger is running code in.
+    pub scope: Cell<Option<Activation>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Resumed {
+    pub thread: Vm,
+    /// Whether an error in it goes no further than its resumer.
+    pub is_protected: bool,
+}
+
+/// A running function of one of the world's files.
+#[derive(Clone, Copy)]
+pub struct WorldFrame {
+    pub activation: Activation,
+    pub file: FileId,
+}
+
+impl Context {
+    /// Every running function, innermost first.
+    pub fn activations(&self) -> impl Iterator<Item = Activation> {
+        let count = self.threads.borrow().len();
+        (0..count).rev().flat_map(|level| self.threads.borrow()[level].thread.activations())
+    }
+
+    pub fn frames(&self) -> impl Iterator<Item = WorldFrame> {
+        self.activations().filter_map(|activation| {
+            let file = self.chunks.borrow().get(&activation.origin().chunk)?.file;
+            Some(WorldFrame { activation, file })
+        })
+    }
+
+    /// The innermost line of the world's that is running, or else the last one that ran.
+    pub fn line(&self) -> Option<Line> {
+        let is_setup = self.is_setup.get();
+        let line =
+            |frame: WorldFrame| Line { file: frame.file, line: frame.activation.line(), is_setup };
+        self.frames().next().map(line).or(self.last_line.get())
+    }
+
+    /// A snippet is in no file, so it asks from a line that no file has.
+    pub fn asking_line(&self) -> Line {
+        self.line().unwrap_or(Line { file: FileId(u32::MAX), line: 1, is_setup: false })
+    }
+
+    /// The name that a function was defined with. A file's top level has none.
+    pub fn function_name(&self, frame: WorldFrame) -> Option<&str> {
+        const LONGEST_LINE: usize = 1000;
+        let first_line = Some(frame.activation.origin().first_line).filter(|&line| line > 0)?;
+        let line = self.scripts.sources.file(frame.file).line(first_line);
+        let line = &line[..line.floor_char_boundary(LONGEST_LINE)];
+        let defined = || definitions(line).map(|definition| definition.name);
+        let called = frame.activation.called_as();
+        let name = defined().find(|&name| Some(name) == called).or_else(|| defined().next());
+        Some(name.or(called).unwrap_or("(anonymous)"))
+    }
+}

@@ -1,0 +1,209 @@
+//! Copies a stopped call's frames out of Lua, without running any script code.
+
+use rustc_hash::FxHashMap;
+
+use super::context::WorldFrame;
+use super::convert::Reader;
+use super::handle::Handle;
+use super::outline::first_word;
+use super::raw::{Activation, Item, Vm};
+use super::{Frame, Shown, Slot, SlotKind, Stack, Table, order};
+use crate::world::{EntityKind, Value};
+
+/// How much is copied, so that a stop is quick however much the script holds.
+const MOST_ENTRIES_PER_TABLE: usize = 1000;
+const MOST_ENTRIES: usize = 20_000;
+const MOST_VARARGS: i32 = 100;
+const LONGEST_SUMMARY: usize = 120;
+const LONGEST_VALUE: usize = 64 << 10;
+
+/// The upvalue that holds a function's globals.
+pub const GLOBALS: &str = "_ENV";
+
+pub fn stack(vm: Vm) -> Stack {
+    vm.push_table(0, 0);
+    let mut copier =
+        Copier { vm, found: vm.top(), positions: FxHashMap::default(), sizes: Vec::new() };
+    let frames = vm.context().frames().enumerate();
+    let frames = frames.map(|(level, frame)| copier.frame(frame, level)).collect();
+    let mut tables = Vec::new();
+    let mut room = MOST_ENTRIES;
+    while tables.len() < copier.sizes.len() {
+        let table = copier.table(tables.len(), room.min(MOST_ENTRIES_PER_TABLE));
+        room -= table.entries.len();
+        tables.push(table);
+    }
+    vm.pop(1);
+    Stack { frames, tables }
+}
+
+pub fn visible_values(vm: Vm, frame: Activation) -> Vec<(String, Value)> {
+    let mut values: Vec<(String, Value)> = Vec::new();
+    each_slot(vm, frame, |kind, _, name| {
+        let is_hidden = kind == SlotKind::Upvalue && has_local(vm, frame, name);
+        if matches!(kind, SlotKind::Temporary | SlotKind::Vararg) || name == GLOBALS || is_hidden {
+            return;
+        }
+        values.retain(|(earlier, _)| earlier != name);
+        if let Ok(value) = Reader::new(vm, vm.context().memory.min(4 << 20)).value(-1) {
+            values.push((name.into(), value));
+        }
+    });
+    values
+}
+
+fn has_local(vm: Vm, frame: Activation, name: &str) -> bool {
+    find_local(vm, frame, name).is_some()
+}
+
+/// The position of the innermost local with a name.
+pub fn find_local(vm: Vm, frame: Activation, name: &str) -> Option<i32> {
+    let locals = (1..).map_while(|at| Some((at, frame.push_local(at, vm).inspect(|_| vm.pop(1))?)));
+    locals.filter(|&(_, local)| local == name).last().map(|(position, _)| position)
+}
+
+/// Visits each slot while its value is on top of the stack.
+fn each_slot(vm: Vm, frame: Activation, mut visit: impl FnMut(SlotKind, i32, &str)) {
+    let mut visit = |kind, position, name| {
+        visit(kind, position, name);
+        vm.pop(1);
+    };
+    let parameters = frame.parameters();
+    for (position, name) in (1..).map_while(|at| Some((at, frame.push_local(at, vm)?))) {
+        let kind = match name {
+            _ if name.starts_with('(') => SlotKind::Temporary,
+            _ if position <= parameters => SlotKind::Argument,
+            _ => SlotKind::Local,
+        };
+        visit(kind, position, name);
+    }
+    for position in (1..=MOST_VARARGS).take_while(|&at| frame.push_local(-at, vm).is_some()) {
+        visit(SlotKind::Vararg, position, "...");
+    }
+    if frame.push_function(vm).is_some() {
+        for (position, name) in (1..).map_while(|at| Some((at, vm.push_upvalue(-1, at)?))) {
+            visit(SlotKind::Upvalue, position, name);
+        }
+        vm.pop(1);
+    }
+}
+
+struct Copier {
+    vm: Vm,
+    /// The index of a Lua list of the tables found so far.
+    found: i32,
+    /// Where each is in that list, by its address.
+    positions: FxHashMap<usize, usize>,
+    sizes: Vec<usize>,
+}
+
+impl Copier {
+    fn frame(&mut self, frame: WorldFrame, level: usize) -> Frame {
+        let mut slots = Vec::new();
+        each_slot(self.vm, frame.activation, |kind, position, name| {
+            // The innermost frame's spare slots hold leftovers, which differ between runs.
+            if level > 0 || name != "(temporary)" {
+                let (index, value) = (position as u32, self.show());
+                slots.push(Slot { kind, index, name: name.into(), value });
+            }
+        });
+        let name = self.vm.context().function_name(frame).unwrap_or("(top level)").into();
+        Frame { name, file: frame.file, line: frame.activation.line(), slots }
+    }
+
+    fn table(&mut self, position: usize, room: usize) -> Table {
+        let (vm, size) = (self.vm, self.sizes[position]);
+        let mut entries = Vec::new();
+        if room > 0 {
+            vm.raw_get_at(self.found, position as i64);
+            order::push_keys(vm, -1);
+            for at in 1..=size.min(room) {
+                vm.raw_get_at(-1, at as i64);
+                let key = key_text(vm);
+                vm.raw_get(-3);
+                entries.push((key, self.show()));
+                vm.pop(1);
+            }
+            vm.pop(2);
+        }
+        Table { omitted: size - entries.len(), entries }
+    }
+
+    /// The value on top of the stack.
+    fn show(&mut self) -> Shown {
+        let vm = self.vm;
+        let type_name = match vm.item(-1) {
+            Item::Int(_) => "integer",
+            Item::Float(_) => "float",
+            Item::Table => return self.show_table(),
+            _ => vm.type_name(-1),
+        };
+        let value = Reader::new(vm, LONGEST_VALUE).value(-1).ok();
+        Shown { text: summary(vm, -1), type_name, value, table: None }
+    }
+
+    fn show_table(&mut self) -> Shown {
+        let vm = self.vm;
+        let position = *self.positions.entry(vm.address(-1)).or_insert_with(|| {
+            vm.push_copy(-1);
+            vm.raw_set_at(self.found, self.sizes.len() as i64);
+            self.sizes.push(order::count(vm, -1));
+            self.sizes.len() - 1
+        });
+        let text = table_summary(self.sizes[position]);
+        Shown { text, type_name: "table", value: None, table: Some(position) }
+    }
+}
+
+fn key_text(vm: Vm) -> String {
+    let is_name = |text: &&str| {
+        text.len() <= LONGEST_SUMMARY
+            && first_word(text) == *text
+            && text.starts_with(|c: char| !c.is_ascii_digit())
+    };
+    let name = match vm.item(-1) {
+        Item::Str(text) => str::from_utf8(text).ok().filter(is_name),
+        _ => None,
+    };
+    name.map_or_else(|| format!("[{}]", summary(vm, -1)), String::from)
+}
+
+fn table_summary(size: usize) -> String {
+    match size {
+        0 => "{}".into(),
+        1 => "{1 entry}".into(),
+        _ => format!("{{{size} entries}}"),
+    }
+}
+
+/// A short rendering of any value.
+pub fn summary(vm: Vm, index: i32) -> String {
+    match vm.item(index) {
+        Item::Nil => "nil".into(),
+        Item::Bool(flag) => flag.to_string(),
+        Item::Int(number) => number.to_string(),
+        Item::Float(number) => format!("{number:?}"),
+        Item::Str(text) => quoted(text),
+        Item::Handle(Handle::Entity(it)) if it.kind == EntityKind::Player => "<player>".into(),
+        Item::Handle(Handle::Entity(it)) => format!("<{} {}>", it.kind.noun(), it.id),
+        Item::Handle(other) => format!("<{other}>"),
+        Item::Table => table_summary(order::count(vm, index)),
+        Item::Function => {
+            let (context, origin) = (vm.context(), vm.origin_of(index));
+            let Some(file) = context.chunks.borrow().get(&origin.chunk).map(|it| it.file) else {
+                return "function".into();
+            };
+            format!("function {}:{}", context.scripts.sources.file(file).path(), origin.first_line)
+        }
+        Item::Thread(_) => "coroutine".into(),
+        Item::Internal => "userdata".into(),
+    }
+}
+
+fn quoted(text: &[u8]) -> String {
+    let start = String::from_utf8_lossy(&text[..text.len().min(4 * LONGEST_SUMMARY + 4)]);
+    match start.char_indices().nth(LONGEST_SUMMARY) {
+        Some((end, _)) => format!("{:?}…", &start[..end]),
+        None => format!("{start:?}"),
+    }
+}
