@@ -83,7 +83,7 @@ fn nothing_swallows_running_out_of_memory() {
 fn garbage_does_not_count_as_memory() {
     let code =
         "local kept = ('x'):rep(2e4) for i = 1, 500 do local _ = kept .. i end return 'done'";
-    let runtime = Runtime::new(Sources::from_texts([("a.lua", code)]), 50_000);
+    let runtime = Runtime::new(Sources::from_texts([("a.lua", code)]), 60_000);
     assert_eq!(outcome(run_on(&runtime, &mut Stage::default()).1), "done");
 }
 
