@@ -32,6 +32,8 @@ pub enum Update {
     Done(Outcome),
     /// Something that no request caused: a reload, a game connecting, a search ending.
     Notice(Outcome),
+    /// Work that no request caused, such as a reload, has begun or ended. It can be interrupted too.
+    Working(bool),
 }
 
 #[derive(Clone, Debug, PartialEq)]

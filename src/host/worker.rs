@@ -1,6 +1,6 @@
 //! Runs a world on its own thread, so that no script, reload or search can freeze the screen.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
@@ -46,6 +46,7 @@ pub(super) enum Message {
 
 /// Dropping it stops the thread, after the timeline and breakpoints have been stored.
 pub struct Worker {
+    root: Option<PathBuf>,
     inbox: Sender<Message>,
     updates: Receiver<Update>,
     interrupt: Arc<AtomicBool>,
@@ -60,12 +61,13 @@ impl Worker {
         let (outbox, updates) = unbounded();
         let interrupt = Arc::<AtomicBool>::default();
         let files = files::read(&options.world)?;
+        let root = files.root.clone();
         let (flag, own_inbox) = (interrupt.clone(), inbox.clone());
         let serve =
             move || Service::open(&options, files, flag, &own_inbox, outbox).serve(&messages);
         let thread =
             thread::Builder::new().name("session".into()).stack_size(STACK_BYTES).spawn(serve)?;
-        Ok(Self { inbox, updates, interrupt, thread: Some(thread) })
+        Ok(Self { root, inbox, updates, interrupt, thread: Some(thread) })
     }
 
     /// Requests are served in order. Until its [`Update::Done`] comes, the worker is busy.
@@ -77,6 +79,11 @@ impl Worker {
     /// Pauses a running story where it is, or else cancels a search.
     pub fn interrupt(&self) {
         self.interrupt.store(true, Ordering::Relaxed);
+    }
+
+    /// The same as [`View::root`], before there is a view.
+    pub fn root(&self) -> Option<&Path> {
+        self.root.as_deref()
     }
 
     pub fn updates(&self) -> &Receiver<Update> {
@@ -172,11 +179,13 @@ impl Service {
 
     fn do_what_is_due(&mut self) {
         let now = Instant::now();
-        if self.read_at.take_if(|at| *at <= now).is_some()
-            && let Some(reloaded) = self.reload_if_changed()
-        {
-            self.publish();
-            self.notify(outcome(reloaded));
+        if self.read_at.take_if(|at| *at <= now).is_some() {
+            self.post(Update::Working(true));
+            if let Some(reloaded) = self.reload_if_changed() {
+                self.publish();
+                self.notify(outcome(reloaded));
+            }
+            self.post(Update::Working(false));
         }
         if self.store_at.is_some_and(|at| at <= now) {
             self.store();

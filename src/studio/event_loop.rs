@@ -14,7 +14,9 @@ pub fn run(app: &mut App, terminal: &mut Terminal, events: &Events) -> anyhow::R
     let (updates, editor) = (app.updates().clone(), app.editor_wakeups().clone());
     loop {
         terminal.use_mouse(app.config.uses_mouse)?;
-        terminal.draw(|frame| app.draw(frame))?;
+        if app.is_worth_drawing() {
+            terminal.draw(|frame| app.draw(frame))?;
+        }
         // Kept to the end of the turn, so that an outside editor has the keyboard to itself.
         let mut typed = None;
         select_biased! {
@@ -30,7 +32,7 @@ pub fn run(app: &mut App, terminal: &mut Terminal, events: &Events) -> anyhow::R
                 Ok(update) => app.take(update),
                 Err(_) => bail!("the story's thread stopped; unsaved edits were kept"),
             },
-            recv(app.next_tick().map_or_else(never, after)) -> _ => {}
+            recv(app.next_tick().map_or_else(never, after)) -> _ => app.tick(),
         }
         updates.try_iter().take(MOST_UPDATES).for_each(|update| app.take(update));
         for effect in app.take_effects() {

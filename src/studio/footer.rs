@@ -50,7 +50,9 @@ impl Footer<'_> {
     }
 
     fn button(&self, binding: &Binding, label: &str) -> Option<Styled> {
-        let key = self.keymap.live_key(self.mode, binding)?;
+        // Desktops steal the F-keys, so only help, which has no other key while typing, offers one.
+        let key = self.keymap.live_key(self.mode, binding);
+        let key = key.filter(|key| !key.is_function() || binding.entry.command == Command::Help)?;
         Some(Styled::new("ui.key", format!(" {key}")).with("ui.dim", format!(" {label} ")))
     }
 }

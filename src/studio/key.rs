@@ -47,6 +47,10 @@ impl Key {
         }
     }
 
+    pub fn is_function(self) -> bool {
+        matches!(self.code, KeyCode::F(_))
+    }
+
     pub fn has_control(self) -> bool {
         self.modifiers.contains(KeyModifiers::CONTROL)
     }

@@ -14,7 +14,7 @@ pub struct Slot {
 const WORKBENCH: &[Pane] = &[Source, Problems, Timeline, Map, Tests];
 
 /// Whether there is room for Story, Options, Source, State and Lua stack at once.
-pub fn is_wide(screen: Rect) -> bool {
+fn is_wide(screen: Rect) -> bool {
     screen.width >= 100 && screen.height >= 28
 }
 
@@ -22,12 +22,14 @@ pub fn zoomed(body: Rect) -> Vec<Slot> {
     vec![Slot { area: body, tabs: &Pane::TABS }]
 }
 
-pub fn arrange(screen: Rect, body: Rect) -> Vec<Slot> {
+/// The slot of Source and Map takes room from the others while it `is_in_use`.
+pub fn arrange(screen: Rect, body: Rect, is_in_use: bool) -> Vec<Slot> {
     let slot = |area, tabs| Slot { area, tabs };
     if is_wide(screen) {
         let [left, right] = Layout::horizontal([Percentage(37), Fill(1)]).areas(body);
         let lower = Length(body.height * 2 / 5);
         let [story, options] = Layout::vertical([Fill(1), lower]).areas(left);
+        let lower = if is_in_use { Length(body.height / 4) } else { lower };
         let [source, below] = Layout::vertical([Fill(1), lower]).areas(right);
         let [state, stack] = Layout::horizontal([Percentage(46), Fill(1)]).areas(below);
         return vec![
@@ -41,7 +43,8 @@ pub fn arrange(screen: Rect, body: Rect) -> Vec<Slot> {
     if screen.width < 60 || screen.height < 18 {
         return zoomed(body);
     }
-    let [top, source] = Layout::vertical([Percentage(54), Fill(1)]).areas(body);
+    let [top, source] =
+        Layout::vertical([Percentage(if is_in_use { 29 } else { 54 }), Fill(1)]).areas(body);
     let [story, side] = Layout::horizontal([Percentage(54), Fill(1)]).areas(top);
     vec![slot(story, &[Story]), slot(side, &[Options, State, Stack]), slot(source, WORKBENCH)]
 }

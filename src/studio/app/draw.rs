@@ -36,7 +36,10 @@ impl App {
             &self.view,
             self.link.long_run(),
         );
-        for slot in if self.stage.is_zoomed { zoomed(body) } else { arrange(screen, body) } {
+        let needs_room = self.editor.is_editing() || self.stage.focused_pane() == Some(Pane::Map);
+        for slot in
+            if self.stage.is_zoomed { zoomed(body) } else { arrange(screen, body, needs_room) }
+        {
             self.draw_slot(frame, &slot, self.stage.shown_in(&slot));
         }
         self.draw_slot(frame, &Slot { area: answer, tabs: &[Pane::Answer] }, Pane::Answer);

@@ -15,7 +15,6 @@ mod updates;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Context;
 use crossbeam_channel::Receiver;
 use crossterm::event::Event;
 
@@ -58,30 +57,40 @@ pub enum Effect {
 }
 
 impl App {
-    /// Returns once the world has been read. The story may still be running up to its first wait.
+    /// Fails if the world cannot be read. The app is busy until the story first comes to rest.
     pub fn open(options: WorkerOptions, config: Config) -> anyhow::Result<Self> {
-        let (state_folder, fresh) = (options.state_folder.clone(), options.fresh);
-        let link = Link::new(Worker::spawn(options)?);
-        let first = link.updates().recv().context("the session stopped before it began")?;
-        let root = if let Update::View(view) = &first { view.root.clone() } else { None };
+        let state_folder = options.state_folder.clone();
         let mut input = InputLine::default();
         input.history = state_folder.as_deref().map(History::kept_in).unwrap_or_default();
+        let fresh = options.fresh;
+        let worker = Worker::spawn(options)?;
         let mut app = Self {
             config,
-            link,
+            editor: Editor::new(EditorOptions {
+                root: worker.root().map(Into::into),
+                state_folder,
+                fresh,
+            }),
+            link: Link::new(worker),
             view: View::default(),
             stage: Stage::default(),
             panes: Panes::default(),
-            editor: Editor::new(EditorOptions { root, state_folder, fresh }),
             input,
             overlay: None,
             message: None,
             last_step: "step",
             effects: Vec::new(),
         };
-        app.take(first);
-        app.greet();
+        app.look_at_files();
+        app.report_config();
         Ok(app)
+    }
+
+    /// Whether there is anything to draw. A world that opens at once never shows an empty screen.
+    pub fn is_worth_drawing(&self) -> bool {
+        self.view.sources.iter().next().is_some()
+            || !self.link.is_busy()
+            || self.link.long_run().is_some()
     }
 
     pub fn handle(&mut self, event: &Event) {
@@ -108,9 +117,13 @@ impl App {
         self.editor.wakeups()
     }
 
-    /// How soon the screen changes with nothing else happening. While idle, it never does.
+    /// How soon [`Self::tick`] and a new frame are due. While idle, they never are.
     pub fn next_tick(&self) -> Option<Duration> {
         self.link.is_busy().then_some(Duration::from_millis(100))
+    }
+
+    pub fn tick(&self) {
+        self.link.tick();
     }
 
     pub fn take_effects(&mut self) -> Vec<Effect> {

@@ -10,6 +10,8 @@ use crate::source::Span;
 use crate::studio::panes::{AnswerPane, Pane};
 use crate::studio::widgets::Styled;
 
+const LISTENING: &str = "Listening";
+
 impl App {
     pub fn take(&mut self, update: Update) {
         match update {
@@ -20,18 +22,24 @@ impl App {
                 self.show_outcome(line, outcome);
             }
             Update::Notice(outcome) => self.show_outcome("", outcome),
+            Update::Working(is_working) => self.link.set_working(is_working),
         }
         self.hear_editor();
     }
 
-    /// What there is to say when the studio opens.
-    pub(super) fn greet(&mut self) {
-        if let Some(game) = &self.view.game {
+    /// Tells how to connect, when the studio opens and again whenever the game has gone.
+    fn invite_game(&mut self, old: &View) {
+        let is_waiting = |view: &View| view.game.as_ref().is_some_and(|game| !game.is_connected);
+        if let Some(game) =
+            self.view.game.as_ref().filter(|_| is_waiting(&self.view) && !is_waiting(old))
+        {
             let text =
                 format!("A game can connect to port {} with the token {}", game.port, game.token);
-            self.show_answer(AnswerPane::of_texts("Listening", [Styled::new("ui.text", text)]));
+            self.show_answer(AnswerPane::of_texts(LISTENING, [Styled::new("ui.text", text)]));
+        } else if is_waiting(old) && !is_waiting(&self.view) && self.panes.answer.title == LISTENING
+        {
+            self.close_answer();
         }
-        self.report_config();
     }
 
     fn show_outcome(&mut self, line: &str, outcome: Outcome) {
@@ -65,6 +73,7 @@ impl App {
         if old.story.as_ref().map(standing) != self.view.story.as_ref().map(standing) {
             self.follow_story(&old);
         }
+        self.invite_game(&old);
         if old.sources != self.view.sources || old.reload != self.view.reload {
             self.show_errors(old.sources.iter().next().is_none());
         }

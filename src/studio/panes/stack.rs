@@ -52,7 +52,7 @@ fn add_frame(tree: &mut Tree, story: &StoryView, index: usize) {
     let is_selected = index == story.selected_frame;
     match &frame.contents {
         FrameContents::Block(locals) => {
-            let group = Group { name, item, children: locals.len(), starts_open: false };
+            let group = Group { name, item, children: locals.len(), starts_open: is_selected };
             tree.group(group, |tree, at| tree.value(story, local(&locals[at]), Some(index)));
         }
         FrameContents::Lua(stack, position) => {

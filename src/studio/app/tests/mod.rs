@@ -6,8 +6,9 @@ mod random;
 mod screens;
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use crossbeam_channel::RecvTimeoutError;
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
@@ -60,7 +61,7 @@ impl Studio {
                 .unwrap();
         let terminal = ratatui::Terminal::new(TestBackend::new(width, height)).unwrap();
         let mut studio = Self { app, terminal, home };
-        studio.app.look_at_files();
+        studio.buffer();
         studio.settle();
         studio
     }
@@ -130,8 +131,12 @@ impl Studio {
     }
 
     fn wait_until(&mut self, is_ready: impl Fn(&App) -> bool) -> &mut Self {
+        let deadline = Instant::now() + PATIENCE;
         while !is_ready(&self.app) {
-            self.app.take(self.app.updates().recv_timeout(PATIENCE).unwrap());
+            match self.app.updates().recv_timeout(self.app.next_tick().unwrap_or(PATIENCE)) {
+                Err(RecvTimeoutError::Timeout) if Instant::now() < deadline => self.app.tick(),
+                update => self.app.take(update.unwrap()),
+            }
         }
         self.terminal.draw(|frame| self.app.draw(frame)).unwrap();
         self
