@@ -75,7 +75,7 @@ impl App {
             self.caption(pane, edge.width).draw_right(buffer, edge, theme);
         }
         match pane {
-            _ if inside.is_empty() => {}
+            _ if inside.is_empty() || (self.is_opening() && pane != Pane::Answer) => {}
             Pane::Story => self.panes.story.draw(buffer, inside, theme, &self.view),
             Pane::Map => self.panes.map.draw(buffer, inside, theme, &self.view, has_focus),
             Pane::Source => self.draw_source(frame, inside),

@@ -88,9 +88,11 @@ impl App {
 
     /// Whether there is anything to draw. A world that opens at once never shows an empty screen.
     pub fn is_worth_drawing(&self) -> bool {
-        self.view.sources.iter().next().is_some()
-            || !self.link.is_busy()
-            || self.link.long_run().is_some()
+        !self.is_opening() || self.link.long_run().is_some()
+    }
+
+    fn is_opening(&self) -> bool {
+        self.link.is_busy() && self.view.sources.iter().next().is_none()
     }
 
     pub fn handle(&mut self, event: &Event) {
