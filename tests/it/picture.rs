@@ -36,16 +36,24 @@ fn picture() {
 
 fn svg(screen: &Screen) -> String {
     let (rows, columns) = screen.size();
-    let (width, height) = (usize::from(columns) * CELL.0 + 2 * MARGIN, usize::from(rows) * CELL.1 + 2 * MARGIN);
+    let (width, height) =
+        (usize::from(columns) * CELL.0 + 2 * MARGIN, usize::from(rows) * CELL.1 + 2 * MARGIN);
     let base = colours(screen.cell(1, 0).unwrap()).1;
     let (mut under, mut over) = (String::new(), String::new());
     for row in 0..rows {
-        let cells: Vec<_> = (0..columns).map(|it| (usize::from(it), screen.cell(row, it).unwrap())).collect();
+        let cells: Vec<_> =
+            (0..columns).map(|it| (usize::from(it), screen.cell(row, it).unwrap())).collect();
         let y = MARGIN + usize::from(row) * CELL.1;
         for run in cells.chunk_by(|(_, a), (_, b)| look(a) == look(b) && stroke(a) == stroke(b)) {
-            let (x, width, paper) = (MARGIN + run[0].0 * CELL.0, run.len() * CELL.0, colours(run[0].1).1);
+            let (x, width, paper) =
+                (MARGIN + run[0].0 * CELL.0, run.len() * CELL.0, colours(run[0].1).1);
             if paper != base {
-                writeln!(under, r#"<rect x="{x}" y="{y}" width="{width}" height="{}" fill="{paper}"/>"#, CELL.1).unwrap();
+                writeln!(
+                    under,
+                    r#"<rect x="{x}" y="{y}" width="{width}" height="{}" fill="{paper}"/>"#,
+                    CELL.1
+                )
+                .unwrap();
             }
             over.push_str(&ink(run, y));
         }
@@ -62,14 +70,16 @@ fn svg(screen: &Screen) -> String {
 fn ink(run: &[(usize, &Cell)], y: usize) -> String {
     let (x_of, (colour, _)) = (|column: usize| MARGIN + column * CELL.0, colours(run[0].1));
     if let Some(path) = stroke(run[0].1) {
-        let path: String = run.iter().map(|(column, _)| format!("M{} {y}m4.5 9.5{path}", x_of(*column))).collect();
+        let path: String =
+            run.iter().map(|(column, _)| format!("M{} {y}m4.5 9.5{path}", x_of(*column))).collect();
         return format!("<path d=\"{path}\" fill=\"none\" stroke=\"{colour}\"/>\n");
     }
     let is_blank = |cell: &Cell| cell.contents().trim().is_empty() && !cell.is_wide_continuation();
     let words = run.split(|(_, cell)| is_blank(cell)).filter(|word| !word.is_empty());
     let word = |word: &[(usize, &Cell)]| {
         let text: String = word.iter().map(|(_, cell)| cell.contents()).collect();
-        let (x, y, text) = (x_of(word[0].0), y + 15, text.replace('&', "&amp;").replace('<', "&lt;"));
+        let (x, y, text) =
+            (x_of(word[0].0), y + 15, text.replace('&', "&amp;").replace('<', "&lt;"));
         format!("<text x=\"{x}\" y=\"{y}\" fill=\"{colour}\"{}>{text}</text>", look(word[0].1).1)
     };
     words.map(word).collect()

@@ -41,7 +41,8 @@ impl Pty {
                 sender.send(bytes[..count].to_vec()).ok();
             }
         });
-        let (keyboard, parser) = (pair.master.take_writer().unwrap(), vt100::Parser::new(SIZE.rows, SIZE.cols, 0));
+        let (keyboard, parser) =
+            (pair.master.take_writer().unwrap(), vt100::Parser::new(SIZE.rows, SIZE.cols, 0));
         Self { master: pair.master, child, keyboard, output, parser, home }
     }
 
@@ -67,7 +68,8 @@ impl Pty {
     pub fn wait_until(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) -> &mut Self {
         let deadline = Instant::now() + PATIENCE;
         while !holds(self.screen()) {
-            let bytes = self.output.recv_timeout(deadline.saturating_duration_since(Instant::now()));
+            let bytes =
+                self.output.recv_timeout(deadline.saturating_duration_since(Instant::now()));
             assert!(bytes.is_ok(), "`{what}` never came:\n{}", self.screen().contents());
             self.parser.process(&bytes.unwrap());
         }
@@ -99,7 +101,9 @@ fn command(home: &Path, args: &[&str], env: &[(&str, &str)]) -> CommandBuilder {
     for name in ["NO_COLOR", "VISUAL", "EDITOR", "CLEW_TOKEN"] {
         command.env_remove(name);
     }
-    for (name, folder) in [("XDG_CONFIG_HOME", "config"), ("XDG_STATE_HOME", "state"), ("XDG_DATA_HOME", "data")] {
+    for (name, folder) in
+        [("XDG_CONFIG_HOME", "config"), ("XDG_STATE_HOME", "state"), ("XDG_DATA_HOME", "data")]
+    {
         command.env(name, home.join(folder));
     }
     env.iter().for_each(|(name, value)| command.env(name, value));

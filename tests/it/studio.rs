@@ -54,7 +54,8 @@ fn a_signal_restores_the_terminal() {
 
 #[test]
 fn an_outside_editor_gets_the_keyboard_and_its_edit_is_loaded() {
-    let editor = r#"sh -c 'printf "at $0? "; read word; sed "s/lamp room/$word/" "$1" > t; mv t "$1"'"#;
+    let editor =
+        r#"sh -c 'printf "at $0? "; read word; sed "s/lamp room/$word/" "$1" > t; mv t "$1"'"#;
     let mut pty = open(&[("EDITOR", editor)]);
     pty.send("\tE").wait_for("at +4?").send("lantern\r").wait_for("▌The lantern.");
     assert!(pty.screen().alternate_screen());

@@ -1,0 +1,10 @@
+//! Tests of the binary, one module a topic.
+
+#![allow(clippy::unwrap_used)]
+
+#[cfg(unix)]
+mod picture;
+#[cfg(unix)]
+mod pty;
+#[cfg(unix)]
+mod studio;
