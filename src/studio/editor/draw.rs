@@ -89,6 +89,8 @@ impl Editor {
         (screen.pane, screen.cursor) = (area, None);
         let Some(document) = self.documents.get_mut(self.current).filter(|_| !area.is_empty())
         else {
+            let notice = "There are no files yet. Type :source.new_file to start one.";
+            frame.render_widget(Span::styled(notice, theme.style("ui.dim")), area);
             return screen.rows.clear();
         };
         let digits = document.text.lines().len().max(100).ilog10() as u16 + 1;
@@ -134,7 +136,9 @@ impl Editor {
             return Vec::new();
         };
         let columns = usize::from(area.width);
-        if let Some(problem) = self.problems.on_row(document, document.cursor.row).first() {
+        // A word that is being completed is not wrong yet.
+        let problems = self.problems.on_row(document, document.cursor.row);
+        if let Some(problem) = problems.first().filter(|_| self.completion.is_none()) {
             let (sign, role) = severity_look(problem.severity);
             let message = format!("{sign} {}", problem.message);
             let rows = text::wrap(&message, columns).into_iter().take(most_rows);

@@ -37,7 +37,10 @@ impl Document {
     /// Adds the commas that JSON needs between an element that starts a line and its neighbours.
     pub fn separate_element(&mut self) {
         const NEARBY: usize = 8;
-        if self.kind() != Some(FileKind::Json) || !self.line().trim().is_empty() {
+        let after = self.after_cursor().trim();
+        let (is_alone, is_last) = (after.is_empty(), after.starts_with(['}', ']']));
+        let starts_line = self.before_cursor().trim().is_empty() && (is_alone || is_last);
+        if self.kind() != Some(FileKind::Json) || !starts_line {
             return;
         }
         let cursor = self.cursor;
@@ -59,7 +62,7 @@ impl Document {
         }
         let mut below = (cursor.row + 1..).take(NEARBY).map(|row| self.text.line(row).trim_start());
         let next = below.find(|line| !line.is_empty() && !line.starts_with("//"));
-        if next.is_some_and(|line| line.starts_with(['"', '{', '['])) {
+        if is_alone && next.is_some_and(|line| line.starts_with(['"', '{', '['])) {
             self.insert_ahead(",");
             self.closers.push(',');
         }
@@ -126,13 +129,15 @@ impl Document {
             self.insert("");
         }
         self.pass_end_of_element();
-        let (Pos { row, byte }, before) = (self.cursor, self.before_cursor());
-        let (outer, after) = (indentation(before).to_owned(), self.after_cursor());
-        let inner = if self.opens(before) { outer.clone() + self.unit } else { outer.clone() };
-        let splits_pair = inner != outer && after.trim_start().starts_with(['}', ']', ')']);
-        let start = Pos::new(row, before.trim_end_matches([' ', '\t']).len());
-        let end = Pos::new(row, byte + indentation(after).len());
-        self.replace(start..end, &format!("\n{inner}"));
+        let inner = self.next_indentation();
+        let (Pos { row, byte }, before, after) =
+            (self.cursor, self.before_cursor(), self.after_cursor());
+        let (outer, before) =
+            (indentation(before).to_owned(), before.trim_end_matches([' ', '\t']));
+        let splits_pair =
+            before.ends_with(['{', '[', '(']) && after.trim_start().starts_with(['}', ']', ')']);
+        let replaced = Pos::new(row, before.len())..Pos::new(row, byte + indentation(after).len());
+        self.replace(replaced, &format!("\n{inner}"));
         if splits_pair {
             self.insert_ahead(&format!("\n{outer}"));
         }
@@ -142,15 +147,37 @@ impl Document {
     /// line starts after both.
     fn pass_end_of_element(&mut self) {
         let is_in_string = matches!(self.lex_to(self.cursor).end, Within::String(_));
-        let ending = self.after_cursor().trim_end();
-        let passes = match ending.strip_suffix(',').unwrap_or(ending) {
-            "" => !ending.is_empty(),
-            quotes => is_in_string && matches!(quotes, "\"" | "'\""),
+        let after = self.after_cursor();
+        let rest = match is_in_string {
+            true => after.strip_prefix('\'').unwrap_or(after).strip_prefix('"'),
+            false => Some(after),
         };
-        if passes && self.kind() == Some(FileKind::Json) {
-            self.closers.truncate(self.closers.len().saturating_sub(ending.len()));
-            self.set_cursor(self.text.line_end(self.cursor.row));
+        let Some(rest) = rest.filter(|_| self.kind() == Some(FileKind::Json)) else { return };
+        let passed = after.len() - rest.strip_prefix(',').unwrap_or(rest).len();
+        self.closers.truncate(self.closers.len().saturating_sub(passed));
+        self.set_cursor(Pos { byte: self.cursor.byte + passed, ..self.cursor });
+    }
+
+    /// For a line that starts at the cursor. After closing brackets, it is that of their opening.
+    fn next_indentation(&mut self) -> String {
+        const FURTHEST: usize = 200;
+        let (row, depth) = (self.cursor.row, self.depth_at(self.cursor));
+        let mut rows = (0..=row).rev().take(FURTHEST);
+        let opening = rows.find(|&row| self.lexer(row).depth() <= depth);
+        let (model, is_deeper) = match opening.filter(|_| !self.opens(self.before_cursor())) {
+            Some(opening) => (opening, self.lexer(opening).depth() < depth),
+            None => (row, self.opens(self.before_cursor())),
+        };
+        let line = if model == row { self.before_cursor() } else { self.text.line(model) };
+        format!("{}{}", indentation(line), if is_deeper { self.unit } else { "" })
+    }
+
+    fn depth_at(&mut self, pos: Pos) -> usize {
+        let (mut lexer, line) = (self.lexer(pos.row), self.text.line(pos.row));
+        if pos.byte <= CHUNK {
+            lexer.line(&line[..pos.byte]);
         }
+        lexer.depth()
     }
 
     /// Whether the line after this one belongs a level deeper.

@@ -23,7 +23,7 @@ pub enum Slot {
 #[derive(Clone, Debug, Default)]
 pub struct State {
     open: Option<Arc<Bracket>>,
-    depth: usize,
+    pub(super) depth: usize,
     /// What the last key holds, until its value has been read.
     member: Option<Holds>,
     /// The `block` of the innermost object.

@@ -86,6 +86,11 @@ impl Lexer {
         }
     }
 
+    /// How many of JSON's brackets are open.
+    pub fn depth(&self) -> usize {
+        if let Self::Json(state) = self { state.depth } else { 0 }
+    }
+
     /// Reads the next line. Given the text before a cursor, it tells where the cursor stands.
     pub fn line(&mut self, line: &str) -> Lexed {
         let mut tokens = Vec::new();

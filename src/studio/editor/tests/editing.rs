@@ -43,6 +43,17 @@ fn a_new_element_gets_the_commas_on_both_sides() {
 }
 
 #[test]
+fn enter_leaves_a_string_and_finds_the_level_of_the_open_bracket() {
+    check("a.json", "[\n  {\"a\": \"x|\"}\n]", "«enter»\"b", "[\n  {\"a\": \"x\",\n    \"b|\"}\n]");
+    check(
+        "a.json",
+        "[\n  {\"a\": 1,\n    \"b\": 2}|\n]",
+        "«enter»{",
+        "[\n  {\"a\": 1,\n    \"b\": 2},\n  {|}\n]",
+    );
+}
+
+#[test]
 fn typing_a_world_out_gives_that_world() {
     let lines: Vec<&str> = WORLD.lines().map(str::trim_start).collect();
     let mut desk = Desk::at("a.json", "|");
