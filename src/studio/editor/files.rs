@@ -193,6 +193,8 @@ impl Editor {
             document.jump(document.position(draft.line, draft.column));
             self.drafted.insert(draft.file, document.text.version());
             self.documents.push(document);
+            self.refresh(self.documents.len() - 1);
+            self.note_edit();
         }
         if !self.documents.is_empty() {
             let files: Vec<&str> = self.documents.iter().map(Document::path).collect();

@@ -6,7 +6,7 @@ use super::document::Document;
 use super::layout::{CHUNK, indentation};
 use super::motion::Motion;
 use super::text::Pos;
-use crate::analysis::language::{Class, Slot, Within, opens_block};
+use crate::analysis::language::{Class, Within, opens_block};
 use crate::source::FileKind;
 
 const PAIRS: [(char, char); 4] = [('{', '}'), ('[', ']'), ('(', ')'), ('"', '"')];
@@ -54,9 +54,7 @@ impl Document {
         if lexed.end != Within::Code || end.byte >= CHUNK || previous.ends_with(':') {
             return;
         }
-        if !previous.ends_with(['{', '[', ','])
-            && matches!(lexed.slot, Some(Slot::Key(_) | Slot::Element(_)))
-        {
+        if !previous.ends_with(['{', '[', ',']) && self.depth_at(end) > 0 {
             self.replace(end..end, ",");
             self.set_cursor(cursor);
         }
@@ -76,11 +74,26 @@ impl Document {
     }
 
     fn closer_for(&mut self, typed: char) -> Option<char> {
+        if typed != '"' && self.follows_quote_of_speech() {
+            return Some('\'');
+        }
         let &(_, closer) = PAIRS.iter().find(|(opener, _)| *opener == typed)?;
         let is_room = |next: char| next.is_whitespace() || ",)]}".contains(next);
         let has_room =
             self.selection().is_none() && self.after_cursor().chars().next().is_none_or(is_room);
         (has_room && self.lex_to(self.cursor).end == Within::Code).then_some(closer)
+    }
+
+    /// More text after what looked like the end of a `say` makes that an apostrophe.
+    fn follows_quote_of_speech(&mut self) -> bool {
+        let is_between =
+            self.before_cursor().ends_with('\'') && self.after_cursor().starts_with('"');
+        is_between
+            && self
+                .lex_to(self.cursor)
+                .tokens
+                .last()
+                .is_some_and(|it| it.class == Class::Punctuation)
     }
 
     fn type_over_closer(&mut self, typed: char) -> bool {

@@ -55,7 +55,11 @@ impl State {
                     return (Within::String(start), slot);
                 }
             } else {
+                let (is_being_typed, slot) = (scanner.word() == scanner.rest(), self.slot());
                 self.symbol(scanner, next);
+                if is_being_typed {
+                    return (Within::Code, slot);
+                }
             }
         }
         (if self.in_comment { Within::Comment } else { Within::Code }, self.slot())

@@ -54,6 +54,14 @@ fn enter_leaves_a_string_and_finds_the_level_of_the_open_bracket() {
 }
 
 #[test]
+fn an_apostrophe_does_not_use_up_the_quote_that_closes_a_say() {
+    for keys in ["sa«tab»It's Jo's.", "\"say 'It's Jo's.'\"", "\"say 'It's Jo's."] {
+        let typed = Desk::at("a.json", "{\"sequence\": [|]}").press(keys).text();
+        assert_eq!(typed, "{\"sequence\": [\"say 'It's Jo's.'\"]}");
+    }
+}
+
+#[test]
 fn typing_a_world_out_gives_that_world() {
     let lines: Vec<&str> = WORLD.lines().map(str::trim_start).collect();
     let mut desk = Desk::at("a.json", "|");
