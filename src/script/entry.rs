@@ -3,7 +3,7 @@
 use super::failure::SNIPPET;
 use super::inspect::find_local;
 use super::library::{self, Globals};
-use super::raw::{Exit, Item, Outcome, Slot, Vm, upvalue};
+use super::raw::{Activation, Exit, Item, Outcome, Slot, Vm, upvalue};
 use super::{Entry, outline, scripts};
 use crate::source::{FileId, did_you_mean};
 
@@ -46,12 +46,6 @@ fn finish(vm: Vm) -> Outcome {
     Ok(1)
 }
 
-fn push_global(vm: Vm, name: &str) {
-    vm.push_slot(Slot::Globals);
-    vm.raw_get_field(-1, name);
-    vm.remove(-2);
-}
-
 fn run_function(vm: Vm) -> Outcome {
     let (context, name) = (vm.context(), vm.check_str(upvalue(2)));
     scripts::push_file(vm, file(vm))?;
@@ -70,7 +64,7 @@ fn run_function(vm: Vm) -> Outcome {
     context.last_line.set(None);
     if vm.is_nil(-1) {
         vm.pop(1);
-        push_global(vm, name);
+        library::push_global(vm, name);
     }
     if vm.item(-1) != Item::Function {
         return Err(Exit::Fatal(missing_function(vm, name)));
@@ -95,7 +89,7 @@ fn run_file(vm: Vm) -> Outcome {
     scripts::push_file(vm, file(vm))?;
     (1..=arguments).for_each(|argument| vm.push_copy(argument));
     vm.call(arguments, 1);
-    push_global(vm, CONVENTIONAL);
+    library::push_global(vm, CONVENTIONAL);
     if vm.item(-1) != Item::Function {
         vm.pop(1);
         return Ok(1);
@@ -141,7 +135,7 @@ fn run_in_scope(vm: Vm) -> Outcome {
 
 /// Where a name leads in the frame.
 enum Binding {
-    Local(super::raw::Activation, i32),
+    Local(Activation, i32),
     /// Of the function on top of the stack.
     Upvalue(i32),
     Global,

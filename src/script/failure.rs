@@ -32,8 +32,11 @@ pub fn message(vm: Vm) -> String {
             Err(_) => format!("error: {}", inspect::summary(vm, -1)),
         },
     };
+    let is_in_frame = vm.context().scope.get().is_some() && text.starts_with(SNIPPET);
     let text = without_position(vm.context(), &text);
-    format!("{text}{}", advice(&text))
+    let text = format!("{text}{}", advice(&text));
+    // Lua takes the frame's locals for globals, since that is how the code reaches them.
+    if is_in_frame { text.replace("(global '", "(variable '") } else { text }
 }
 
 pub fn here(context: &Context, message: String) -> Failure {

@@ -16,9 +16,10 @@ const MOST_ENTRIES: usize = 20_000;
 const MOST_VARARGS: i32 = 100;
 const LONGEST_SUMMARY: usize = 120;
 const LONGEST_VALUE: usize = 64 << 10;
+const LARGEST_VISIBLE: usize = 4 << 20;
 
 /// The upvalue that holds a function's globals.
-pub const GLOBALS: &str = "_ENV";
+const GLOBALS: &str = "_ENV";
 
 pub fn stack(vm: Vm) -> Stack {
     vm.push_table(0, 0);
@@ -40,20 +41,16 @@ pub fn stack(vm: Vm) -> Stack {
 pub fn visible_values(vm: Vm, frame: Activation) -> Vec<(String, Value)> {
     let mut values: Vec<(String, Value)> = Vec::new();
     each_slot(vm, frame, |kind, _, name| {
-        let is_hidden = kind == SlotKind::Upvalue && has_local(vm, frame, name);
+        let is_hidden = kind == SlotKind::Upvalue && find_local(vm, frame, name).is_some();
         if matches!(kind, SlotKind::Temporary | SlotKind::Vararg) || name == GLOBALS || is_hidden {
             return;
         }
         values.retain(|(earlier, _)| earlier != name);
-        if let Ok(value) = Reader::new(vm, vm.context().memory.min(4 << 20)).value(-1) {
+        if let Ok(value) = Reader::new(vm, LARGEST_VISIBLE).value(-1) {
             values.push((name.into(), value));
         }
     });
     values
-}
-
-fn has_local(vm: Vm, frame: Activation, name: &str) -> bool {
-    find_local(vm, frame, name).is_some()
 }
 
 /// The position of the innermost local with a name.

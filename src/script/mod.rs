@@ -1,7 +1,8 @@
 //! Sandboxed, repeatable Lua. This is the only module that uses mlua or `unsafe`.
 //!
 //! Each [`Call`] runs on a native stack of its own, so it can stop anywhere (on a line, in a sort
-//! comparator, at a wait) and hand control back to its caller with its frames alive.
+//! comparator, at a wait) and hand control back to its caller with its frames alive. A call
+//! that fails or passes a limit is never resumed, which is why no script can catch a limit.
 
 mod budget;
 mod bytecode;

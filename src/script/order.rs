@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 
 use super::budget::BYTES_PER_STEP;
-use super::handle::Handle;
 use super::raw::{Item, Vm};
 
 /// A table's key. The variants are in the order of `pairs`.
@@ -29,7 +28,7 @@ impl Key<'_> {
             Item::Float(number) => Self::Float(number),
             Item::Str(name) => Self::Name(name),
             Item::Bool(flag) => Self::Bool(flag),
-            Item::Handle(handle) => Self::Handle(Handle::rank(handle)),
+            Item::Handle(handle) => Self::Handle(handle.rank()),
             _ => vm.serial(index).map_or_else(|| Self::Builtin(vm.address(index)), Self::Object),
         }
     }

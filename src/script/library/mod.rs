@@ -64,8 +64,8 @@ pub fn open(vm: Vm) {
     handle::open(vm);
     vm.open_library("_G");
     base::amend(vm);
-    let libraries: [(&str, fn(Vm)); 5] = [
-        ("string", strings::amend),
+    let libraries = [
+        ("string", strings::amend as fn(Vm)),
         ("table", tables::amend),
         ("math", random::amend),
         ("utf8", strings::amend_utf8),

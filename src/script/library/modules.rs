@@ -2,6 +2,7 @@
 
 use super::{Globals, bind_globals, install, push_global};
 use crate::script::budget::spend;
+use crate::script::context::WorldFrame;
 use crate::script::raw::{Exit, Item, Outcome, Slot, Vm};
 use crate::script::scripts;
 use crate::source::{FileId, FileKind, did_you_mean};
@@ -78,9 +79,8 @@ pub fn require(vm: Vm) -> Outcome {
     if !vm.is_nil(-1) {
         return Ok(1);
     }
-    let is_loading = |frame: crate::script::context::WorldFrame| {
-        frame.file == file && frame.activation.origin().first_line == 0
-    };
+    let is_loading =
+        |frame: WorldFrame| frame.file == file && frame.activation.origin().first_line == 0;
     if vm.context().frames().any(is_loading) {
         return Err(format!("`{name}` is required again while it is still loading").into());
     }

@@ -12,7 +12,7 @@ pub fn amend(vm: Vm) {
 }
 
 /// The offset that an optional argument counts from 1, or back from the end.
-fn start(vm: Vm, argument: i32, text: &[u8]) -> usize {
+pub fn start(vm: Vm, argument: i32, text: &[u8]) -> usize {
     let position = vm.optional_int(argument, 1);
     let distance = usize::try_from(position.unsigned_abs()).unwrap_or(usize::MAX);
     if position < 0 { text.len().saturating_sub(distance) } else { distance.saturating_sub(1) }

@@ -26,7 +26,7 @@ pub fn amend(vm: Vm) {
 }
 
 pub fn amend_utf8(vm: Vm) {
-    wrap(vm, &[("len", scan), ("offset", scan), ("codepoint", spread)]);
+    wrap(vm, &[("len", scan), ("offset", scan), ("codepoint", codepoints)]);
 }
 
 /// For a function that may read all of its arguments.
@@ -43,6 +43,16 @@ pub fn scan(vm: Vm) -> Outcome {
 pub fn spread(vm: Vm) -> Outcome {
     let results = vm.run_original()?;
     spend(vm, results as usize / VALUES_PER_STEP).map(|()| results)
+}
+
+/// It is charged beforehand, since a bad byte at the end would fail it after all the work.
+fn codepoints(vm: Vm) -> Outcome {
+    let text = vm.check_bytes(1);
+    if !vm.is_nil(3) {
+        let [first, last] = [2, 3].map(|argument| patterns::start(vm, argument, text));
+        spend(vm, last.min(text.len()).saturating_sub(first) / VALUES_PER_STEP)?;
+    }
+    vm.run_original()
 }
 
 fn repeat(vm: Vm) -> Outcome {
@@ -70,6 +80,7 @@ fn pack(vm: Vm) -> Outcome {
 
 /// Keeps addresses out of the result.
 fn format(vm: Vm) -> Outcome {
+    const STEPS_PER_CONVERSION: usize = 2;
     let template = vm.check_bytes(1);
     let (mut bytes, mut argument) = (template.iter(), 1);
     spend(vm, template.len() / BYTES_PER_STEP)?;
@@ -86,6 +97,7 @@ fn format(vm: Vm) -> Outcome {
             }
             _ => {}
         }
+        spend(vm, STEPS_PER_CONVERSION)?;
     }
     scan(vm)
 }

@@ -11,7 +11,9 @@ use super::Vm;
 use crate::script::{Stopped, Story, StoryError, StoryResult};
 use crate::world::Value;
 
-pub struct Fiber(Option<Coroutine<Vec<Value>, Stopped, bool, DefaultStack>>);
+type Reply = Vec<Value>;
+
+pub struct Fiber(Option<Coroutine<Reply, Stopped, bool, DefaultStack>>);
 
 pub enum Progress {
     Stopped(Stopped),
@@ -25,7 +27,7 @@ pub enum Progress {
 #[derive(Default)]
 pub struct Link {
     story: Cell<Option<NonNull<dyn Story>>>,
-    yielder: Cell<Option<NonNull<Yielder<Vec<Value>, Stopped>>>>,
+    yielder: Cell<Option<NonNull<Yielder<Reply, Stopped>>>>,
 }
 
 impl Fiber {
@@ -38,7 +40,7 @@ impl Fiber {
         })))
     }
 
-    pub fn resume(&mut self, reply: Vec<Value>) -> Progress {
+    pub fn resume(&mut self, reply: Reply) -> Progress {
         match self.0.as_mut().filter(|running| !running.done()).map(|running| running.resume(reply))
         {
             Some(CoroutineResult::Yield(stopped)) => Progress::Stopped(stopped),
@@ -85,7 +87,7 @@ impl Link {
     }
 
     /// Leaves the running fiber, perhaps for good, and gives the reply if it is resumed.
-    pub(super) fn suspend(&self, stopped: Stopped) -> Vec<Value> {
+    pub(super) fn suspend(&self, stopped: Stopped) -> Reply {
         let Some(yielder) = self.yielder.take() else { return Vec::new() };
         // SAFETY: Lua calls Rust only on a fiber, which set this when it last began to run.
         let reply = unsafe { yielder.as_ref() }.suspend(stopped);

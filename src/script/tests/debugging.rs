@@ -125,7 +125,7 @@ fn evaluation_reads_and_writes_the_frame() {
     );
     assert_eq!(evaluate(1, "x .. f(0)").unwrap(), "outer6");
     assert_eq!(evaluate(0, "up, x, g = 10, 20, 30").unwrap(), "nil");
-    assert_eq!(evaluate(0, "x.y").unwrap_err(), "attempt to index a number value (global 'x')");
+    assert_eq!(evaluate(0, "x.y").unwrap_err(), "attempt to index a number value (variable 'x')");
     assert!(evaluate(0, "story.win()").unwrap_err().contains("cannot wait"));
     assert!(evaluate(2, "1").is_err());
     assert_eq!(evaluate(0, "while true do end").unwrap_err(), "too many steps");

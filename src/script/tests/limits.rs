@@ -37,11 +37,8 @@ fn work_inside_the_library_is_charged() {
         "table.remove(HUGE, 1)",
         "table.sort(HUGE)",
         "table.concat(HUGE)",
-        "load(math.random)",
     ] {
-        let reason =
-            if work.starts_with("load") { "must return a string" } else { "too many steps" };
-        fails(&work.replace("HUGE", huge), reason);
+        fails(&work.replace("HUGE", huge), "too many steps");
     }
     assert_eq!(run("return #(''):rep(1e15)"), "0");
     fails("load((' '):rep(1e6))", "bytes at most");
@@ -49,17 +46,24 @@ fn work_inside_the_library_is_charged() {
 
 #[test]
 fn a_heavy_line_counts_as_many() {
-    for work in
-        ["local _ = s .. 'x'", "local _ = s == twin", "utf8.len(s)", "s:byte(1, 1e4)", "f(...)"]
-    {
-        let code = format!(
-            "local s, twin, f = ('x'):rep(5e5), ('x'):rep(5e5), function() end
-            (function(...) for i = 1, 5000 do {work} end end)(table.unpack({{}}, 1, 5000))"
-        );
-        fails(&code.replace("end\n", "end;\n"), "too many steps");
+    let looping = |size: &str, work: &str| {
+        format!(
+            "local s, twin = ('x'):rep({size}), ('x'):rep({size})
+            local function work(...) for i = 1, 5000 do {work} end end
+            work(table.unpack({{}}, 1, math.min({size}, 5000)))"
+        )
+    };
+    for (size, work) in [
+        ("8e3", "local _ = s .. 'x'"),
+        ("5e5", "local _ = s == twin"),
+        ("2e3", "utf8.len(s)"),
+        ("200", "s:byte(1, -1)"),
+        ("200", "pcall(utf8.codepoint, s .. '\\xff', 1, -1)"),
+        ("5e3", "type(...)"),
+    ] {
+        assert_eq!(run(&looping("1", work)), "nil", "{work}");
+        fails(&looping(size, work), "too many steps");
     }
-    let varargs = "(function(...) for i = 1, 9000 do type(...) end end)(table.unpack({}, 1, 5000))";
-    fails(varargs, "too many steps");
 }
 
 #[test]
@@ -94,10 +98,17 @@ fn recursion_ends_in_an_error_on_any_thread() {
         fails("local function f() string.gsub('a', '.', f) end f()", "stack overflow");
         fails("local function f() table.sort({1, 2}, f) end f()", "stack overflow");
         fails("local function f() coroutine.wrap(f)() end f()", "stack overflow");
-        fails("local t = {} error(setmetatable(t, {__tostring = function() error(t) end}))", "");
+        fails(
+            "local t = {} error(setmetatable(t, {__tostring = function() error(t) end}))",
+            "stack overflow",
+        );
         fails("string.find(('a'):rep(300), ('a?'):rep(300))", "too complex");
-        let wide = format!("local function f() local {}a f() end f()", "a, ".repeat(190));
-        fails(&wide, "");
+        let wide = format!(
+            "local function f() local {}a print({}f()) end f()",
+            "a, ".repeat(190),
+            "1, ".repeat(50)
+        );
+        fails(&wide, "stack overflow");
     };
     std::thread::Builder::new().stack_size(128 << 10).spawn(recurse).unwrap().join().unwrap();
 }
