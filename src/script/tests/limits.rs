@@ -108,7 +108,10 @@ fn recursion_ends_in_an_error_on_any_thread() {
             "a, ".repeat(190),
             "1, ".repeat(50)
         );
-        fails(&wide, "stack overflow");
+        let roomy = Runtime::new(Sources::from_texts([("a.lua", wide.as_str())]), 64 << 20);
+        let (mut call, stopped) = run_on(&roomy, &mut Stage::default());
+        assert_eq!(outcome(stopped), "1: stack overflow");
+        assert!(call.depth() > 4000 && call.visible_values(0).len() == 1);
     };
     std::thread::Builder::new().stack_size(128 << 10).spawn(recurse).unwrap().join().unwrap();
 }
