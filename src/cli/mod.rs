@@ -1,6 +1,7 @@
 //! The command line: its arguments, and one module for each subcommand.
 
 mod check;
+mod new;
 mod run;
 mod serve;
 
@@ -13,6 +14,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::engine::{Limits, Settings};
 use crate::host::Workspace;
+use crate::host::samples::Sample;
 use crate::source::printable;
 use crate::studio;
 
@@ -21,12 +23,16 @@ use crate::studio;
 #[command(name = "clew", version, subcommand_negates_reqs = true)]
 struct Cli {
     /// The world to open in the studio: a .json or .wdl file, a folder, or a .wdz zip
+    #[arg(group = "opened")]
     world: Option<PathBuf>,
+    /// Open your own copy of a built-in sample
+    #[arg(long, value_name = "NAME", ignore_case = true, group = "opened")]
+    sample: Option<Sample>,
     /// Start without the timeline, breakpoints and unsaved text of the last visit
     #[arg(long)]
     fresh: bool,
     /// Let a game connect on this loopback port and drive the story
-    #[arg(long, value_name = "PORT", requires = "world")]
+    #[arg(long, value_name = "PORT", requires = "opened")]
     listen: Option<u16>,
     #[command(flatten)]
     story: StoryArgs,
@@ -62,6 +68,8 @@ enum Job {
     Serve { world: PathBuf },
     /// Report every error and warning in a world
     Check(check::Options),
+    /// Write a starter world, or a copy of a sample
+    New(new::Options),
     /// Print a script that completes Clew's arguments in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -99,7 +107,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn dispatch(Cli { world, fresh, listen, story, job }: Cli) -> anyhow::Result<Verdict> {
+fn dispatch(Cli { world, sample, fresh, listen, story, job }: Cli) -> anyhow::Result<Verdict> {
     let StoryArgs {
         seed,
         max_steps: steps,
@@ -109,18 +117,20 @@ fn dispatch(Cli { world, fresh, listen, story, job }: Cli) -> anyhow::Result<Ver
     } = story;
     let settings = Settings { seed, limits: Limits { steps, depth, output, memory } };
     let Some(job) = job else {
+        let world = sample.as_ref().map(Sample::unpack).transpose()?.or(world);
         return studio::run(studio::Options { world, settings, fresh, listen })
             .map(|()| Verdict::Fine);
     };
-    if world.is_some() || fresh {
+    if world.is_some() || sample.is_some() || fresh {
         bail!(
-            "a world, `--fresh` and `--listen` before a subcommand are for the studio; see `clew --help`"
+            "a world, `--sample`, `--fresh` and `--listen` before a subcommand are for the studio; see `clew --help`"
         );
     }
     match job {
         Job::Run { world } => run::run(open(&world, settings)?),
         Job::Serve { world } => serve::run(open(&world, settings)?),
         Job::Check(options) => check::run(&options),
+        Job::New(options) => new::run(&options),
         Job::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "clew", &mut script);

@@ -12,6 +12,11 @@ pub fn state_home() -> Option<PathBuf> {
     Some(strategy.state_dir().unwrap_or_else(|| strategy.data_dir()).join("clew"))
 }
 
+/// Clew's folder under the user's data folder.
+pub(super) fn data_home() -> Option<PathBuf> {
+    Some(etcetera::choose_base_strategy().ok()?.data_dir().join("clew"))
+}
+
 /// The folder for one world's timeline, breakpoints and unsaved buffers. It may not exist yet.
 pub fn state_folder(world: &Path) -> Option<PathBuf> {
     let path = world.canonicalize().ok()?;

@@ -6,6 +6,7 @@ pub mod lines;
 mod messages;
 pub mod protocol;
 mod remembered;
+pub mod samples;
 mod saves;
 mod watcher;
 mod worker;
