@@ -59,7 +59,7 @@ impl Linker<'_> {
         places.push(name.span());
         match *self.world.names.actions.entry(fold(&name).into()).or_insert(routine) {
             first if first == routine => {
-                drop(self.report.mention(SymbolKind::Action, &name, name, Role::Define))
+                self.report.mention(SymbolKind::Action, &name, name, Role::Define);
             }
             first => {
                 self.report.duplicate(Severity::Error, "action", name, places[first.0 as usize])
