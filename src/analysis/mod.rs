@@ -1,3 +1,4 @@
 //! What can be learnt about a world without the terminal.
 
 pub mod language;
+pub mod map;

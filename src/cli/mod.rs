@@ -1,6 +1,7 @@
 //! The command line: its arguments, and one module for each subcommand.
 
 mod check;
+mod map;
 mod new;
 mod run;
 mod serve;
@@ -70,6 +71,8 @@ enum Job {
     Check(check::Options),
     /// Write a starter world, or a copy of a sample
     New(new::Options),
+    /// Draw the rooms, or the flow between actions
+    Map(map::Options),
     /// Print a script that completes Clew's arguments in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -131,6 +134,7 @@ fn dispatch(Cli { world, sample, fresh, listen, story, job }: Cli) -> anyhow::Re
         Job::Serve { world } => serve::run(open(&world, settings)?),
         Job::Check(options) => check::run(&options),
         Job::New(options) => new::run(&options),
+        Job::Map(options) => map::run(&options),
         Job::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "clew", &mut script);

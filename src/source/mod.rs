@@ -1,5 +1,7 @@
 //! A world's files in memory, places in them, and the problems found there.
 
+#[cfg(feature = "studio")]
+pub mod columns;
 mod diagnostic;
 mod digest;
 mod file;

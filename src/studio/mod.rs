@@ -18,7 +18,6 @@ mod panes;
 pub mod picker;
 mod stage;
 mod terminal;
-pub mod text;
 pub mod theme;
 mod widgets;
 
@@ -32,6 +31,7 @@ use self::events::Events;
 use self::terminal::Terminal;
 use crate::engine::Settings;
 use crate::host::{WorkerOptions, state_folder};
+use crate::source::columns as text;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

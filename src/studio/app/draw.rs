@@ -69,11 +69,16 @@ impl App {
             .buttons
             .extend(places.into_iter().zip(slot.tabs.iter().map(|&tab| Command::Focus(tab))));
         self.stage.drawn.push((slot.area, pane));
+        self.draw_contents(frame, inside, pane, has_focus);
         if slot.area.height > 1 {
             let edge =
                 Rect { y: slot.area.bottom() - 1, height: 1, ..slot.area.inner(Margin::new(2, 0)) };
-            self.caption(pane, edge.width).draw_right(buffer, edge, theme);
+            self.caption(pane, edge.width).draw_right(frame.buffer_mut(), edge, &self.config.theme);
         }
+    }
+
+    fn draw_contents(&mut self, frame: &mut Frame, inside: Rect, pane: Pane, has_focus: bool) {
+        let (buffer, theme) = (frame.buffer_mut(), &self.config.theme);
         match pane {
             _ if inside.is_empty() || (self.is_opening() && pane != Pane::Answer) => {}
             Pane::Story => self.panes.story.draw(buffer, inside, theme, &self.view),
@@ -158,7 +163,7 @@ impl App {
             Pane::Story if self.panes.story.is_scrolled() => {
                 Styled::new("ui.accent", " more below ")
             }
-            Pane::Map => self.panes.map.caption(),
+            Pane::Map => self.panes.map.caption(room),
             _ => Styled::default(),
         }
     }

@@ -8,6 +8,7 @@ use crate::studio::panes::{Pane, Target};
 use crate::studio::stage::Focus;
 
 const WHEEL_ROWS: isize = 3;
+const WHEEL_COLUMNS: isize = 6;
 
 impl App {
     pub(super) fn mouse(&mut self, mouse: MouseEvent) {
@@ -16,8 +17,15 @@ impl App {
         match (mouse.kind, pane) {
             _ if self.editor.has_popup() => self.editor.mouse(mouse),
             (MouseEventKind::Down(MouseButton::Left), _) => self.click(mouse, pane),
+            (MouseEventKind::Drag(_), Some(Pane::Map)) => self.panes.map.drag(at),
             (MouseEventKind::Drag(_) | MouseEventKind::Up(_), _) | (_, Some(Pane::Source)) => {
                 self.editor.mouse(mouse)
+            }
+            (MouseEventKind::ScrollLeft, Some(Pane::Map)) => {
+                self.panes.map.scroll(-WHEEL_COLUMNS, 0)
+            }
+            (MouseEventKind::ScrollRight, Some(Pane::Map)) => {
+                self.panes.map.scroll(WHEEL_COLUMNS, 0)
             }
             (MouseEventKind::ScrollUp, Some(pane)) => self.scroll(pane, -WHEEL_ROWS),
             (MouseEventKind::ScrollDown, Some(pane)) => self.scroll(pane, WHEEL_ROWS),
@@ -28,7 +36,7 @@ impl App {
     fn scroll(&mut self, pane: Pane, rows: isize) {
         match pane {
             Pane::Story => self.panes.story.scroll(rows, &self.view),
-            Pane::Map => self.panes.map.scroll(rows),
+            Pane::Map => self.panes.map.scroll(0, rows),
             _ => self.panes.list(pane).scroll(rows),
         }
     }

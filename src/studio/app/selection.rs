@@ -15,7 +15,7 @@ impl App {
     pub(super) fn go(&mut self, motion: Motion) {
         match (self.stage.pane, motion) {
             (Pane::Story, _) => self.panes.story.go(motion, &self.view),
-            (Pane::Map, _) => self.panes.map.go(motion),
+            (Pane::Map, _) => self.panes.map.go(motion, &self.view),
             (Pane::Source, _) => self.move_in_source(motion),
             (pane, Motion::Left | Motion::Right) => self.fold(pane, motion),
             (pane, _) => {

@@ -1,69 +1,163 @@
-//! The rooms with their exits, or the actions.
+//! A window on the map, with the player on it. The map is laid out once for each world, when first seen.
+
+use std::sync::{Arc, Weak};
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::{Margin, Position, Rect};
+use rustc_hash::FxHashMap;
 
-use super::{Item, Source, Target};
+use super::{Item, NOT_LOADED, Source, Target};
+use crate::analysis::map::{Ink, Kind, Map, Mark, Picture, Spot, Subject};
+use crate::debug::StoryView;
 use crate::host::View;
+use crate::studio::text;
 use crate::studio::theme::Theme;
-use crate::studio::widgets::{List, Motion, Row, Styled};
-use crate::world::EntityKind;
+use crate::studio::widgets::{Motion, Styled, draw_scrollbar};
+use crate::world::World;
 
 #[derive(Default)]
 pub struct MapPane {
-    shows_flow: bool,
-    list: List,
-    items: Vec<Item>,
+    /// With none, it is the world's own kind.
+    kind: Option<Kind>,
+    chart: Option<Chart>,
+    /// A spot. With none, it is the player's.
+    selected: Option<usize>,
+    /// The wheel has moved the view, which need not show the selection until that moves.
+    is_adrift: bool,
+    /// The column and row of the picture at the window's top left.
+    corner: (usize, usize),
+    window: Rect,
+    /// Where the mouse last held the map.
+    grip: Position,
+}
+
+struct Chart {
+    world: Weak<World>,
+    map: Map,
+    picture: Picture,
+    nodes_by_name: FxHashMap<String, usize>,
+}
+
+impl Chart {
+    fn new(world: &Arc<World>, kind: Kind) -> Self {
+        let map = Map::new(world, kind);
+        let nodes_by_name = map.nodes.iter().map(|node| node.name.clone()).zip(0..).collect();
+        Self { world: Arc::downgrade(world), picture: map.picture(), map, nodes_by_name }
+    }
+
+    /// The spot of the player's room, or of the action that is running.
+    fn here(&self, story: &StoryView) -> Option<usize> {
+        let node = match self.map.kind {
+            Kind::Rooms => self.nodes_by_name.get(&*story.state.room()?.id),
+            Kind::Flow => story.frames.iter().find_map(|it| self.nodes_by_name.get(&it.name)),
+        };
+        node.map(|&node| self.picture.homes[node])
+    }
+
+    /// Brackets tell a visited room from one that is not, and `@` marks the player.
+    fn spot_text(&self, mark: &Mark, spot: usize, story: &StoryView) -> (String, &'static str) {
+        let inner = &mark.text[2..mark.text.len() - 1];
+        match self.map.nodes[self.picture.spots[spot].node].subject {
+            _ if self.here(story) == Some(spot) => (format!("[@{inner}]"), "map.room.current"),
+            Subject::Room(room) if !story.state.has_visited(room) => {
+                (format!("( {inner})"), "map.room")
+            }
+            _ => (format!("[ {inner}]"), "map.room.visited"),
+        }
+    }
+
+    /// A room's exits, in words.
+    fn exits(&self, spot: &Spot) -> Styled {
+        let node = &self.map.nodes[spot.node];
+        let mut line = Styled::new("ui.title", &node.name);
+        for edge in node.edges.iter().take(16) {
+            line.push("ui.dim", format!("  {} → ", edge.caption()));
+            line.push("ui.text", &self.map.nodes[edge.to].name);
+        }
+        if node.edges.is_empty() { line.with("ui.dim", "  has no exits") } else { line }
+    }
 }
 
 impl MapPane {
-    pub fn follow(&mut self, view: &View) {
-        let Some(story) = &view.story else { return };
-        let item = |text: Styled, span| Item {
-            target: Target::Source,
-            source: Some(Source::Span(span)),
-            ..Row::new(Styled::default(), text).into()
-        };
-        self.items = if self.shows_flow {
-            story
-                .world
-                .routines
-                .iter()
-                .map(|it| item(Styled::new("ui.text", &it.name), it.span))
-                .collect()
-        } else {
-            let rooms = story.world.entities_of(EntityKind::Room).iter();
-            rooms.map(|room| item(Styled::new("ui.text", room.this.id), room.span)).collect()
-        };
+    pub fn follow(&mut self) {
+        (self.selected, self.is_adrift) = (None, false);
     }
 
     pub fn switch(&mut self, view: &View) {
-        self.shows_flow ^= true;
-        self.follow(view);
+        let shown = self.kind.or(view.story.as_ref().map(|story| Kind::of(&story.world)));
+        self.kind = Some(if shown == Some(Kind::Flow) { Kind::Rooms } else { Kind::Flow });
+        self.follow();
     }
 
-    pub fn selected(&self) -> Option<Item> {
-        self.items.get(self.list.selected()).cloned()
+    /// Brings the chart up to date, and gives it with the selected spot.
+    fn prepare(&mut self, story: &StoryView) -> (&Chart, usize) {
+        let kind = self.kind.unwrap_or_else(|| Kind::of(&story.world));
+        self.chart
+            .take_if(|it| it.map.kind != kind || it.world.as_ptr() != Arc::as_ptr(&story.world));
+        let chart = self.chart.get_or_insert_with(|| Chart::new(&story.world, kind));
+        let selected = self.selected.filter(|&spot| spot < chart.picture.spots.len());
+        (chart, selected.or_else(|| chart.here(story)).unwrap_or(0))
     }
 
-    pub fn go(&mut self, motion: Motion) {
-        self.list.go(motion, self.items.len());
+    pub fn selected(&mut self, view: &View) -> Option<Item> {
+        let (chart, selected) = self.prepare(view.story.as_ref()?);
+        let source = Source::Span(chart.picture.spots.get(selected)?.span);
+        Some(Item { target: Target::Source, source: Some(source), ..Item::default() })
     }
 
-    pub fn scroll(&mut self, rows: isize) {
-        self.list.scroll(rows);
+    pub fn go(&mut self, motion: Motion, view: &View) {
+        let (Some(story), rows) = (&view.story, motion.rows(self.window.height)) else { return };
+        let (Chart { picture, .. }, selected) = self.prepare(story);
+        let Some(from) = picture.spots.get(selected) else { return };
+        let next = match motion {
+            Motion::Left => selected.saturating_sub(1),
+            Motion::Right => (selected + 1).min(picture.spots.len() - 1),
+            Motion::Up => {
+                let above = picture.spots.partition_point(|spot| spot.row < from.row);
+                picture.spot_from(picture.spots[above.saturating_sub(1)].row, from.middle())
+            }
+            _ => picture.spot_from(from.row.saturating_add_signed(rows), from.middle()),
+        };
+        (self.selected, self.is_adrift) = (Some(next), false);
     }
 
-    /// True if the click was on what was already selected.
+    pub fn scroll(&mut self, columns: isize, rows: isize) {
+        let (x, y) = self.corner;
+        self.corner = (x.saturating_add_signed(columns), y.saturating_add_signed(rows));
+        self.is_adrift = true;
+    }
+
+    pub fn drag(&mut self, to: Position) {
+        let from = std::mem::replace(&mut self.grip, to);
+        self.scroll(from.x as isize - to.x as isize, from.y as isize - to.y as isize);
+    }
+
+    /// True if the click was on what an earlier click or key had selected.
     pub fn click(&mut self, at: Position) -> bool {
-        let Some(row) = self.list.row_at(at) else { return false };
-        let is_second = row == self.list.selected();
-        self.list.select(row);
-        is_second
+        self.grip = at;
+        let Some(chart) = self.chart.as_ref().filter(|_| self.window.contains(at)) else {
+            return false;
+        };
+        let column = self.corner.0 + usize::from(at.x - self.window.x);
+        let row = self.corner.1 + usize::from(at.y - self.window.y);
+        match chart.picture.marks(row, column..column + 1) {
+            [Mark { ink: Ink::Spot(spot), .. }] => self.selected.replace(*spot) == Some(*spot),
+            _ => false,
+        }
     }
 
-    pub fn caption(&self) -> Styled {
-        Styled::new("ui.dim", if self.shows_flow { " actions " } else { " rooms " })
+    /// As much of the legend as fits.
+    pub fn caption(&self, room: u16) -> Styled {
+        let mut caption = Styled::default();
+        for (sign, meaning) in self.chart.iter().flat_map(|chart| chart.map.legend()) {
+            let meaning = if *sign == '@' { "here" } else { meaning };
+            let longer = caption.clone().with("ui.text", format!(" {sign} "));
+            let longer = longer.with("ui.dim", format!("{meaning} "));
+            if longer.width() <= room {
+                caption = longer;
+            }
+        }
+        caption
     }
 
     pub fn draw(
@@ -71,17 +165,89 @@ impl MapPane {
         buffer: &mut Buffer,
         inside: Rect,
         theme: &Theme,
-        _: &View,
+        view: &View,
         has_focus: bool,
     ) {
-        let items = &self.items;
-        self.list.draw(
-            buffer,
-            inside,
-            theme,
-            has_focus.then_some("ui.selected"),
-            items.len(),
-            |at| items[at].row.clone(),
+        let mut area = inside.inner(Margin::new(1, 0));
+        let Some(story) = &view.story else {
+            return Styled::new("ui.dim", NOT_LOADED).draw_wrapped(buffer, area, theme);
+        };
+        let (chart, selected) = self.prepare(story);
+        let Some(spot) = chart.picture.spots.get(selected).cloned() else {
+            let things = if chart.map.kind == Kind::Rooms { "rooms" } else { "actions" };
+            let notice = Styled::new("ui.dim", format!("This story has no {things}."));
+            return notice.draw_wrapped(buffer, area, theme);
+        };
+        if chart.map.kind == Kind::Rooms && area.height >= 6 {
+            area.height -= if area.height >= 12 { 2 } else { 1 };
+            let lines = chart.exits(&spot).wrap(area.width);
+            let rows =
+                (area.bottom()..inside.bottom()).rev().map(|y| Rect { y, height: 1, ..area });
+            let shown = lines.iter().take(usize::from(inside.bottom() - area.bottom()));
+            shown.rev().zip(rows).for_each(|(line, row)| _ = line.draw(buffer, row, theme));
+        }
+        let (size, is_centred) =
+            ((chart.picture.width, chart.picture.height()), chart.map.kind == Kind::Rooms);
+        self.place(area, size, is_centred, &spot);
+        self.draw_window(buffer, theme, story, has_focus.then_some(selected));
+        let shown = self.corner.1..self.corner.1 + usize::from(self.window.height);
+        draw_scrollbar(buffer, inside, theme, shown, size.1);
+    }
+
+    /// Scrolls so that the selection shows, with its neighbours if there is room.
+    fn place(
+        &mut self,
+        area: Rect,
+        (width, height): (usize, usize),
+        is_centred: bool,
+        spot: &Spot,
+    ) {
+        let fitted = |size: usize, most: u16| u16::try_from(size).map_or(most, |it| it.min(most));
+        let (columns, rows) = (fitted(width, area.width), fitted(height, area.height));
+        let centred = crate::studio::layout::centred(area, columns, rows);
+        self.window =
+            if is_centred { centred } else { Rect { width: columns, height: rows, ..area } };
+        let slide = |start: usize, wanted: std::ops::Range<usize>, shown: u16, size: usize| {
+            let margin = usize::from(shown).saturating_sub(wanted.len()) / 3;
+            let least = (wanted.end + margin).saturating_sub(shown.into());
+            let kept = start.max(least).min(wanted.start.saturating_sub(margin));
+            (if self.is_adrift { start } else { kept }).min(size - usize::from(shown))
+        };
+        self.corner = (
+            slide(self.corner.0, spot.columns.clone(), columns, width),
+            slide(self.corner.1, spot.row..spot.row + 1, rows, height),
         );
+    }
+
+    fn draw_window(
+        &self,
+        buffer: &mut Buffer,
+        theme: &Theme,
+        story: &StoryView,
+        selected: Option<usize>,
+    ) {
+        let Some(chart) = &self.chart else { return };
+        let shown = self.corner.0..self.corner.0 + usize::from(self.window.width);
+        for (row, area) in (self.corner.1..).zip(self.window.rows()) {
+            for mark in chart.picture.marks(row, shown.clone()) {
+                let (text, role) = match mark.ink {
+                    Ink::Line => (mark.text.clone(), "map.exit"),
+                    Ink::Label => (mark.text.clone(), "map.label"),
+                    Ink::Spot(spot) => chart.spot_text(mark, spot, story),
+                };
+                let mut style = theme.style(role);
+                if selected.map(Ink::Spot) == Some(mark.ink) {
+                    style = style.patch(theme.style("ui.selected"));
+                }
+                let mut column = mark.columns.start;
+                for glyph in text::glyphs(&text) {
+                    if column >= shown.start && column + glyph.width <= shown.end {
+                        let x = area.x + (column - shown.start) as u16;
+                        buffer.set_stringn(x, area.y, &glyph.text, glyph.width, style);
+                    }
+                    column += glyph.width;
+                }
+            }
+        }
     }
 }

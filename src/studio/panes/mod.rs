@@ -171,7 +171,7 @@ impl Panes {
         let present = self.timeline.update(view);
         if place(old) != place(view) {
             self.story.follow();
-            self.map.follow(view);
+            self.map.follow();
             self.list(Pane::Timeline).select(present);
         }
         let is_new_wait = old.story.as_ref().map(|it| it.at) != view.story.as_ref().map(|it| it.at);
@@ -227,7 +227,7 @@ impl Panes {
 
     pub fn selected(&mut self, pane: Pane, view: &View) -> Option<Item> {
         if pane == Pane::Map {
-            return self.map.selected();
+            return self.map.selected(view);
         }
         let (rows, list) = self.listed(pane)?;
         rows.item(view, list.selected().min(rows.len(view).checked_sub(1)?))

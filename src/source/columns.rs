@@ -6,7 +6,7 @@ use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use crate::source::printable;
+use super::printable;
 
 /// A tab is always this wide, so that the widths of pieces add up to the width of the whole.
 const TAB: &str = "    ";

@@ -1,0 +1,108 @@
+//! A map as plain text, DOT and Mermaid. In each, a name is only ever text.
+
+use std::io::{self, Write};
+
+use super::{Kind, Map, Picture, Subject};
+use crate::source::columns::one_line;
+
+const ROOM_SIGNS: [(char, &str); 6] = [
+    ('@', "start"),
+    ('→', "one way"),
+    ('≡', "up and down"),
+    ('~', "another exit"),
+    ('?', "conditional"),
+    ('+', "more exits"),
+];
+const FLOW_SIGNS: [(char, &str); 3] =
+    [('@', "start"), ('?', "conditional"), ('+', "opened out elsewhere")];
+
+impl Map {
+    /// What the signs in the picture mean.
+    pub fn legend(&self) -> &'static [(char, &'static str)] {
+        if self.kind == Kind::Rooms { &ROOM_SIGNS } else { &FLOW_SIGNS }
+    }
+
+    pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
+        let picture = self.picture();
+        write_picture(&picture, out)?;
+        let legend: Vec<_> =
+            self.legend().iter().map(|(sign, meaning)| format!("{sign} {meaning}")).collect();
+        writeln!(out, "\n{}", legend.join("   "))?;
+        for (count, &(node, index)) in picture.untold.iter().enumerate() {
+            let (node, gap) = (&self.nodes[node], if count == 0 { "\n" } else { "" });
+            let edge = &node.edges[index];
+            let line = format!("{}: {} → {}", node.name, edge.caption(), self.nodes[edge.to].name);
+            writeln!(out, "{gap}{}", one_line(&line))?;
+        }
+        Ok(())
+    }
+
+    pub fn write_dot(&self, out: &mut impl Write) -> io::Result<()> {
+        writeln!(out, "digraph story {{\n  node [shape=box, style=rounded];")?;
+        for (index, node) in self.nodes.iter().enumerate() {
+            let look = match node.subject {
+                Subject::Ending => ", shape=ellipse",
+                _ if self.start == Some(index) => ", peripheries=2",
+                _ => "",
+            };
+            writeln!(out, "  n{index} [label=\"{}\"{look}];", dot_text(&node.name))?;
+        }
+        for (index, node) in self.nodes.iter().enumerate() {
+            for edge in &node.edges {
+                let look = if edge.condition.is_some() { ", style=dashed" } else { "" };
+                let label = dot_text(&edge.caption());
+                writeln!(out, "  n{index} -> n{} [label=\"{label}\"{look}];", edge.to)?;
+            }
+        }
+        writeln!(out, "}}")
+    }
+
+    pub fn write_mermaid(&self, out: &mut impl Write) -> io::Result<()> {
+        writeln!(out, "flowchart TD")?;
+        for (index, node) in self.nodes.iter().enumerate() {
+            let (open, close) = match node.subject {
+                Subject::Ending => ("([", "])"),
+                _ if self.start == Some(index) => ("[[", "]]"),
+                _ => ("[", "]"),
+            };
+            writeln!(out, "  n{index}{open}\"{}\"{close}", mermaid_text(&node.name))?;
+        }
+        for (index, node) in self.nodes.iter().enumerate() {
+            for edge in &node.edges {
+                let arrow = if edge.condition.is_some() { "-.->" } else { "-->" };
+                let label = match &*edge.caption() {
+                    "" => String::new(),
+                    caption => format!("|\"{}\"|", mermaid_text(caption)),
+                };
+                writeln!(out, "  n{index} {arrow}{label} n{}", edge.to)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn write_picture(picture: &Picture, out: &mut impl Write) -> io::Result<()> {
+    for row in 0..picture.height() {
+        let mut column = 0;
+        for mark in picture.marks(row, 0..usize::MAX) {
+            write!(out, "{}{}", " ".repeat(mark.columns.start - column), mark.text)?;
+            column = mark.columns.end;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+/// Graphviz reads backslash escapes and HTML entities even in a quoted label.
+fn dot_text(text: &str) -> String {
+    one_line(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+}
+
+/// Mermaid reads HTML, Markdown, icons and formulas in a quoted label, so punctuation goes by its code.
+fn mermaid_text(text: &str) -> String {
+    let escape = |c: char| match c.is_ascii_punctuation() && !",'()!?=".contains(c) {
+        true => format!("#{};", u32::from(c)),
+        false => c.into(),
+    };
+    one_line(text).chars().map(escape).collect()
+}
