@@ -1,14 +1,45 @@
 //! Joins the app to the terminal. It sleeps until something happens.
 
+use std::path::PathBuf;
+
 use anyhow::bail;
 use crossbeam_channel::{after, never, select_biased};
 
 use super::app::{App, Effect};
+use super::config::Config;
 use super::events::{Events, Wake};
+use super::picker::Step;
+use super::start::StartScreen;
 use super::terminal::Terminal;
 
 /// Updates that come faster than frames can be drawn share one, up to this many.
 const MOST_UPDATES: usize = 256;
+
+/// Shows the start screen. `None` if the author leaves without choosing.
+pub fn choose_world(
+    config: &mut Config,
+    terminal: &mut Terminal,
+    events: &Events,
+) -> anyhow::Result<Option<PathBuf>> {
+    let mut screen = StartScreen::default();
+    loop {
+        terminal.use_mouse(config.uses_mouse)?;
+        terminal.draw(|frame| screen.draw(frame, &config.theme))?;
+        match events.wakes.recv()? {
+            Wake::Input(input) => {
+                match input.events.iter().map(|it| screen.handle(it)).find(|it| *it != Step::Open) {
+                    Some(Step::Picked(world)) => return Ok(Some(world)),
+                    Some(_) => return Ok(None),
+                    None => {}
+                }
+            }
+            Wake::ConfigChanged => config.reload(),
+            #[cfg(unix)]
+            Wake::Continued => terminal.resume()?,
+            Wake::Terminated => return Ok(None),
+        }
+    }
+}
 
 pub fn run(app: &mut App, terminal: &mut Terminal, events: &Events) -> anyhow::Result<()> {
     let (updates, editor) = (app.updates().clone(), app.editor_wakeups().clone());

@@ -17,13 +17,12 @@ mod link;
 mod panes;
 pub mod picker;
 mod stage;
+mod start;
 mod terminal;
 pub mod theme;
 mod widgets;
 
 use std::path::PathBuf;
-
-use anyhow::Context;
 
 use self::app::App;
 use self::config::{Config, Surroundings};
@@ -46,10 +45,14 @@ pub struct Options {
 
 /// Takes over the terminal until the author quits.
 pub fn run(Options { world, settings, fresh, listen }: Options) -> anyhow::Result<()> {
-    let config = Config::load(Surroundings::of_user());
+    let mut config = Config::load(Surroundings::of_user());
     let mut terminal = Terminal::take()?;
     let events = Events::start(config.folder())?;
-    let world = world.context("name a world to open")?;
+    let world = match world {
+        Some(world) => Some(world),
+        None => event_loop::choose_world(&mut config, &mut terminal, &events)?,
+    };
+    let Some(world) = world else { return Ok(()) };
     let state_folder = state_folder(&world);
     let options = WorkerOptions { world, settings, state_folder, fresh, watch: true, listen };
     event_loop::run(&mut App::open(options, config)?, &mut terminal, &events)

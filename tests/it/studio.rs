@@ -76,3 +76,24 @@ fn a_world_that_cannot_be_read_is_reported_on_a_restored_terminal() {
     assert!(pty.screen().contents().contains("nowhere"));
     assert_restored(&pty);
 }
+
+#[test]
+fn with_no_world_a_sample_opens_as_the_users_own_copy() {
+    let mut pty = Pty::start(&[], &[], &[]);
+    pty.wait_for("New world").send("\r").wait_for("● waiting");
+    assert!(pty.path("data/clew/samples/lighthouse/story.json").is_file());
+}
+
+#[test]
+fn the_start_screen_makes_a_new_world() {
+    let mut pty = Pty::start(&[], &[], &[]);
+    pty.wait_for("New world").send("Gk\rtale\r").wait_for("● waiting");
+    assert!(pty.path("tale/story.json").is_file());
+}
+
+#[test]
+fn leaving_the_start_screen_restores_the_terminal() {
+    let mut pty = Pty::start(&[], &[], &[]);
+    assert!(pty.wait_for("New world").send("q").finish().success());
+    assert_restored(&pty);
+}
