@@ -10,7 +10,11 @@ use crate::source::printable;
 
 pub(super) fn run(mut workspace: Workspace) -> anyhow::Result<Verdict> {
     let mut input = io::stdin().lock();
-    let mut screen = Screen { out: BufWriter::new(io::stdout().lock()), shown_wait: None };
+    let mut screen = Screen {
+        out: BufWriter::new(io::stdout().lock()),
+        shown_wait: None,
+        shown_events: Vec::new(),
+    };
     screen.show(workspace.session()?, Ok(Answer::default()))?;
     while !workspace.has_quit() {
         if input.is_terminal() {
@@ -46,6 +50,8 @@ struct Screen<W> {
     out: W,
     /// The serial of the wait whose options were last listed.
     shown_wait: Option<u64>,
+    /// Events are listed only when they change, as a global one is awaited after every input.
+    shown_events: Vec<String>,
 }
 
 impl<W: Write> Screen<W> {
@@ -93,11 +99,11 @@ impl<W: Write> Screen<W> {
                 None => events.push(format!("!{}", option.signature())),
             }
         }
-        if events.is_empty() {
-            Ok(())
-        } else {
-            self.line("# ", &format!("Awaiting {}", events.join(", ")))
+        if !events.is_empty() && events != self.shown_events {
+            self.line("# ", &format!("Awaiting {}", events.join(", ")))?;
         }
+        self.shown_events = events;
+        Ok(())
     }
 
     fn output(&mut self, output: &Output) -> io::Result<()> {
