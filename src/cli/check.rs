@@ -9,7 +9,9 @@ use anyhow::bail;
 use serde_json::json;
 
 use super::Verdict;
+use crate::analysis::lints::add_lints;
 use crate::files::{self, WorldFiles};
+use crate::load::{Loaded, load};
 use crate::source::{Diagnostic, Sources, Span, printable};
 
 /// Further problems are only counted. `--json` lists them all.
@@ -30,7 +32,10 @@ pub(super) struct Options {
 
 pub(super) fn run(options: &Options) -> anyhow::Result<Verdict> {
     let files = files::read(&options.world)?;
-    let diagnostics = crate::load::load(&files.sources).diagnostics;
+    let Loaded { world, mut diagnostics } = load(&files.sources);
+    if let Some(world) = &world {
+        add_lints(world, &mut diagnostics);
+    }
     let mut out = anstream::stdout().lock();
     if options.json {
         let listed: Vec<_> = diagnostics.iter().map(|it| to_json(it, &files.sources)).collect();

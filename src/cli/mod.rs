@@ -13,6 +13,7 @@ use std::process::ExitCode;
 use anyhow::bail;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
+use crate::analysis::language;
 use crate::engine::{Limits, Settings};
 use crate::host::Workspace;
 use crate::host::samples::Sample;
@@ -73,6 +74,8 @@ enum Job {
     New(new::Options),
     /// Draw the rooms, or the flow between actions
     Map(map::Options),
+    /// Print a JSON Schema of world files, for other editors
+    Schema,
     /// Print a script that completes Clew's arguments in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -135,6 +138,10 @@ fn dispatch(Cli { world, sample, fresh, listen, story, job }: Cli) -> anyhow::Re
         Job::Check(options) => check::run(&options),
         Job::New(options) => new::run(&options),
         Job::Map(options) => map::run(&options),
+        Job::Schema => {
+            writeln!(io::stdout(), "{:#}", language::schema())?;
+            Ok(Verdict::Fine)
+        }
         Job::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "clew", &mut script);

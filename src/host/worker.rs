@@ -217,7 +217,15 @@ impl Service {
         Some(reloaded)
     }
 
+    /// The story is shown first, so that the author never waits for lints.
     fn publish(&mut self) {
+        self.post_view();
+        if self.workspace.lint() {
+            self.post_view();
+        }
+    }
+
+    fn post_view(&mut self) {
         let story = self.workspace.session().ok().map(|session| {
             session.take_output();
             session.view()

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::{ReloadState, saves};
+use crate::analysis::lints::add_lints;
 use crate::debug::{Answer, Command, Memory, Session, Verb};
 use crate::engine::{Line, Refusal, RefusalCode, Settings};
 use crate::files::{self, ReadError, WorldFiles};
@@ -19,6 +20,8 @@ pub struct Workspace {
     loader: Loader,
     files: WorldFiles,
     diagnostics: Arc<[Diagnostic]>,
+    /// The world as last loaded, until its lints have joined the diagnostics.
+    unlinted: Option<Arc<World>>,
     /// `None` until the world has loaded once.
     session: Option<Session>,
     /// For the session, when it starts.
@@ -52,6 +55,7 @@ impl Workspace {
             loader: Loader::default(),
             files,
             diagnostics: Arc::default(),
+            unlinted: None,
             session: None,
             memory,
             reload_state: ReloadState::Untouched,
@@ -71,6 +75,16 @@ impl Workspace {
 
     pub fn diagnostics(&self) -> &Arc<[Diagnostic]> {
         &self.diagnostics
+    }
+
+    /// Adds the lints that a load leaves for later, and tells whether there were any.
+    pub fn lint(&mut self) -> bool {
+        let Some(world) = self.unlinted.take() else { return false };
+        let mut diagnostics = self.diagnostics.to_vec();
+        add_lints(&world, &mut diagnostics);
+        let has_grown = diagnostics.len() > self.diagnostics.len();
+        self.diagnostics = diagnostics.into();
+        has_grown
     }
 
     pub fn reload_state(&self) -> ReloadState {
@@ -168,6 +182,7 @@ impl Workspace {
     fn compile(&mut self) -> Option<Arc<World>> {
         let loaded = self.loader.load(&self.files.sources);
         self.diagnostics = loaded.diagnostics.into();
+        self.unlinted = loaded.world.clone();
         loaded.world
     }
 

@@ -3,6 +3,7 @@
 mod completion;
 mod navigation;
 mod rename;
+mod schema;
 mod shape;
 mod story_api;
 mod syntax;
@@ -15,8 +16,11 @@ use std::sync::Arc;
 pub use completion::{Completion, Completions, Cursor, hint};
 pub use navigation::Definition;
 pub use rename::{Edit, Renaming};
+pub use schema::schema;
+pub use shape::ENGINE_ATTRIBUTES;
 pub use syntax::{Class, Lexed, Lexer, Slot, Token, Within, opens_block};
 
+use super::lints::add_lints;
 use crate::load::{Index, Loader, SymbolKind};
 use crate::source::Sources;
 use crate::world::EntityKind;
@@ -44,7 +48,10 @@ pub struct Analyser {
 impl Analyser {
     pub fn analyse(&mut self, sources: Sources) -> Arc<Analysis> {
         if sources != self.latest.sources {
-            let index = self.loader.index(&sources);
+            let mut index = self.loader.index(&sources);
+            if let Some(world) = &index.world {
+                add_lints(world, &mut index.diagnostics);
+            }
             let vocabulary = Vocabulary::new(&sources, &index, &self.latest.vocabulary);
             self.latest = Arc::new(Analysis { sources, index, vocabulary });
         }

@@ -65,7 +65,7 @@ impl Offer<'_> {
     fn add_key(&mut self, key: &Key, quote: &str) {
         let (opener, closer) = match key.holds {
             Holds::List(_) => ("[", "]"),
-            Holds::Object(_) | Holds::Map(_) => ("{", "}"),
+            Holds::Object(_) | Holds::Entity(_) | Holds::Map(_) => ("{", "}"),
             Holds::Any | Holds::Flag | Holds::Number => ("", ""),
             _ => ("\"", "\""),
         };

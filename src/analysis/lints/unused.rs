@@ -1,0 +1,74 @@
+//! Actions that nothing runs, and events that nothing waits for.
+
+use rustc_hash::FxHashSet;
+
+use super::{Scripts, instructions, reachable};
+use crate::source::{Diagnostic, Span};
+use crate::world::{EventId, Instr, Op, OptionKind, Routine, RoutineId, World};
+
+pub fn actions(world: &World, scripts: &Scripts) -> Vec<Diagnostic> {
+    let Some(called_by_lua) = scripts.given_to("call") else { return Vec::new() };
+    let named: FxHashSet<RoutineId> = world.names.actions.values().copied().collect();
+    // A routine with no name of its own belongs to whatever runs it.
+    let roots = (world.routines.iter().map(|routine| routine.id).filter(|id| !named.contains(id)))
+        .chain(run_by_the_engine(world))
+        .chain(called_by_lua.iter().filter_map(|name| world.find_action(name)));
+    let index = |id: RoutineId| id.0 as usize;
+    let callees = |caller: usize| world.routines[caller].code.iter().filter_map(callee).map(index);
+    let is_run = reachable(world.routines.len(), roots.map(index), callees);
+
+    let mentioned: FxHashSet<RoutineId> = instructions(world).filter_map(callee).collect();
+    let lint = |action: &Routine| {
+        let cause = match mentioned.contains(&action.id) {
+            true => "is called only by actions that never run",
+            false => "is never called",
+        };
+        let message = format!("the action `{}` {cause}", action.name);
+        Diagnostic::warning("unused-action", name_span(world, action), message)
+    };
+    world.routines.iter().filter(|it| !is_run[index(it.id)]).map(|it| lint(it)).collect()
+}
+
+fn run_by_the_engine(world: &World) -> impl Iterator<Item = RoutineId> {
+    let hooks = [world.hooks.start_action, world.hooks.each_turn].into_iter();
+    let hooks = hooks.chain(world.entities.iter().map(|entity| entity.on_entry)).flatten();
+    hooks.chain(world.commands.iter().map(|command| command.routine))
+}
+
+fn callee(instr: &Instr) -> Option<RoutineId> {
+    match instr.op {
+        Op::Call { routine, .. } | Op::Goto { routine, .. } => Some(routine),
+        Op::Interrupt { then, .. } => then,
+        _ => None,
+    }
+}
+
+/// Where an action's id is written, since its routine spans the whole object.
+fn name_span(world: &World, action: &Routine) -> Span {
+    let text = world.sources.text(action.span);
+    let Some(at) = text.find(&format!("\"{}", action.name)) else { return action.span };
+    let start = action.span.start as usize + at + 1;
+    Span::new(action.span.file, start, start + action.name.len())
+}
+
+pub fn events(world: &World, scripts: &Scripts) -> Vec<Diagnostic> {
+    let Some(awaited_by_lua) = scripts.given_to("wait") else { return Vec::new() };
+    let waits = world.routines.iter().flat_map(|routine| routine.waits());
+    let listed = waits.flat_map(|(_, wait)| &wait.options).filter_map(|it| match &it.kind {
+        OptionKind::Event { event, .. } => Some(*event),
+        OptionKind::Wild { name, .. } => world.find_event(name),
+        OptionKind::Text { .. } | OptionKind::Fallback => None,
+    });
+    let awaited: FxHashSet<EventId> =
+        listed.chain(awaited_by_lua.iter().filter_map(|name| world.find_event(name))).collect();
+    let events = (0..).map(EventId).zip(&world.events);
+    let unused = events.filter(|(id, event)| event.handlers.is_empty() && !awaited.contains(id));
+    let lints = unused.map(|(_, event)| {
+        let message = format!(
+            "the event `{}` is always refused: no `event_input` lists it, and it is not in `global_events`",
+            event.name
+        );
+        Diagnostic::warning("unused-event", event.span, message)
+    });
+    lints.collect()
+}
