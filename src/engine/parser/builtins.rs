@@ -34,7 +34,7 @@ impl Builtin {
 const VERBS: [(&str, &[&str]); 11] = [
     ("go", &["walk", "go to", "walk to"]),
     ("look", &["look at"]),
-    ("examine", &[]),
+    ("examine", &["x"]),
     ("take", &["pickup", "pick up"]),
     ("drop", &[]),
     ("talk", &["talk to"]),
