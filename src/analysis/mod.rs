@@ -1,5 +1,7 @@
 //! What can be learnt about a world without the terminal.
 
+pub mod coverage;
 pub mod language;
 pub mod lints;
 pub mod map;
+pub mod playthrough;

@@ -5,16 +5,20 @@ mod map;
 mod new;
 mod run;
 mod serve;
+mod test;
 
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::analysis::language;
 use crate::engine::{Limits, Settings};
+use crate::files::{self, WorldFiles};
+use crate::world::World;
 use crate::host::Workspace;
 use crate::host::samples::Sample;
 use crate::source::printable;
@@ -76,6 +80,8 @@ enum Job {
     Map(map::Options),
     /// Print a JSON Schema of world files, for other editors
     Schema,
+    /// Run the playthroughs in a world's `tests` folder
+    Test(test::Options),
     /// Print a script that completes Clew's arguments in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -142,6 +148,7 @@ fn dispatch(Cli { world, sample, fresh, listen, story, job }: Cli) -> anyhow::Re
             writeln!(io::stdout(), "{:#}", language::schema())?;
             Ok(Verdict::Fine)
         }
+        Job::Test(options) => test::run(&options, settings),
         Job::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "clew", &mut script);
@@ -156,4 +163,12 @@ fn open(path: &Path, settings: Settings) -> anyhow::Result<Workspace> {
     let workspace = Workspace::open(path, settings)?;
     check::require_no_errors(workspace.diagnostics(), workspace.files())?;
     Ok(workspace)
+}
+
+/// A world that has no errors. Any that it has are shown as `check` shows them.
+fn load(path: &Path) -> anyhow::Result<(WorldFiles, Arc<World>)> {
+    let files = files::read(path)?;
+    let loaded = crate::load::load(&files.sources);
+    check::require_no_errors(&loaded.diagnostics, &files)?;
+    Ok((files, loaded.world.context("the world cannot be loaded")?))
 }

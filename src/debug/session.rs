@@ -133,11 +133,6 @@ impl Session {
         Moment { input: self.cursor, step }
     }
 
-    /// The changes that lead here from the story's start, unless the timeline's root is a snapshot.
-    pub fn history(&self) -> Option<impl Iterator<Item = &Recorded>> {
-        self.timeline.root.is_none().then(|| self.timeline.line.iter().take(self.cursor))
-    }
-
     /// The recorded change that replay could not make.
     pub fn diverged(&self) -> Option<&Recorded> {
         self.stalled.as_ref().and(self.timeline.change(self.cursor + 1))

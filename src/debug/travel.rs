@@ -6,7 +6,7 @@ use super::replay::Interruptible;
 use super::stepping::{Pace, is_worth_a_step};
 use super::timeline::Timeline;
 use super::{BranchId, Moment, Session};
-use crate::engine::{Line, Observer, Place, Refusal, RefusalCode, Status};
+use crate::engine::{Observer, Place, Refusal, RefusalCode, Status};
 use crate::script::Flow;
 
 /// Notes the last step that is worth stopping at.
@@ -182,19 +182,5 @@ impl Session {
         }
         self.points.reset_watches(&mut self.machine);
         Ok(())
-    }
-
-    /// Plays input lines from the start, as a branch. Breakpoints do not fire on the way.
-    pub fn play_from_start(&mut self, lines: &[String]) -> Result<(), Refusal> {
-        let points = std::mem::take(&mut self.points);
-        self.is_armed = false;
-        self.restart();
-        let played = lines.iter().try_for_each(|line| match Line::parse(line)? {
-            Line::Input(input) => self.play(&input, Vec::new()),
-            Line::Debug(command) => self.command(command.parse()?).map(drop),
-        });
-        self.points = points;
-        self.points.reset_watches(&mut self.machine);
-        played
     }
 }

@@ -7,7 +7,7 @@ use super::lua::{Bridge, LuaFrame};
 use super::meter::Meter;
 use super::state::{BlockFrame, Context, Frame};
 use super::trouble::Attempt;
-use super::{Key, Machine, Place, Refusal, RefusalCode};
+use super::{Reading, Key, Machine, Place, Refusal, RefusalCode};
 use crate::script::Stack;
 use crate::source::Span;
 use crate::world::{Callee, EntityKind, Expr, RoutineId, Value};
@@ -156,6 +156,15 @@ impl Machine {
         let scope = self.scope(selected)?;
         let expr = self.compile(text, &scope)?;
         self.look(&scope, |eval| eval.value(&expr))
+    }
+
+    /// The values that an expression with no locals reads, to explain its own.
+    pub fn readings(&self, text: &str) -> Vec<Reading> {
+        let mut readings = Vec::new();
+        if let Ok(expr) = crate::load::expression(&self.world, &[], text) {
+            self.eval().with_meter(&self.spare_meter()).gather(&expr, &mut readings);
+        }
+        readings
     }
 
     /// The value of a compiled expression that has no locals.

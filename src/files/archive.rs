@@ -5,9 +5,9 @@ use std::io::BufReader;
 
 use zip::ZipArchive;
 
-use super::{Collector, MAX_ENTRIES, ReadError, belongs_to_world};
+use super::{Collector, MAX_ENTRIES, ReadError};
 
-pub fn collect(name: &str, file: File, found: &mut Collector) -> Result<(), ReadError> {
+pub fn collect(name: &str, file: File, is_wanted: fn(&str) -> bool, found: &mut Collector) -> Result<(), ReadError> {
     let mut archive = match ZipArchive::new(BufReader::new(file)) {
         Ok(archive) => archive,
         Err(cause) => {
@@ -26,7 +26,7 @@ pub fn collect(name: &str, file: File, found: &mut Collector) -> Result<(), Read
     let top = top_folder(&paths).map_or(0, |folder| folder.len() + 1);
     for (index, path) in &paths {
         let path = &path[top..];
-        if !belongs_to_world(path) {
+        if !is_wanted(path) {
             continue;
         }
         match archive.by_index(*index) {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use super::{Collector, MAX_ENTRIES, ReadError, belongs_to_world};
+use super::{Collector, MAX_ENTRIES, ReadError, belongs_to_world, is_playthrough};
 use crate::source::FileKind;
 
 /// `root` must be canonical.
@@ -28,6 +28,20 @@ pub fn collect(root: &Path, kinds: &[FileKind], found: &mut Collector) -> Result
         if belongs_to_world(&name) && FileKind::of(&name).is_some_and(|kind| kinds.contains(&kind))
         {
             add(root, path, &name, found)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn collect_playthroughs(root: &Path, found: &mut Collector) -> Result<(), ReadError> {
+    let failed = |cause| ReadError::Io { path: root.join("tests"), cause };
+    let entries = root.read_dir().map_err(failed)?.flatten().map(|entry| entry.path());
+    let folders = entries.filter(|path| relative_name(root, path).eq_ignore_ascii_case("tests"));
+    for entry in folders.flat_map(|folder| WalkDir::new(folder).max_depth(1)) {
+        let entry = entry.map_err(|cause| failed(cause.into()))?;
+        let name = relative_name(root, entry.path());
+        if is_playthrough(&name) && entry.path().is_file() {
+            add(root, entry.path(), &name, found)?;
         }
     }
     Ok(())

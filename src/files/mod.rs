@@ -66,17 +66,41 @@ pub fn read(path: &Path) -> Result<WorldFiles, ReadError> {
     let file = File::open(path).map_err(failed)?;
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
     if is_zip(path) {
-        archive::collect(&file_name, file, &mut found)?;
+        archive::collect(&file_name, file, belongs_to_world, &mut found)?;
         return Ok(found.finish(path.file_stem(), None));
     }
-    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty());
-    let root = folder.unwrap_or(Path::new(".")).canonicalize().map_err(failed)?;
+    let root = folder_of(path).canonicalize().map_err(failed)?;
     found.read(&file_name, metadata.len(), file)?;
     // A lone file may sit in a huge folder, which is worth searching only if it names a script.
     if found.files.iter().any(names_a_script) {
         folder::collect(&root, &[FileKind::Lua], &mut found)?;
     }
     Ok(found.finish(path.file_stem(), Some(root)))
+}
+
+/// The files `tests/*.play` under a world's root, in path order.
+pub fn playthroughs(world: &Path) -> Result<Vec<SourceFile>, ReadError> {
+    let mut found = Collector { origin: world, files: Vec::new(), bytes: 0 };
+    if world.is_dir() {
+        folder::collect_playthroughs(world, &mut found)?;
+    } else if is_zip(world) {
+        let file = File::open(world).map_err(|cause| ReadError::Io { path: world.into(), cause })?;
+        archive::collect(&world.to_string_lossy(), file, is_playthrough, &mut found)?;
+    } else {
+        folder::collect_playthroughs(folder_of(world), &mut found)?;
+    }
+    found.files.sort_by(|a, b| a.path().cmp(b.path()));
+    Ok(found.files)
+}
+
+fn is_playthrough(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    let name = path.strip_prefix("tests/").unwrap_or_default();
+    name.ends_with(".play") && !name.starts_with('.') && !name.contains('/')
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Whether a path, relative to the root and with forward slashes, is one of a world's files.

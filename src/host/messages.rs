@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::debug::{AnswerLine, BranchId, Moment, StoryView};
+use crate::analysis::playthrough::Failure;
+use crate::debug::{AnswerLine, BranchId, Moment, Route, StoryView};
 use crate::source::{Diagnostic, Location, Sources};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,8 +21,8 @@ pub enum Request {
     Explore,
     /// Run the playthroughs in the background.
     RunTests,
-    /// Play these input lines from the start, as a new branch: a finding, or a failing test.
-    Play(Vec<String>),
+    /// Play from the start, as a new branch: a finding, or a failing test.
+    Play(Route),
 }
 
 #[derive(Clone, Debug)]
@@ -81,16 +82,7 @@ pub enum ReloadState {
 pub struct TestView {
     /// Relative to the root.
     pub file: String,
-    pub failure: Option<TestFailure>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct TestFailure {
-    /// The first line of the playthrough that differs.
-    pub line: u32,
-    pub message: String,
-    /// For [`Request::Play`]: lines that lead to the difference.
-    pub inputs: Vec<String>,
+    pub failure: Option<Failure>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -109,7 +101,7 @@ pub struct FindingView {
     pub message: String,
     pub location: Option<Location>,
     /// For [`Request::Play`]. Content that never runs has none.
-    pub inputs: Option<Vec<String>>,
+    pub route: Option<Route>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

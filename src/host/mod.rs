@@ -4,6 +4,7 @@ pub mod atomic;
 mod folders;
 pub mod lines;
 mod messages;
+mod playthroughs;
 pub mod protocol;
 mod remembered;
 pub mod samples;
@@ -14,5 +15,6 @@ mod workspace;
 
 pub use folders::{state_folder, state_home};
 pub use messages::*;
+pub use playthroughs::{bless, write_playthrough};
 pub use worker::{Worker, WorkerOptions};
 pub use workspace::Workspace;

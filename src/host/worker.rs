@@ -200,7 +200,7 @@ impl Service {
                 workspace.with_session(|it| it.toggle_breakpoint(&file, line))
             }
             Request::Jump(branch, moment) => workspace.with_session(|it| it.jump(branch, moment)),
-            Request::Play(lines) => workspace.with_session(|it| it.play_from_start(&lines)),
+            Request::Play(route) => workspace.with_session(|it| it.follow(&route)),
             Request::FilesChanged => self.reload_if_changed().unwrap_or(Ok(Answer::default())),
             Request::Explore | Request::RunTests => {
                 RefusalCode::BadCommand.refuse("That cannot be done here.")

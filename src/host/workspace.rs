@@ -140,6 +140,7 @@ impl Workspace {
                 session.load(saves::read(path)?, &format!("load {}", path.display()));
                 Ok(())
             }),
+            (Verb::Record, name) => self.record(name),
             (Verb::Quit, _) => {
                 self.has_quit = true;
                 Ok(Answer::default())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use ustr::Ustr;
 
-use super::{Condition, EventId, Expr, LocalId, Pc};
+use super::{Condition, EventId, Expr, LocalId, Pc, World};
 use crate::source::Span;
 
 #[derive(Debug)]
@@ -56,6 +56,11 @@ pub enum ArgPattern {
 }
 
 impl WaitOption {
+    /// False for the fallback that the loader adds to a dialogue, which the file does not spell.
+    pub fn is_written(&self, world: &World) -> bool {
+        !matches!(self.kind, OptionKind::Fallback) || world.sources.text(self.span).contains("fallback")
+    }
+
     pub fn inputs(&self) -> Vec<&Expr> {
         let clauses = self.condition.iter().flat_map(|condition| &condition.clauses);
         let mut inputs: Vec<&Expr> = clauses.map(|clause| &clause.expr).collect();

@@ -55,7 +55,7 @@ impl App {
             Some(Target::Line(line)) => self.play(line),
             Some(Target::Draft(line)) => self.draft(&line, ""),
             Some(Target::Moment(branch, moment)) => self.request(Request::Jump(branch, moment)),
-            Some(Target::Play(lines)) => self.request(Request::Play(lines)),
+            Some(Target::Play(route)) => self.request(Request::Play(route)),
             Some(Target::Fold) => self.toggle_fold(pane),
             Some(Target::Edit) => self.edit_value(),
         }

@@ -20,7 +20,7 @@ pub use tree::Tree;
 
 use super::keymap::Keymap;
 use super::widgets::{List, Row, Styled};
-use crate::debug::{BranchId, Moment, StateNode};
+use crate::debug::{Route, BranchId, Moment, StateNode};
 use crate::host::View;
 use crate::source::{Location, Span};
 
@@ -117,7 +117,7 @@ pub enum Target {
     Draft(String),
     Moment(Option<BranchId>, Moment),
     /// Play these lines from the start.
-    Play(Vec<String>),
+    Play(Route),
     Fold,
     Edit,
 }

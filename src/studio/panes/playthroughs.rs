@@ -25,7 +25,7 @@ impl Listed for TestsPane {
                 (
                     Row::wrapping(error_marker(), body),
                     failure.line,
-                    Target::Play(failure.inputs.clone()),
+                    Target::Play(failure.route.clone()),
                 )
             }
         };

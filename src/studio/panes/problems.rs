@@ -75,5 +75,5 @@ fn finding_item(finding: &FindingView) -> Item {
     };
     let body = Styled::new(role, finding.kind).with("ui.text", format!("  {}", finding.message));
     let item = placed(Row::wrapping(marker, body), finding.location.clone());
-    Item { target: finding.inputs.clone().map_or(item.target, Target::Play), ..item }
+    Item { target: finding.route.clone().map_or(item.target, Target::Play), ..item }
 }

@@ -1,0 +1,63 @@
+//! Playthroughs on disk: recording one, and blessing one.
+
+use std::path::Path;
+use std::{fs, io};
+
+use super::{Workspace, atomic};
+use crate::analysis::playthrough;
+use crate::debug::Answer;
+use crate::engine::{Refusal, RefusalCode, Status};
+use crate::source::SourceFile;
+
+impl Workspace {
+    /// Writes the way to this moment as `tests/NAME.play`. A `!` after the name replaces a file.
+    pub(super) fn record(&mut self, argument: &str) -> Result<Answer, Refusal> {
+        let refuse = |message: String| RefusalCode::BadFile.because(message);
+        let name = argument.trim_end_matches('!').trim_matches(['\'', '"', ' ']);
+        let file = file_named(name).map_err(refuse)?;
+        let root = self.files().root.clone();
+        let path = root.ok_or_else(|| refuse("A zip is read-only.".into()))?.join(&file);
+        let session = self.session()?;
+        let route = session.route().ok_or_else(|| {
+            RefusalCode::BadCommand.because(
+                "A playthrough starts at the story's start, and this timeline starts at a snapshot. `restart` and play it again.",
+            )
+        })?;
+        let (machine, limits) = (session.machine(), session.machine().settings().limits);
+        let text = playthrough::record(machine.world(), limits, &route, "").map_err(refuse)?;
+        if !argument.ends_with('!') && path.exists() && !fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
+            return Err(refuse(format!("{file} exists. `record {name}!` replaces it.")));
+        }
+        write_playthrough(&path, &text).map_err(|cause| refuse(format!("{file}: {cause}.")))?;
+        let is_faulty = machine.status() == Status::Fault;
+        let caveat = if is_faulty { " It fails until the fault is fixed." } else { "" };
+        Ok(Answer::text(format!("Recorded {file}.{caveat}")))
+    }
+}
+
+fn file_named(name: &str) -> Result<String, String> {
+    let stem = name.strip_suffix(".play").unwrap_or(name);
+    let is_foreign = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
+    if stem.is_empty() || stem.starts_with('.') || stem.contains(is_foreign) {
+        return Err(format!("`{name}` cannot name a file in `tests`. Try one like `good-ending`."));
+    }
+    Ok(format!("tests/{stem}.play"))
+}
+
+/// Makes the folder if need be.
+pub fn write_playthrough(path: &Path, text: &str) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    atomic::write(path, text.as_bytes())
+}
+
+/// Replaces a playthrough's text, and keeps its BOM and line ends.
+pub fn bless(root: &Path, old: &SourceFile, text: &str) -> io::Result<()> {
+    let path = root.join(old.path());
+    let saved = fs::read_to_string(&path)?;
+    if SourceFile::new("", &*saved).text() != old.text() {
+        return Err(io::Error::other("it changed while it ran, so it is left alone"));
+    }
+    let bom = if saved.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+    let line_end = if saved.contains("\r\n") { "\r\n" } else { "\n" };
+    atomic::write(&path, format!("{bom}{}", text.replace('\n', line_end)).as_bytes())
+}
