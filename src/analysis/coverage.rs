@@ -103,7 +103,7 @@ fn units(world: &World) -> impl Iterator<Item = (Span, Unit)> {
     let waits = world.routines.iter().flat_map(|routine| routine.waits());
     let options = waits.flat_map(|(_, wait)| &wait.options);
     let scripts = world.sources.iter().filter(|(_, file)| file.kind() == FileKind::Lua);
-    let lines = scripts.flat_map(|(id, file)| {
+    let lines = scripts.flat_map(move |(id, file)| {
         outline(file).lines.into_iter().map(move |line| world.sources.line_span(id, line))
     });
     let blocks = blocks.map(|(_, instr)| (instr.span, Unit::Block));

@@ -3,11 +3,8 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::Context;
-
-use super::{Verdict, check};
+use super::Verdict;
 use crate::analysis::map::{Kind, Map};
-use crate::files;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -28,10 +25,7 @@ enum Format {
 }
 
 pub(super) fn run(options: &Options) -> anyhow::Result<Verdict> {
-    let files = files::read(&options.world)?;
-    let loaded = crate::load::load(&files.sources);
-    check::require_no_errors(&loaded.diagnostics, &files)?;
-    let world = loaded.world.context("the world cannot be loaded")?;
+    let (_, world) = super::load(&options.world)?;
     let map = Map::new(&world, if options.flow { Kind::Flow } else { Kind::of(&world) });
     let mut out = BufWriter::new(io::stdout().lock());
     match options.format {

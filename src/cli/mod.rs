@@ -18,11 +18,11 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use crate::analysis::language;
 use crate::engine::{Limits, Settings};
 use crate::files::{self, WorldFiles};
-use crate::world::World;
 use crate::host::Workspace;
 use crate::host::samples::Sample;
 use crate::source::printable;
 use crate::studio;
+use crate::world::World;
 
 /// A terminal studio for writing and debugging interactive stories in WDL++ and Lua.
 #[derive(Parser)]

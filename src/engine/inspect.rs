@@ -7,7 +7,7 @@ use super::lua::{Bridge, LuaFrame};
 use super::meter::Meter;
 use super::state::{BlockFrame, Context, Frame};
 use super::trouble::Attempt;
-use super::{Reading, Key, Machine, Place, Refusal, RefusalCode};
+use super::{Key, Machine, Place, Reading, Refusal, RefusalCode};
 use crate::script::Stack;
 use crate::source::Span;
 use crate::world::{Callee, EntityKind, Expr, RoutineId, Value};

@@ -7,7 +7,12 @@ use zip::ZipArchive;
 
 use super::{Collector, MAX_ENTRIES, ReadError};
 
-pub fn collect(name: &str, file: File, is_wanted: fn(&str) -> bool, found: &mut Collector) -> Result<(), ReadError> {
+pub fn collect(
+    name: &str,
+    file: File,
+    is_wanted: fn(&str) -> bool,
+    found: &mut Collector,
+) -> Result<(), ReadError> {
     let mut archive = match ZipArchive::new(BufReader::new(file)) {
         Ok(archive) => archive,
         Err(cause) => {

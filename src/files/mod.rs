@@ -84,7 +84,8 @@ pub fn playthroughs(world: &Path) -> Result<Vec<SourceFile>, ReadError> {
     if world.is_dir() {
         folder::collect_playthroughs(world, &mut found)?;
     } else if is_zip(world) {
-        let file = File::open(world).map_err(|cause| ReadError::Io { path: world.into(), cause })?;
+        let file =
+            File::open(world).map_err(|cause| ReadError::Io { path: world.into(), cause })?;
         archive::collect(&world.to_string_lossy(), file, is_playthrough, &mut found)?;
     } else {
         folder::collect_playthroughs(folder_of(world), &mut found)?;

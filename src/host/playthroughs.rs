@@ -25,7 +25,10 @@ impl Workspace {
         })?;
         let (machine, limits) = (session.machine(), session.machine().settings().limits);
         let text = playthrough::record(machine.world(), limits, &route, "").map_err(refuse)?;
-        if !argument.ends_with('!') && path.exists() && !fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
+        if !argument.ends_with('!')
+            && path.exists()
+            && !fs::read(&path).is_ok_and(|old| old == text.as_bytes())
+        {
             return Err(refuse(format!("{file} exists. `record {name}!` replaces it.")));
         }
         write_playthrough(&path, &text).map_err(|cause| refuse(format!("{file}: {cause}.")))?;

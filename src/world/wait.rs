@@ -58,7 +58,8 @@ pub enum ArgPattern {
 impl WaitOption {
     /// False for the fallback that the loader adds to a dialogue, which the file does not spell.
     pub fn is_written(&self, world: &World) -> bool {
-        !matches!(self.kind, OptionKind::Fallback) || world.sources.text(self.span).contains("fallback")
+        !matches!(self.kind, OptionKind::Fallback)
+            || world.sources.text(self.span).contains("fallback")
     }
 
     pub fn inputs(&self) -> Vec<&Expr> {

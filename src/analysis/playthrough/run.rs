@@ -7,7 +7,8 @@ use super::compare::{Difference, blessed, diff, differences};
 use super::format::{Playthrough, SET, Scene, spell};
 use crate::debug::{Route, Session};
 use crate::engine::{
-    Line, Machine, Observer, Place, Refusal, RefusalCode, Settings, Shared, Status, Unobserved, from_json,
+    Line, Machine, Observer, Place, Refusal, RefusalCode, Settings, Shared, Status, Unobserved,
+    from_json,
 };
 use crate::script::Flow;
 use crate::source::SourceFile;

@@ -59,7 +59,8 @@ fn recorded(session: &Session) -> String {
 
 #[test]
 fn a_file_passes_however_it_was_saved() {
-    let text = "# Hi\nversion 1\nHello.\n\n> count\nCounting.\n? n == 1\n\\Now 1.\n~ counted 1 'up'";
+    let text =
+        "# Hi\nversion 1\nHello.\n\n> count\nCounting.\n? n == 1\n\\Now 1.\n~ counted 1 'up'";
     assert_eq!(report(text), "");
     assert_eq!(report(&format!("\u{feff}{}", text.replace('\n', " \r\n"))), "");
 }
@@ -78,7 +79,10 @@ fn a_difference_is_shown_with_its_line() {
 #[test]
 fn faults_refusals_and_newer_versions_are_errors() {
     let error = |text| trial(COUNTER, text).error.map(|it| format!("{}: {}", it.line, it.message));
-    assert_eq!(error("> Divide").unwrap(), "1: the story faults at world.json:12: division by zero");
+    assert_eq!(
+        error("> Divide").unwrap(),
+        "1: the story faults at world.json:12: division by zero"
+    );
     assert!(error("\n> Dance").unwrap().starts_with("2: `Dance` is refused."));
     assert!(error("> :save x").unwrap().contains("cannot be used here"));
     assert!(error("? nobody").unwrap().starts_with("1: `nobody` fails"));
@@ -111,7 +115,10 @@ fn a_recording_keeps_the_seed_a_games_values_and_changes_made_while_paused() {
     enter(&mut session, &["Count", ":undo", ":step", "2", ":step", ":roll 5", ":continue"]);
     let text = recorded(&session);
     assert!(text.starts_with("version 1\nseed 7\nHello.\n> :set {\"clock\":12}\n> Roll\nAt 12.\n"));
-    assert!(text.ends_with("> :step\n> Roll\n> :step\nAt 12.\n> :roll 5\n> :continue\n5\n"), "{text}");
+    assert!(
+        text.ends_with("> :step\n> Roll\n> :step\nAt 12.\n> :roll 5\n> :continue\n5\n"),
+        "{text}"
+    );
     assert_eq!(report(&text), "");
 }
 
@@ -126,7 +133,8 @@ fn coverage_counts_blocks_options_and_lua_lines() {
     assert!(lcov.contains("DA:11,2\nBRDA:11,0,0,2\n"), "{lcov}");
 }
 
-const PIECES: &str = "(> |\\? |~ |#|\\\\|seed 7|version 2|[ \t\r\n\u{1b}\u{feff}\u{a0}\u{2028}>?~:!a東]){0,8}";
+const PIECES: &str =
+    "(> |\\? |~ |#|\\\\|seed 7|version 2|[ \t\r\n\u{1b}\u{feff}\u{a0}\u{2028}>?~:!a東]){0,8}";
 
 proptest! {
     #![proptest_config(seeded(300))]

@@ -20,7 +20,7 @@ pub use tree::Tree;
 
 use super::keymap::Keymap;
 use super::widgets::{List, Row, Styled};
-use crate::debug::{Route, BranchId, Moment, StateNode};
+use crate::debug::{BranchId, Moment, Route, StateNode};
 use crate::host::View;
 use crate::source::{Location, Span};
 
