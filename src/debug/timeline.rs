@@ -9,9 +9,6 @@ use super::{Branch, BranchId, Moment};
 use crate::engine::{Change, Recorded, Save};
 use crate::world::Value;
 
-/// Past either bound the older half of the branch is folded into a snapshot.
-const MOST_CHANGES: usize = 250_000;
-const MOST_BYTES: usize = 64 << 20;
 const MOST_BRANCHES: usize = 200;
 
 /// A root other than the story's start.
@@ -44,6 +41,10 @@ fn weight(recorded: &Recorded) -> usize {
 }
 
 impl Timeline {
+    /// Past either bound the older half of the branch is folded into a snapshot.
+    const MOST_CHANGES: usize = 250_000;
+    pub const MOST_BYTES: usize = 64 << 20;
+
     pub fn new(
         root: Option<Arc<Snapshot>>,
         first: usize,
@@ -130,7 +131,7 @@ impl Timeline {
     }
 
     pub fn is_overgrown(&self) -> bool {
-        self.line.len() > MOST_CHANGES || self.bytes > MOST_BYTES
+        self.line.len() > Self::MOST_CHANGES || self.bytes > Self::MOST_BYTES
     }
 
     /// Makes the story as it stood after a change the root.

@@ -1,1 +1,0 @@
-//! The debugger, driven through its commands.

@@ -1,1 +1,0 @@
-//! Stories played from start to end.
