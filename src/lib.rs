@@ -2,6 +2,9 @@
 
 #[cfg(feature = "studio")]
 pub mod analysis;
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub mod bench;
 #[cfg(feature = "studio")]
 pub mod cli;
 #[cfg(feature = "studio")]

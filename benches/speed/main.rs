@@ -1,0 +1,38 @@
+//! Loading, playing, reloading and going back: beside bladeink, and at ten times the size.
+
+#![allow(clippy::unwrap_used)]
+
+mod ink;
+mod lua;
+mod scale;
+#[path = "../support/mod.rs"]
+mod support;
+
+use clew::bench::Desk;
+use support::story::Story;
+
+const SCENES: usize = 2_000;
+const INPUTS: usize = 10_000;
+
+fn main() {
+    let measures: [(&str, fn()); 7] = [
+        ("open", ink::open),
+        ("play", ink::play),
+        ("edit", ink::edit),
+        ("lua", lua::call),
+        ("back", scale::back),
+        ("load", scale::load),
+        ("rooms", scale::rooms),
+    ];
+    measures.iter().filter(|(name, _)| support::is_selected(name)).for_each(|(_, run)| run());
+}
+
+fn on_disk(story: Story) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    story.write(folder.path());
+    folder
+}
+
+fn play(desk: &mut Desk, picks: &[usize]) -> usize {
+    picks.iter().map(|&pick| desk.choose(pick)).sum()
+}

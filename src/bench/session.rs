@@ -1,0 +1,38 @@
+//! A world on disk, driven as the studio drives it.
+
+use std::hint::black_box;
+use std::path::Path;
+
+use crate::engine::{Input, Settings};
+use crate::host::Workspace;
+
+/// Its methods panic on any refusal, so that a benchmark cannot time a failure.
+pub struct Desk(Workspace);
+
+impl Desk {
+    /// Reads and compiles the world, and runs it to its first wait.
+    pub fn open(world: &Path) -> Self {
+        let mut workspace = Workspace::open(world, Settings::default()).unwrap();
+        workspace.session().unwrap();
+        Self(workspace)
+    }
+
+    /// Takes an option by its position, and gives the bytes of text that followed.
+    pub fn choose(&mut self, position: usize) -> usize {
+        let session = self.0.session().unwrap();
+        session.play(&Input::Choose(position), Vec::new()).unwrap();
+        session.take_output().map(|spoken| spoken.output.to_string().len()).sum()
+    }
+
+    /// Carries out an input line, and makes the view that the studio would draw.
+    pub fn line(&mut self, line: &str) {
+        self.0.line(line).unwrap();
+        let session = self.0.session().unwrap();
+        session.take_output();
+        black_box(session.view());
+    }
+
+    pub fn integer(&mut self, expression: &str) -> i64 {
+        self.0.session().unwrap().get(expression).unwrap().as_int().unwrap()
+    }
+}
