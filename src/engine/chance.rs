@@ -86,11 +86,10 @@ mod tests {
     #[test]
     fn the_algorithm_is_pinned() {
         assert_eq!(mix(0), 0xe220_a839_7b1d_cdaf);
-        let roll = |count| throw(7, "main/d", count, Dice::Between(1, 1000)).unwrap().to_string();
-        insta::assert_snapshot!([0, 1, 2].map(roll).join(" "), @"");
-        let order: Vec<_> =
-            (0..8).map(|said| shuffled(7, "main/say", said, 4).to_string()).collect();
-        insta::assert_snapshot!(order.join(" "), @"");
+        let roll = |count| throw(7, "main/d", count, Dice::Between(1, 1000)).unwrap();
+        assert_eq!([0, 1, 2].map(roll), [86, 621, 328].map(Value::Int));
+        let order: Vec<_> = (0..8).map(|said| shuffled(7, "main/say", said, 4)).collect();
+        assert_eq!(order, [3, 0, 2, 1, 1, 0, 3, 2]);
     }
 
     #[test]

@@ -9,6 +9,8 @@ pub mod protocol;
 mod remembered;
 pub mod samples;
 mod saves;
+#[cfg(test)]
+mod tests;
 mod watcher;
 mod worker;
 mod workspace;

@@ -123,14 +123,3 @@ fn stored_state_that_is_damaged_or_newer_is_refused() {
         assert_holds(&Memory::parse(&text).unwrap_err(), &[cause]);
     }
 }
-
-#[test]
-fn zz_write() {
-    let mut author = Author::new(STORY);
-    author.type_in("shop; 1; fight; :undo; !knock; :do set hp 50; :roll 3; :watch gold; :display hp; :break event knock; :break a.lua:7 if damage > 0; fight");
-    std::fs::write(
-        "src/debug/tests/version_1.state",
-        serde_json::to_string(&author.session.memory()).unwrap() + "\n",
-    )
-    .unwrap();
-}

@@ -84,13 +84,3 @@ fn a_damaged_or_newer_save_is_refused() {
         );
     }
 }
-
-#[test]
-fn zz_write() {
-    let game = reopened(&["Work", "Leave", "Blue"], &[]);
-    std::fs::write(
-        "src/engine/tests/version_1.save",
-        format!("{:#}\n", game.machine.save().to_json()),
-    )
-    .unwrap();
-}
