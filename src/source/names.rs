@@ -4,13 +4,24 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
-/// The form in which ids, verbs and directions are compared: trimmed, lower case, composed.
+/// The form in which ids, verbs, directions and labels are compared: trimmed, in lower case, and
+/// with the characters of a plain keyboard for those that word processors and input methods give.
 pub fn fold(name: &str) -> Cow<'_, str> {
     let name = name.trim();
     if name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
         return Cow::Borrowed(name);
     }
-    Cow::Owned(name.to_lowercase().nfc().collect())
+    let plain: String = name.nfkc().map(straightened).collect();
+    Cow::Owned(plain.trim().to_lowercase().nfc().collect())
+}
+
+fn straightened(c: char) -> char {
+    match c {
+        '‘' | '’' => '\'',
+        '“' | '”' => '"',
+        '‐' | '–' | '—' => '-',
+        _ => c,
+    }
 }
 
 /// The candidate that `name` is most likely a misspelling of.
@@ -39,6 +50,13 @@ pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn typeset_text_can_be_typed_on_a_plain_keyboard() {
+        assert_eq!(fold("“Let’s\u{a0}go—now…”"), "\"let's go-now...\"");
+        assert_eq!(fold(" ＯＰＥＮ "), "open");
+        assert_eq!(fold("Cafe\u{301}"), "café");
+    }
 
     #[test]
     fn suggests_only_close_names() {
