@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::editor::{ACTIONS, Action};
 use super::panes::Pane;
 use super::widgets::Motion;
-use crate::debug::{COMMANDS, Verb};
+use crate::debug::Verb;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
@@ -134,9 +134,7 @@ impl Table {
 
     /// The debugger's own table gives the name and the summary.
     fn verb(&mut self, verb: Verb, keys: Keys) -> &mut Entry {
-        let info = COMMANDS.iter().find(|info| info.verb == verb);
-        let (name, summary) = info.map_or(("", ""), |info| (info.name, info.summary));
-        self.add(Command::Debug(verb), name, keys, summary)
+        self.add(Command::Debug(verb), verb.info().name, keys, verb.info().summary)
     }
 }
 

@@ -20,6 +20,27 @@ pub fn room_for_message(screen: Rect) -> u16 {
     screen.width.saturating_sub(" f1 help ".len() as u16 + 2)
 }
 
+/// A popup takes every key, so no command of the keymap applies under it.
+pub fn draw_popup_keys(buffer: &mut Buffer, area: Rect, theme: &Theme, message: Option<&Styled>) {
+    match message {
+        Some(message) => draw_bar(buffer, area, theme, message),
+        None => draw_keys(buffer, area, theme, &[("enter", "accept"), ("esc", "close")]),
+    }
+}
+
+/// Keys that cannot be rebound, each with its label.
+pub fn draw_keys(buffer: &mut Buffer, area: Rect, theme: &Theme, keys: &[(&str, &str)]) {
+    let line = keys.iter().fold(Styled::default(), |line, (key, label)| {
+        line.with("ui.key", key).with("ui.dim", format!(" {label}  "))
+    });
+    draw_bar(buffer, area, theme, &line);
+}
+
+fn draw_bar(buffer: &mut Buffer, area: Rect, theme: &Theme, text: &Styled) {
+    buffer.set_style(area, theme.style("ui.bar"));
+    text.draw(buffer, area.inner(Margin::new(1, 0)), theme);
+}
+
 impl Footer<'_> {
     /// Returns what a click on each part does.
     pub fn draw(&self, buffer: &mut Buffer, area: Rect, theme: &Theme) -> Vec<(Rect, Command)> {

@@ -9,6 +9,7 @@ use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Position, Rect};
 
+use super::footer::draw_keys;
 use super::layout::centred;
 use super::picker::{Field, Step};
 use super::theme::Theme;
@@ -150,8 +151,7 @@ impl StartScreen {
         self.list.draw(frame.buffer_mut(), inside, theme, Some("ui.selected"), choices.len(), row);
         self.draw_prompt(frame, prompt.inner(Margin::new(2, 0)), theme);
         self.note().draw_wrapped(frame.buffer_mut(), note.inner(Margin::new(2, 0)), theme);
-        frame.buffer_mut().set_style(footer, theme.style("ui.bar"));
-        self.keys().draw(frame.buffer_mut(), footer, theme);
+        draw_keys(frame.buffer_mut(), footer, theme, self.keys());
     }
 
     fn draw_prompt(&mut self, frame: &mut Frame, area: Rect, theme: &Theme) {
@@ -177,14 +177,11 @@ impl StartScreen {
         }
     }
 
-    fn keys(&self) -> Styled {
-        let keys: &[_] = match self.path {
+    fn keys(&self) -> &[(&str, &str)] {
+        match self.path {
             Some(_) => &[("enter", "open"), ("esc", "back")],
             None => &[("↑↓", "choose"), ("enter", "open"), ("q", "quit")],
-        };
-        keys.iter().fold(Styled::default(), |line, (key, label)| {
-            line.with("ui.key", format!(" {key}")).with("ui.dim", format!(" {label} "))
-        })
+        }
     }
 }
 

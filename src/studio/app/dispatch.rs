@@ -2,7 +2,7 @@
 
 use super::overlay::Overlay;
 use super::{App, Effect};
-use crate::debug::{COMMANDS, Verb};
+use crate::debug::Verb;
 use crate::host::Request;
 use crate::studio::commands::Command;
 use crate::studio::help::Help;
@@ -67,7 +67,7 @@ impl App {
     }
 
     fn debug(&mut self, verb: Verb) {
-        let Some(info) = COMMANDS.iter().find(|info| info.verb == verb) else { return };
+        let info = verb.info();
         let subject = self.selected().map(|item| item.subject).unwrap_or_default();
         let argument = match (verb, subject) {
             (Verb::Why, Subject::Option(label)) => Some(label),

@@ -7,7 +7,7 @@ use ratatui::layout::{Layout, Margin, Rect};
 use super::App;
 use crate::engine::Status;
 use crate::studio::commands::Command;
-use crate::studio::footer::Footer;
+use crate::studio::footer::{Footer, draw_popup_keys};
 use crate::studio::layout::{Slot, arrange, zoomed};
 use crate::studio::panes::{Pane, hint};
 use crate::studio::stage::Focus;
@@ -87,7 +87,12 @@ impl App {
             _ => {
                 let Some((rows, list)) = self.panes.listed(pane) else { return };
                 let (view, len) = (&self.view, rows.len(&self.view));
-                let row = |index| rows.item(view, index).unwrap_or_default().row;
+                // A value too long for its row is read by selecting it.
+                let unfolded = Some(list.selected()).filter(|_| has_focus);
+                let row = |index| {
+                    let row = rows.item(view, index).unwrap_or_default().row;
+                    if unfolded == Some(index) { row.in_full() } else { row }
+                };
                 list.draw(buffer, inside, theme, has_focus.then_some("ui.selected"), len, row);
                 if len == 0 {
                     rows.placeholder(view, &self.config.keymap).draw_wrapped(
@@ -197,7 +202,9 @@ impl App {
         let is_asking = self.view.story.as_ref().is_some_and(|story| story.question.is_some());
         match self.status() {
             _ if self.link.long_run().is_some() => "Running. {escape} pauses it where it is".into(),
-            _ if self.editor.is_editing() => String::new(),
+            _ if self.editor.is_editing() || self.editor.has_popup() || self.overlay.is_some() => {
+                String::new()
+            }
             _ if !self.stage.is_typing_a_line() => "{input} to type".into(),
             Some(Status::Paused) => format!(
                 "{{input.submit}} for {}, or {{input.leave}} for the debugger's keys",
@@ -210,6 +217,14 @@ impl App {
     }
 
     fn draw_footer(&mut self, frame: &mut Frame, area: Rect) {
+        if self.overlay.is_some() || self.editor.has_popup() {
+            return draw_popup_keys(
+                frame.buffer_mut(),
+                area,
+                &self.config.theme,
+                self.message.as_ref(),
+            );
+        }
         let circumstances = self.circumstances();
         let footer = Footer {
             keymap: &self.config.keymap,

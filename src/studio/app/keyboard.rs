@@ -100,24 +100,30 @@ impl App {
 
     /// Sends a line to the session.
     pub(super) fn play(&mut self, mut line: String) {
-        let step_named = |name: &str| {
-            let mut steps = COMMANDS.iter().filter(|info| STEPS.contains(&info.verb));
-            steps
-                .find(|info| info.name == name || info.aliases.contains(&name))
-                .map(|info| info.name)
-        };
         let is_asking = self.view.story.as_ref().is_some_and(|story| story.question.is_some());
-        // A paused story takes no text, so a step needs no colon.
         match (self.status(), line.trim()) {
             (Some(Status::Paused), "") => line = format!(":{}", self.last_step),
-            (Some(Status::Paused), word) if step_named(word).is_some() => line = format!(":{word}"),
             (_, "" | ":" | "!") if !is_asking => return self.close_answer(),
-            _ => {}
+            (Some(Status::Waiting), _) => {}
+            (_, typed) => line = self.as_command(typed).unwrap_or(line),
         }
-        if let Some(step) = line.strip_prefix(':').and_then(|name| step_named(name.trim())) {
-            self.last_step = step;
+        let verb = line.strip_prefix(':').and_then(|name| verb_named(name.trim()));
+        if let Some(step) = verb.filter(|verb| STEPS.contains(verb)) {
+            self.last_step = step.info().name;
         }
         self.request(Request::Line(line));
+    }
+
+    /// A story that is not waiting takes no text, so a command needs no colon, and its key will do.
+    fn as_command(&self, typed: &str) -> Option<String> {
+        let key = typed.parse::<Key>().ok().filter(|key| key.text().is_some());
+        let entry = key.and_then(|key| self.config.keymap.find(Mode::Pane(Pane::Story), key));
+        match entry.map(|entry| entry.command) {
+            Some(Command::Debug(verb)) => {
+                verb.info().usage.is_empty().then(|| format!(":{}", verb.info().name))
+            }
+            _ => verb_named(typed.split(' ').next()?).map(|_| format!(":{typed}")),
+        }
     }
 
     /// The last answer was about the story as it stood, so it goes.
@@ -125,4 +131,11 @@ impl App {
         self.close_answer();
         self.link.send(request);
     }
+}
+
+fn verb_named(name: &str) -> Option<Verb> {
+    COMMANDS
+        .iter()
+        .find(|info| info.name == name || info.aliases.contains(&name))
+        .map(|info| info.verb)
 }

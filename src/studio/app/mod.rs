@@ -152,8 +152,12 @@ impl App {
     fn say(&mut self, text: Styled) {
         if self.fits_footer(&text) {
             self.message = Some(text);
+            if self.panes.answer.title == NOTE_TITLE {
+                self.close_answer();
+            }
         } else {
-            self.show_answer(AnswerPane::of_texts("Note", [text]));
+            self.message = None;
+            self.show_answer(AnswerPane::of_texts(NOTE_TITLE, [text]));
         }
     }
 
@@ -215,4 +219,5 @@ impl App {
     }
 }
 
+const NOTE_TITLE: &str = "Note";
 const CONFIG_TITLE: &str = "Your config";

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::App;
+use super::{App, NOTE_TITLE};
 use crate::debug::{AnswerLine, FrameContents, StoryView};
 use crate::engine::Status;
 use crate::host::{Outcome, ReloadState, Request, Update, View};
@@ -55,7 +55,7 @@ impl App {
                     self.tell(text)
                 }
                 _ => self.show_answer(AnswerPane::of_lines(
-                    if line.is_empty() { "Note" } else { line },
+                    if line.is_empty() { NOTE_TITLE } else { line },
                     lines,
                 )),
             },
@@ -75,6 +75,7 @@ impl App {
         }
         self.invite_game(&old);
         if old.sources != self.view.sources || old.reload != self.view.reload {
+            self.message.take_if(|_| self.view.reload != ReloadState::Untouched);
             self.show_errors(old.sources.iter().next().is_none());
         }
     }

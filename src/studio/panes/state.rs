@@ -3,6 +3,7 @@
 use super::tree::{Tree, frame_item, heading, padded, value_role};
 use super::{Item, Listed, NOT_LOADED, Source, Subject, Target, hint};
 use crate::debug::{FrameContents, PointKind, PointView, StateNode, StoryView};
+use crate::engine::Status;
 use crate::host::View;
 use crate::studio::keymap::Keymap;
 use crate::studio::picker::Field;
@@ -37,7 +38,9 @@ impl StatePane {
         };
         section(tree, "watching", &watched, add_point);
         section(tree, "locals", &locals, |tree, node| tree.value(story, node.clone(), frame));
-        let changes = story.state.changes(MOST_CHANGES);
+        // At the start, the only change is that the story has been set up.
+        let is_at_start = story.timeline.cursor == 0 && story.status == Status::Waiting;
+        let changes = story.state.changes(if is_at_start { 0 } else { MOST_CHANGES });
         section(tree, "changed", &changes, |tree, node| tree.value(story, node.clone(), None));
         story.state.roots().into_iter().for_each(|node| tree.value(story, node, None));
         if !story.frames.is_empty() {

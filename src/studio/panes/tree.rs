@@ -179,7 +179,7 @@ pub fn frame_item(story: &StoryView, index: usize, frame: &FrameView) -> Item {
     let body = Styled::new(role, format!("#{index} {}", frame.name)).with("ui.dim", place);
     let (target, source) =
         (Target::Line(format!(":frame {index}")), Some(Source::Span(frame.span)));
-    Item { target, source, ..Row::new(Styled::default(), body).into() }
+    Item { target, source, ..Row::new(Styled::default(), body).in_full().into() }
 }
 
 fn value_item(node: &StateNode, frame: Option<usize>) -> Item {
@@ -199,8 +199,12 @@ fn value_item(node: &StateNode, frame: Option<usize>) -> Item {
     };
     let is_marked = node.is_changed && node.was.is_none();
     let body = if is_marked { body.with("state.changed", " •") } else { body };
+    let row = Row::new(Styled::default(), body);
+    // Of `old → new`, it is the new value that a cut would lose.
+    let is_brief_change =
+        node.was.is_some() && node.value.as_ref().is_some_and(|it| it.len() <= 32);
     Item {
-        row: Row::new(Styled::default(), body),
+        row: if is_brief_change { row.in_full() } else { row },
         target: if node.is_editable { Target::Edit } else { Target::Nothing },
         subject: Subject::Value(Box::new(node.clone()), frame),
         source: node.span.map(Source::Span),

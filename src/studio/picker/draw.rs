@@ -94,8 +94,9 @@ pub fn draw_items<T>(
     };
     let hint_width = widest(|item| &item.hint, room / 3);
     let room = room.saturating_sub(hint_width + usize::from(hint_width > 0));
-    let has_details = items.iter().any(|item| !item.detail.is_empty());
-    let label_width = widest(|item| &item.label, if has_details { room * 3 / 5 } else { room });
+    let detail_width = widest(|item| &item.detail, room * 2 / 5);
+    let kept = if detail_width > 0 { (detail_width + 2).min(room * 2 / 5) } else { 0 };
+    let label_width = widest(|item| &item.label, room - kept);
     let mut matcher = Matcher::default();
 
     for (index, (item, row)) in items.iter().zip(area.rows()).enumerate() {

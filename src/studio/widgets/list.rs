@@ -42,6 +42,7 @@ pub struct Row {
     /// At the right, if there is room. A row that wraps always makes room.
     pub aside: Styled,
     pub wraps: bool,
+    is_whole: bool,
 }
 
 impl Row {
@@ -58,6 +59,12 @@ impl Row {
         Self { aside, ..self }
     }
 
+    /// Wrapped rather than cut. A row that did not wrap makes no room for its aside.
+    #[must_use]
+    pub fn in_full(self) -> Self {
+        Self { is_whole: true, ..self }
+    }
+
     /// In a list whose text is this wide.
     pub fn height(&self, width: u16) -> usize {
         self.lines(width).0.len()
@@ -66,7 +73,11 @@ impl Row {
     /// The body's lines, and whether the aside goes at the end of the last.
     fn lines(&self, width: u16) -> (Vec<Styled>, bool) {
         let room = width.saturating_sub(self.lead.width());
-        let mut lines = if self.wraps { self.body.wrap(room) } else { vec![self.body.clone()] };
+        let mut lines = if self.wraps || self.is_whole {
+            self.body.wrap(room)
+        } else {
+            vec![self.body.clone()]
+        };
         let last = lines.last().map_or(0, Styled::width);
         let fits = last.saturating_add(self.aside.width()).saturating_add(2) <= room;
         if !fits && self.wraps && !self.aside.text().is_empty() {

@@ -16,7 +16,10 @@ impl Offer<'_> {
         self.replacing(typed);
         self.found.are_likely = !typed.is_empty();
         match *slot {
-            Slot::Key(object) => object.keys().for_each(|key| self.add_key(key, "\"")),
+            Slot::Key(object) => object.keys().for_each(|key| self.add_key(key, "\"", "")),
+            Slot::Element(object @ (Holds::Object(_) | Holds::Entity(_))) => {
+                object.keys().for_each(|key| self.add_key(key, "{\"", "}"));
+            }
             Slot::Element(Holds::Block) => self.add_blocks("\""),
             Slot::Element(Holds::Id(kinds)) | Slot::Value(Holds::Id(kinds)) => {
                 self.add_names(kinds, |name| Some(format!("\"{}\"", escape(&name.text))));
@@ -58,18 +61,23 @@ impl Offer<'_> {
             return object.keys().for_each(|key| self.add_word(key.name, key.help));
         }
         self.found.bytes.end += usize::from(closed.is_some());
-        object.keys().for_each(|key| self.add_key(key, ""));
+        object.keys().for_each(|key| self.add_key(key, "", ""));
     }
 
-    /// With the brackets or quotes of its value.
-    fn add_key(&mut self, key: &Key, quote: &str) {
+    /// With the brackets or quotes of its value, between whatever else the place lacks.
+    fn add_key(&mut self, key: &Key, lead: &str, trail: &str) {
         let (opener, closer) = match key.holds {
             Holds::List(_) => ("[", "]"),
             Holds::Object(_) | Holds::Entity(_) | Holds::Map(_) => ("{", "}"),
             Holds::Any | Holds::Flag | Holds::Number => ("", ""),
             _ => ("\"", "\""),
         };
-        self.add(key.name, key.help, format!("{quote}{}\": {opener}", key.name), closer);
+        self.add(
+            key.name,
+            key.help,
+            format!("{lead}{}\": {opener}", key.name),
+            &format!("{closer}{trail}"),
+        );
     }
 
     /// As elements of a sequence. Those that have options can only be objects.

@@ -167,3 +167,46 @@ fn zoom_gives_one_pane_the_screen() {
     let mut studio = Studio::lighthouse(WIDE);
     studio.press("alt-3 z").shows("variables").lacks("Waves slap").press("esc").shows("Waves slap");
 }
+
+#[test]
+fn while_no_text_is_awaited_a_command_or_its_key_needs_no_colon() {
+    let mut studio = Studio::lighthouse(WIDE);
+    studio.play(&[":break on_storm", "!storm 3", "s"]).shows("world.json:44");
+    studio.play(&["S"]).shows("paused  world.json:43").play(&["print force + 39"]).shows(" 42");
+    studio.play(&["u"]).shows("● waiting").play(&["s"]).lacks("stops at the next input");
+}
+
+#[test]
+fn a_value_that_is_cut_short_is_shown_whole_when_selected() {
+    let mut studio = Studio::lighthouse(NARROW);
+    studio.press("alt-3 /").write("short").lacks("glass.'").press("enter j").shows("glass.'");
+}
+
+#[test]
+fn the_map_follows_the_player_and_leads_to_the_source() {
+    let mut studio = Studio::lighthouse(WIDE);
+    studio.press("alt-8").shows("[@quay  ]").shows("( tower )");
+    studio.press("i").play(&["go north"]).shows("[@tower ]").shows("[ quay  ]");
+    studio.press("alt-8 j l").shows("shed  has no exits").press("enter").shows("world.json 19:");
+    studio
+        .press("8")
+        .click("quay  ]")
+        .shows("north → tower")
+        .click("quay  ]")
+        .shows("world.json 8:");
+    studio.press("8 m").shows("[ on_storm ]").shows("[ ★ won ]");
+}
+
+#[test]
+fn a_map_larger_than_its_pane_scrolls_with_the_selection() {
+    let room = |n| {
+        format!(
+            r#"{{"id": "r{n}", "connections": [{{"direction": "se", "to": "r{}"}}]}}"#,
+            (n + 1) % 90
+        )
+    };
+    let rooms: Vec<_> = (0..90).map(room).collect();
+    let world = format!(r#"{{"player": {{"start_room": "r0"}}, "rooms": [{}]}}"#, rooms.join(","));
+    let mut studio = Studio::with_files(NARROW, &[("world.json", &world)]);
+    studio.press("alt-8").shows("[@r0 ]").press("G").shows("( r45+)").lacks("[@r0 ]");
+}
