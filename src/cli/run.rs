@@ -5,11 +5,12 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use super::Verdict;
 use crate::debug::{Answer, Command, PointKind, Session, Verb};
 use crate::engine::{Line, ListingKind, Machine, Output, Refusal, Status};
-use crate::host::{Workspace, lines};
+use crate::host::Workspace;
+use crate::host::lines::Lines;
 use crate::source::printable;
 
 pub(super) fn run(mut workspace: Workspace) -> anyhow::Result<Verdict> {
-    let mut input = io::stdin().lock();
+    let mut input = Lines::new(io::stdin().lock());
     let mut screen = Screen {
         out: BufWriter::new(io::stdout().lock()),
         shown_wait: None,
@@ -17,11 +18,11 @@ pub(super) fn run(mut workspace: Workspace) -> anyhow::Result<Verdict> {
     };
     screen.show(workspace.session()?, Ok(Answer::default()))?;
     while !workspace.has_quit() {
-        if input.is_terminal() {
+        if io::stdin().is_terminal() {
             write!(screen.out, "> ")?;
         }
         screen.out.flush()?;
-        let Some(line) = lines::read_line(&mut input)? else { break };
+        let Some(line) = input.read()? else { break };
         let is_reload = line.as_deref().is_ok_and(is_reload);
         if line.as_ref().is_ok_and(|line| line.trim().is_empty())
             && workspace.session()?.machine().question().is_none()

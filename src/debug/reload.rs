@@ -163,9 +163,10 @@ impl Session {
         let is_inside_lua = self.machine.is_inside_lua();
         let pause =
             is_inside_lua.then(|| self.describe_pause(self.machine.step_saved_from())).flatten();
-        let save = self.machine.save();
+        let (save, heard_ahead) = (self.machine.save(), self.heard_ahead());
         self.adopt(world);
         self.begin_timeline(save, "reload keep");
+        self.ear.begin(self.cursor, heard_ahead);
         match pause
             .and_then(|(bookmark, visit)| Some((bookmark.follow(self.machine.world())?, visit)))
         {
@@ -193,7 +194,7 @@ impl Session {
         (self.horizon, self.stalled) = (0, None);
         self.transcript.stop_comparing_at(0);
         self.go_to_root();
-        self.ear.furthest = (self.cursor, 0);
+        self.ear.begin(self.cursor, Default::default());
         self.points.reset_watches(&mut self.machine);
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::checkpoints::Checkpoints;
+use super::ear::{Ear, Spoken};
 use super::points::Points;
 use super::reload::Goal;
 use super::stepping::Pace;
@@ -13,7 +14,7 @@ use super::{
     Transcript,
 };
 use crate::engine::{
-    Input, Machine, Output, Recorded, Refusal, Settings, Shared, Status, Store, Unobserved,
+    Input, Machine, Recorded, Refusal, Settings, Shared, Status, Store, Unobserved,
 };
 use crate::world::{Callee, Value, World};
 
@@ -40,23 +41,6 @@ pub struct Session {
     pub(super) interrupt: Arc<AtomicBool>,
     pub(super) ear: Ear,
     serial: u64,
-}
-
-/// What the front end has yet to take, and how far into the story it has ever heard.
-#[derive(Default)]
-pub(super) struct Ear {
-    pending: Vec<Spoken>,
-    /// How many outputs the latest change has made.
-    pub count: usize,
-    /// A change, and a count of its outputs.
-    pub furthest: (usize, usize),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Spoken {
-    pub output: Output,
-    /// It was heard before, and comes again because the author went back in time.
-    pub is_repeat: bool,
 }
 
 /// What the debugger has to say, apart from the story's output.
@@ -133,6 +117,15 @@ impl Session {
         Moment { input: self.cursor, step }
     }
 
+    /// The author is in the middle of stepping: paused, or gone back over changes that will be made again.
+    pub fn is_held(&self) -> bool {
+        self.machine.status() == Status::Paused || self.cursor < self.horizon
+    }
+
+    pub fn transcript(&self) -> &Transcript {
+        &self.transcript
+    }
+
     /// The recorded change that replay could not make.
     pub fn diverged(&self) -> Option<&Recorded> {
         self.stalled.as_ref().and(self.timeline.change(self.cursor + 1))
@@ -156,14 +149,14 @@ impl Session {
 
     /// Makes a new change, records it, and runs on.
     pub(super) fn commit(&mut self, recorded: Recorded, pace: Pace) -> Result<(), Refusal> {
-        let before = self.machine.store().clone();
+        let (before, heard_ahead) = (self.machine.store().clone(), self.heard_ahead());
         self.enact(&recorded, &mut Unobserved)?;
         self.before = before;
         self.timeline.record(self.cursor - 1, recorded);
         self.timeline.drop_oldest_branches();
         self.transcript.stop_comparing_at(self.cursor);
         (self.horizon, self.stalled, self.frame) = (0, None, 0);
-        self.ear.furthest = (self.cursor, 0);
+        self.ear.begin(self.cursor, heard_ahead);
         self.serial += 1;
         self.run(pace);
         if self.timeline.is_overgrown() {
@@ -202,10 +195,7 @@ impl Session {
     /// Moves the machine's output to the transcript, and to the front end unless this is a silent replay.
     pub(super) fn collect(&mut self, audience: Audience) {
         for output in self.machine.take_output() {
-            self.ear.count += 1;
-            let position = (self.cursor, self.ear.count);
-            let is_repeat = position <= self.ear.furthest;
-            self.ear.furthest = self.ear.furthest.max(position);
+            let is_repeat = self.ear.hear(self.cursor, &output);
             if audience == Audience::Everyone {
                 self.ear.pending.push(Spoken { output: output.clone(), is_repeat });
             }

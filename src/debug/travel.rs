@@ -152,7 +152,7 @@ impl Session {
         self.set_out();
         if self.timeline.root.is_some() {
             (self.timeline, self.transcript) = (Timeline::default(), super::Transcript::default());
-            self.ear.furthest = (0, 0);
+            self.ear.begin(0, Default::default());
         }
         (self.horizon, self.stalled) = (0, None);
         self.go_to_root();
@@ -171,6 +171,7 @@ impl Session {
                 .ok_or_else(|| RefusalCode::BadCommand.because("That branch is gone."))?;
             self.retreat_before(fork.min(self.cursor));
             self.transcript.stop_comparing_at(fork + 1);
+            self.ear.has_heard_all_of(self.timeline.last());
         }
         (self.horizon, self.stalled) = (0, None);
         let to = Moment {

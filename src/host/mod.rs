@@ -2,6 +2,7 @@
 
 pub mod atomic;
 mod folders;
+mod game;
 pub mod lines;
 mod messages;
 mod playthroughs;

@@ -1,5 +1,7 @@
 //! Runs a world on its own thread, so that no script, reload or search can freeze the screen.
 
+mod game;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 
+use super::game::{Deed, Game, News};
 use super::remembered::Remembered;
 use super::watcher::Watcher;
 use super::{Outcome, Request, Update, View, Workspace};
@@ -41,6 +44,7 @@ pub struct WorkerOptions {
 pub(super) enum Message {
     Request(Request),
     FilesTouched,
+    Game(News),
     Stop,
 }
 
@@ -63,8 +67,11 @@ impl Worker {
         let files = files::read(&options.world)?;
         let root = files.root.clone();
         let (flag, own_inbox) = (interrupt.clone(), inbox.clone());
+        let games_inbox = inbox.clone();
+        let bell = move |news| drop(games_inbox.send(Message::Game(news)));
+        let game = options.listen.map(|port| Game::listen(port, bell)).transpose()?;
         let serve =
-            move || Service::open(&options, files, flag, &own_inbox, outbox).serve(&messages);
+            move || Service::open(&options, files, game, flag, &own_inbox, outbox).serve(&messages);
         let thread =
             thread::Builder::new().name("session".into()).stack_size(STACK_BYTES).spawn(serve)?;
         Ok(Self { root, inbox, updates, interrupt, thread: Some(thread) })
@@ -109,12 +116,20 @@ struct Service {
     remembered: Option<Remembered>,
     read_at: Option<Instant>,
     store_at: Option<Instant>,
+    game: Option<Game>,
+    /// The game may have a request to serve, once the author has none.
+    serve_at: Option<Instant>,
+    /// The game has changed what is on view.
+    show_at: Option<Instant>,
+    /// The front end has been told that the game's requests are at work.
+    is_serving: bool,
 }
 
 impl Service {
     fn open(
         options: &WorkerOptions,
         files: WorldFiles,
+        game: Option<Game>,
         interrupt: Arc<AtomicBool>,
         inbox: &Sender<Message>,
         outbox: Sender<Update>,
@@ -145,9 +160,21 @@ impl Service {
         );
         // A file may have been saved between being read and being watched.
         let read_at = watcher.is_some().then(Instant::now);
-        let mut service =
-            Self { workspace, outbox, interrupt, watcher, remembered, read_at, store_at: None };
+        let mut service = Self {
+            workspace,
+            outbox,
+            interrupt,
+            watcher,
+            remembered,
+            read_at,
+            store_at: None,
+            game,
+            serve_at: None,
+            show_at: None,
+            is_serving: false,
+        };
         let opening = service.workspace.session().map(|session| session.take_answer());
+        service.tell_game(Deed::Replay);
         service.publish();
         service.notify(outcome(opening.or(Ok(Answer::default()))));
         problems.into_iter().for_each(|problem| service.notify(Outcome::Refused(problem)));
@@ -156,22 +183,26 @@ impl Service {
 
     fn serve(mut self, messages: &Receiver<Message>) {
         loop {
-            let message = match self.read_at.into_iter().chain(self.store_at).min() {
+            let deadlines = [self.read_at, self.store_at, self.serve_at, self.show_at];
+            let message = match deadlines.into_iter().flatten().min() {
                 Some(deadline) => messages.recv_deadline(deadline),
                 None => messages.recv().map_err(RecvTimeoutError::from),
             };
             self.interrupt.store(false, Ordering::Relaxed);
             match message {
                 Ok(Message::Request(request)) => {
+                    let deed = Deed::of(&request);
                     let outcome = self.handle(request);
+                    self.tell_game(deed);
                     self.publish();
                     self.post(Update::Done(outcome));
                 }
                 Ok(Message::FilesTouched) => {
                     self.read_at = self.read_at.or(Some(Instant::now() + SETTLING))
                 }
+                Ok(Message::Game(news)) => self.hear_game(news),
                 Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return self.store(),
-                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Timeout) => self.serve_game(),
             }
             self.do_what_is_due();
         }
@@ -182,10 +213,14 @@ impl Service {
         if self.read_at.take_if(|at| *at <= now).is_some() {
             self.post(Update::Working(true));
             if let Some(reloaded) = self.reload_if_changed() {
+                self.tell_game(Deed::RELOAD);
                 self.publish();
                 self.notify(outcome(reloaded));
             }
             self.post(Update::Working(false));
+        }
+        if self.show_at.take_if(|at| *at <= now).is_some() {
+            self.show_game();
         }
         if self.store_at.is_some_and(|at| at <= now) {
             self.store();
@@ -240,6 +275,7 @@ impl Service {
             diagnostics,
             story,
             reload,
+            game: self.game.as_ref().map(Game::view),
             ..View::default()
         })));
         self.store_at.get_or_insert(Instant::now() + STORING);

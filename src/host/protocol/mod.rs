@@ -5,29 +5,41 @@ mod request;
 
 use serde_json::Value as Json;
 
-pub use self::reply::Reply;
+pub use self::reply::{Cause, Reply};
 pub use self::request::{Envelope, Request};
 use super::Workspace;
 use crate::debug::{Answer, Session};
-use crate::engine::{Refusal, RefusalCode, Save, to_json};
+use crate::engine::{Output, Refusal, RefusalCode, Save, to_json};
 
-pub const VERSION: u32 = 1;
+const VERSION: u32 = 1;
 
 /// The reply that comes before any request.
-pub fn greeting(session: &mut Session) -> Reply {
-    let answer = session.take_answer();
-    Reply { protocol: Some(VERSION), ..Reply::new(session, Ok(answer)) }
+pub fn greeting(session: &Session, output: &[Output]) -> Reply {
+    Reply { protocol: Some(VERSION), ..Reply::new(session, output, Ok(Answer::default())) }
 }
 
-/// Carries out one request. It fails only if the world has never loaded.
-pub fn respond(
-    workspace: &mut Workspace,
-    Envelope { id, request }: Envelope,
-) -> Result<Reply, Refusal> {
-    let mut saved = None;
-    let answer = request.and_then(|request| carry_out(workspace, request, &mut saved));
-    let reply = Reply::new(workspace.session()?, answer);
-    Ok(Reply { id, value: saved.or(reply.value), ..reply })
+/// A request that has been carried out or refused.
+pub struct Served {
+    id: Option<Json>,
+    pub answer: Result<Answer, Refusal>,
+    value: Option<Json>,
+}
+
+impl Served {
+    pub fn new(workspace: &mut Workspace, Envelope { id, request }: Envelope) -> Self {
+        let mut value = None;
+        let answer = request.and_then(|request| carry_out(workspace, request, &mut value));
+        Self { id, answer, value }
+    }
+
+    pub fn without_effect(Envelope { id, .. }: Envelope) -> Self {
+        Self { id, answer: Ok(Answer::default()), value: None }
+    }
+
+    pub fn reply(self, session: &Session, output: &[Output]) -> Reply {
+        let reply = Reply::new(session, output, self.answer);
+        Reply { id: self.id, value: self.value.or(reply.value), ..reply }
+    }
 }
 
 fn carry_out(

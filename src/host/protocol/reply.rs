@@ -14,6 +14,10 @@ pub struct Reply {
     pub protocol: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<Json>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub push: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
     pub ok: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
@@ -36,13 +40,36 @@ pub struct Reply {
     pub diverged: Option<String>,
 }
 
+/// What the author did to bring about a push.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cause {
+    Input,
+    Event,
+    Pause,
+    Continue,
+    Edit,
+    Reload,
+    Travel,
+    Load,
+}
+
 impl Reply {
-    /// Takes the output that the session holds.
-    pub fn new(session: &mut Session, answer: Result<Answer, Refusal>) -> Self {
+    /// A reply to no request.
+    pub fn push(session: &Session, output: &[Output], cause: Cause) -> Self {
+        Self { push: true, cause: Some(cause), ..Self::new(session, output, Ok(Answer::default())) }
+    }
+
+    /// With its line end.
+    pub fn line(&self) -> String {
+        // Every map in a reply has strings for keys, so this cannot fail.
+        serde_json::to_string(self).unwrap_or_default() + "\n"
+    }
+
+    pub fn new(session: &Session, output: &[Output], answer: Result<Answer, Refusal>) -> Self {
         let (answer, refusal) = answer
             .map_or_else(|refusal| (Answer::default(), Some(refusal)), |answer| (answer, None));
-        let mut output: Vec<_> =
-            session.take_output().map(|spoken| output_json(&spoken.output)).collect();
+        let mut output: Vec<_> = output.iter().map(output_json).collect();
         output.extend(
             answer.lines.iter().map(|line| output_json(&Output::Note(line.text.as_str().into()))),
         );
@@ -55,6 +82,8 @@ impl Reply {
         Self {
             protocol: None,
             id: None,
+            push: false,
+            cause: None,
             ok: refusal.is_none(),
             code: refusal.as_ref().map(|refusal| refusal.code),
             error: refusal.map(|refusal| refusal.message),

@@ -25,7 +25,7 @@ pub struct Envelope {
 }
 
 impl Envelope {
-    /// Takes what [`crate::host::lines::read_line`] gives.
+    /// Takes what [`crate::host::lines::Lines`] gives.
     pub fn parse(line: Result<String, Refusal>) -> Self {
         let not_json = |cause| bad(format!("A request is one JSON object on a line: {cause}."));
         match line

@@ -1,0 +1,51 @@
+//! What an author's request means to a game.
+
+use crate::debug::{Command, Verb};
+use crate::engine::{Input, Line};
+use crate::host::Request;
+use crate::host::protocol::Cause;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deed {
+    /// The game is sent the output that it has not had.
+    Move(Cause),
+    /// The story is played again from its start, so the game is sent none.
+    Replay,
+}
+
+impl Deed {
+    pub const RELOAD: Self = Self::Move(Cause::Reload);
+
+    pub fn of(request: &Request) -> Self {
+        match request {
+            Request::Line(line) => Self::of_line(line),
+            Request::Play(_) => Self::Replay,
+            Request::FilesChanged => Self::RELOAD,
+            _ => Self::Move(Cause::Travel),
+        }
+    }
+
+    fn of_line(line: &str) -> Self {
+        let verb = match Line::parse(line) {
+            Ok(Line::Debug(text)) => text.parse().ok().map(|command: Command| command.verb),
+            Ok(Line::Input(Input::Event { .. })) => return Self::Move(Cause::Event),
+            _ => return Self::Move(Cause::Input),
+        };
+        Self::Move(match verb {
+            Some(Verb::Restart | Verb::Reach) => return Self::Replay,
+            Some(Verb::Step | Verb::Next | Verb::Finish | Verb::Continue) => Cause::Continue,
+            Some(Verb::Do | Verb::Roll) => Cause::Edit,
+            Some(Verb::Reload) => Cause::Reload,
+            Some(Verb::Load) => Cause::Load,
+            _ => Cause::Travel,
+        })
+    }
+
+    pub(super) fn cause(self, is_paused: bool) -> Cause {
+        match self {
+            Self::Move(Cause::Continue) if is_paused => Cause::Pause,
+            Self::Move(cause) => cause,
+            Self::Replay => Cause::Travel,
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Lets a running game drive the story over a socket, while the author debugs it in the studio.
+
+mod client;
+mod deed;
+mod gate;
+mod queue;
+#[cfg(test)]
+mod tests;
+mod untold;
+
+use std::sync::Arc;
+
+use self::client::Client;
+pub use self::deed::Deed;
+use self::gate::Gate;
+use self::untold::Untold;
+use super::protocol::{self, Envelope, Reply, Request, Served};
+use super::{GameView, Outcome, Workspace};
+use crate::debug::{Answer, Command, Session, Verb};
+use crate::engine::{Output, Refusal, Status};
+
+/// What the sockets' threads wake the session's with.
+pub enum News {
+    Arrived(Arc<Client>),
+    /// A connection was closed, for this reason.
+    TurnedAway(&'static str),
+    /// There is a request, room for a reply, or the end of the requests.
+    Progress,
+}
+
+type Bell = Box<dyn Fn(News) + Send + Sync>;
+
+/// The session's side of the port.
+pub struct Game {
+    gate: Gate,
+    client: Option<Arc<Client>>,
+    is_greeted: bool,
+    /// The serial of the wait at which the story was last seen.
+    wait: Option<u64>,
+    untold: Untold,
+    /// The latest thing that the author should know, and whether it has been said.
+    notice: Outcome,
+    is_notice_new: bool,
+}
+
+impl Game {
+    /// Port 0 is any free one.
+    pub fn listen(port: u16, bell: impl Fn(News) + Send + Sync + 'static) -> anyhow::Result<Self> {
+        Ok(Self {
+            gate: Gate::open(port, gate::token()?, Box::new(bell))?,
+            client: None,
+            is_greeted: false,
+            wait: None,
+            untold: Untold::default(),
+            notice: Outcome::Quiet,
+            is_notice_new: false,
+        })
+    }
+
+    pub fn view(&self) -> GameView {
+        GameView {
+            port: self.gate.port(),
+            token: self.gate.token().into(),
+            is_connected: self.client.as_ref().is_some_and(|client| !client.has_left()),
+            queued: self.client.as_ref().map_or(0, |client| client.queued()),
+        }
+    }
+
+    pub fn take_notice(&mut self) -> Outcome {
+        if std::mem::take(&mut self.is_notice_new) { self.notice.clone() } else { Outcome::Quiet }
+    }
+
+    fn note(&mut self, notice: Outcome) {
+        (self.notice, self.is_notice_new) = (notice, true);
+    }
+
+    pub fn hear(&mut self, news: News, workspace: &mut Workspace) {
+        match news {
+            News::Progress => {}
+            News::TurnedAway(why) => {
+                self.note(Outcome::Refused(format!("A game was turned away: {why}.")))
+            }
+            News::Arrived(client) => {
+                if let Some(count @ 1..) = self.client.replace(client).map(|old| old.queued()) {
+                    self.note(Outcome::Refused(format!(
+                        "A game has connected, and the last one's queue of {count} is dropped."
+                    )));
+                }
+                (self.is_greeted, workspace.is_game_attached) = (false, true);
+                self.greet(workspace);
+            }
+        }
+    }
+
+    /// A game that comes while the world has never loaded is greeted once it has.
+    fn greet(&mut self, workspace: &mut Workspace) {
+        if let (Some(client), Ok(session)) = (&self.client, workspace.session())
+            && !std::mem::replace(&mut self.is_greeted, true)
+        {
+            client.send(&protocol::greeting(session, &self.untold.take(session)));
+        }
+    }
+
+    /// Takes the session's output, and sends a push if the author has moved the story.
+    pub fn tell(&mut self, deed: Deed, workspace: &mut Workspace) {
+        let Ok(session) = workspace.session() else { return };
+        let mut output = new_output(session);
+        output.retain(|_| deed != Deed::Replay);
+        if self.wait.replace(session.wait_serial()) != Some(session.wait_serial()) {
+            let client = self.client.as_ref().filter(|_| self.is_greeted);
+            let cause = deed.cause(session.machine().status() == Status::Paused);
+            client.inspect(|client| client.send(&Reply::push(session, &output, cause)));
+            if client.is_none_or(|client| client.has_left()) {
+                self.untold.keep(deed, output);
+            }
+        }
+        self.greet(workspace);
+    }
+
+    /// The request that is to be served now, if any is. A game that has left is let go after its last.
+    pub fn next_request(&mut self, workspace: &mut Workspace) -> Option<Envelope> {
+        if self.client.as_ref().is_some_and(|client| client.has_left() && client.queued() == 0) {
+            self.let_go(workspace);
+        }
+        let is_held = workspace.session().ok()?.is_held();
+        // Debugger commands are made for a paused story, and one of them may be what lets it go.
+        self.client.as_ref()?.next_request(|next| !is_held || verb(next).is_some())
+    }
+
+    pub fn serve(&mut self, envelope: Envelope, workspace: &mut Workspace) {
+        let verb = verb(&envelope);
+        let served = match verb {
+            // The studio is the author's to close.
+            Some(Verb::Quit) => Served::without_effect(envelope),
+            _ => Served::new(workspace, envelope),
+        };
+        let Ok(session) = workspace.session() else { return };
+        let output = match verb {
+            // A game that asks to start again wants to hear the opening.
+            Some(Verb::Restart) => session.take_output().map(|spoken| spoken.output).collect(),
+            _ => new_output(session),
+        };
+        self.note_answer(&served.answer, session);
+        self.wait = Some(session.wait_serial());
+        self.untold.clear();
+        self.client.as_ref().inspect(|client| client.send(&served.reply(session, &output)));
+        if verb == Some(Verb::Quit) {
+            self.let_go(workspace);
+        }
+    }
+
+    /// The author is told why a request stopped the story, or why it left no trace there.
+    fn note_answer(&mut self, answer: &Result<Answer, Refusal>, session: &Session) {
+        match answer {
+            Ok(Answer { lines, .. }) if session.is_held() && !lines.is_empty() => {
+                self.note(Outcome::Answer(lines.clone()))
+            }
+            Ok(_) => {}
+            Err(refusal) => {
+                // A game may send the same unwanted event in every frame.
+                let notice = Outcome::Refused(format!("The game was refused: {refusal}"));
+                if notice != self.notice {
+                    self.note(notice);
+                }
+            }
+        }
+    }
+
+    fn let_go(&mut self, workspace: &mut Workspace) {
+        self.client.take().inspect(|client| client.dismiss());
+        workspace.is_game_attached = false;
+    }
+}
+
+fn verb(envelope: &Envelope) -> Option<Verb> {
+    match envelope.request {
+        Ok(Request::Debug(Command { verb, .. })) => Some(verb),
+        _ => None,
+    }
+}
+
+fn new_output(session: &mut Session) -> Vec<Output> {
+    session.take_output().filter(|spoken| !spoken.is_repeat).map(|spoken| spoken.output).collect()
+}
