@@ -41,9 +41,13 @@ pub fn from_json(json: &Json) -> Result<Value, String> {
     })
 }
 
+pub fn too_deep() -> String {
+    format!("Lists and maps may be nested {MAX_VALUE_DEPTH} deep at most.")
+}
+
 fn within_depth(value: Value) -> Result<Value, String> {
     if value.depth() > MAX_VALUE_DEPTH {
-        return Err(format!("Lists and maps may be nested {MAX_VALUE_DEPTH} deep at most."));
+        return Err(too_deep());
     }
     Ok(value)
 }

@@ -35,7 +35,7 @@ mod waits;
 
 pub use checkpoint::Checkpoint;
 pub use inspect::{FrameContents, FrameView, Look};
-pub use json::{from_json, to_json};
+pub use json::{from_json, to_json, too_deep};
 pub use line::{Line, event_line, text_line};
 pub use listing::Prospect;
 pub use lua::FinishedCall;

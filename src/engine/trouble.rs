@@ -1,7 +1,5 @@
 //! The two ways in which things go wrong: the story faults, or an input is turned away.
 
-use serde::Serialize;
-
 use crate::source::Span;
 
 /// What becomes a fault once it reaches the running block. Boxed, so that results stay small.
@@ -51,8 +49,7 @@ pub struct Refusal {
 }
 
 /// The stable kinds of [`Refusal`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RefusalCode {
     /// The story is paused, at a fault or over.
@@ -86,6 +83,26 @@ pub enum RefusalCode {
 }
 
 impl RefusalCode {
+    /// As the JSON protocol spells it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::NotWaiting => "not_waiting",
+            Self::NotUnderstood => "not_understood",
+            Self::Ambiguous => "ambiguous",
+            Self::NotOffered => "not_offered",
+            Self::NotAwaited => "not_awaited",
+            Self::BadArgument => "bad_argument",
+            Self::BadAnswer => "bad_answer",
+            Self::Stale => "stale",
+            Self::BadRequest => "bad_request",
+            Self::BadCode => "bad_code",
+            Self::BadCommand => "bad_command",
+            Self::BadFile => "bad_file",
+            Self::BadWorld => "bad_world",
+            Self::TooLarge => "too_large",
+        }
+    }
+
     pub(crate) fn because(self, message: impl Into<String>) -> Refusal {
         Refusal { code: self, message: message.into() }
     }

@@ -11,7 +11,7 @@ fn about(path: &Path, problem: impl std::fmt::Display) -> Refusal {
     RefusalCode::BadFile.because(format!("{}: {problem}", path.display()))
 }
 
-fn read_json(path: &Path) -> Result<serde_json::Value, Refusal> {
+pub(super) fn read(path: &Path) -> Result<Save, Refusal> {
     let metadata = path.metadata().map_err(|cause| about(path, cause))?;
     if !metadata.is_file() || metadata.len() > MAX_WORLD_BYTES {
         return Err(about(
@@ -20,12 +20,7 @@ fn read_json(path: &Path) -> Result<serde_json::Value, Refusal> {
         ));
     }
     let text = fs::read_to_string(path).map_err(|cause| about(path, cause))?;
-    serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|cause| about(path, format!("this is not a save, or it is damaged: {cause}.")))
-}
-
-pub(super) fn read(path: &Path) -> Result<Save, Refusal> {
-    Save::from_json(&read_json(path)?).map_err(|refusal| about(path, refusal))
+    Save::parse(&text).map_err(|refusal| about(path, refusal))
 }
 
 /// Only a save that this Clew can read is ever replaced, so a slip of the name destroys nothing.

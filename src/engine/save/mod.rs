@@ -48,6 +48,13 @@ struct InsideLua {
 }
 
 impl Save {
+    pub fn parse(text: &str) -> Result<Self, Refusal> {
+        let json = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| {
+            RefusalCode::BadFile.because(format!("This is not a save, or it is damaged: {cause}."))
+        })?;
+        Self::from_json(&json)
+    }
+
     pub fn from_json(json: &serde_json::Value) -> Result<Self, Refusal> {
         match json.get("clew_save").and_then(serde_json::Value::as_u64) {
             None => RefusalCode::BadFile.refuse("This is not a Clew save: it has no `clew_save` version."),

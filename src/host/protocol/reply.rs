@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
 
 use crate::debug::{Answer, FrameContents, FrameView, Session};
-use crate::engine::{Change, Listing, ListingKind, Output, Refusal, RefusalCode, Status, to_json};
+use crate::engine::{Change, Listing, ListingKind, Output, Refusal, Status, to_json};
 use crate::script::{Shown, SlotKind, Stack};
 use crate::source::Sources;
 
@@ -22,7 +22,7 @@ pub struct Reply {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub code: Option<RefusalCode>,
+    pub code: Option<&'static str>,
     pub output: Vec<Json>,
     pub status: Status,
     pub room: Option<&'static str>,
@@ -85,7 +85,7 @@ impl Reply {
             push: false,
             cause: None,
             ok: refusal.is_none(),
-            code: refusal.as_ref().map(|refusal| refusal.code),
+            code: refusal.as_ref().map(|refusal| refusal.code.as_str()),
             error: refusal.map(|refusal| refusal.message),
             output,
             status,

@@ -1,0 +1,99 @@
+//! Loading a world, and what can be wrong with one.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::source::{Diagnostic, Location, SourceFile, Sources};
+use crate::{files, load};
+
+/// A compiled world. Clones share it, and any number of stories on any threads can play it.
+#[derive(Clone)]
+pub struct World {
+    pub(super) compiled: Arc<crate::world::World>,
+    warnings: Arc<[Problem]>,
+}
+
+/// Why there is no world to play.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum LoadError {
+    /// The path cannot be read, or holds more than a world may.
+    #[error("{0}")]
+    Unreadable(String),
+    /// Every error in the files, in order of place.
+    #[error("{}", .0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))]
+    Invalid(Vec<Problem>),
+}
+
+/// An error or a warning in a world's files, or a fault in its story.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Problem {
+    /// The stable code that `clew check` gives it, or `fault`.
+    pub code: &'static str,
+    /// A sentence for the author.
+    pub message: String,
+    /// Relative to the world's root, with forward slashes.
+    pub file: String,
+    /// From 1.
+    pub line: u32,
+    /// In characters, from 1.
+    pub column: u32,
+}
+
+impl World {
+    /// Loads a `.json` or `.wdl` file, a folder, or a `.wdz` zip.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        let files = files::read(path.as_ref());
+        Self::compile(&files.map_err(|cause| LoadError::Unreadable(cause.to_string()))?.sources)
+    }
+
+    /// Loads JSON and Lua files from memory, each as its path from the root and its bytes.
+    /// Files that [`Self::open`] would pass over in a folder are passed over here.
+    pub fn from_files(
+        files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Vec<u8>>)>,
+    ) -> Result<Self, LoadError> {
+        let files = files.into_iter().filter(|(path, _)| files::belongs_to_world(path.as_ref()));
+        let files = files.map(|(path, bytes)| SourceFile::from_bytes(path.as_ref(), bytes.into()));
+        let sources = Sources::new(files);
+        if sources.iter().next().is_none() {
+            return Err(LoadError::Unreadable(
+                "none of these is a world's JSON or Lua file".into(),
+            ));
+        }
+        Self::compile(&sources)
+    }
+
+    /// What is doubtful in the files, but does not stop them from playing.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
+    }
+
+    fn compile(sources: &Sources) -> Result<Self, LoadError> {
+        let load::Loaded { world, diagnostics } = load::load(sources);
+        let problem = |it: &Diagnostic| Problem::new(it.code, &it.message, sources.locate(it.span));
+        let errors = || diagnostics.iter().filter(|it| it.is_error()).map(problem).collect();
+        let compiled = world.ok_or_else(|| LoadError::Invalid(errors()))?;
+        Ok(Self { compiled, warnings: diagnostics.iter().map(problem).collect() })
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World").field("warnings", &self.warnings).finish_non_exhaustive()
+    }
+}
+
+impl Problem {
+    pub(super) fn new(code: &'static str, message: &str, at: Location) -> Self {
+        Self { code, message: message.into(), file: at.file, line: at.line, column: at.column }
+    }
+}
+
+/// `file:line: message`.
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}: {}", self.file, self.line, self.message)
+    }
+}
