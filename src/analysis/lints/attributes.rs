@@ -11,8 +11,8 @@ use crate::world::{
     Value, World, is_name_char,
 };
 
-/// Each suggestion looks at every attribute, so only the first lints get one.
-const MOST_SUGGESTIONS: usize = 100;
+/// A suggestion and an exact place each take a search, so only the first lints get them.
+const MOST_DETAILED: usize = 100;
 
 /// Whose attribute it is. `None` is an entity that is only known when the story runs.
 type Owner = Option<EntityRef>;
@@ -33,9 +33,12 @@ pub fn never_set(world: &World, scripts: &Scripts) -> Vec<Diagnostic> {
     unset.sort_by_key(|&((owner, name), span)| (span, name, owner.map(|owner| owner.index)));
     let lint = |(rank, ((owner, name), span)): (usize, ((Owner, Ustr), Span))| {
         let whose = owner.map_or("anything".into(), |owner| format!("`{}`", world.path_of(owner)));
-        let hint = if rank < MOST_SUGGESTIONS { set.hint(owner, name) } else { String::new() };
+        let (hint, span) = match rank < MOST_DETAILED {
+            true => (set.hint(owner, name), word_in(world, span, &name)),
+            false => (String::new(), span),
+        };
         let message = format!("`{name}` is never set on {whose}, so it is always nil{hint}");
-        Diagnostic::warning("unset-attribute", word_in(world, span, &name), message)
+        Diagnostic::warning("unset-attribute", span, message)
     };
     unset.into_iter().enumerate().map(lint).collect()
 }

@@ -1,8 +1,12 @@
 //! Each lint on the smallest world that shows it, and on the worlds that only look like that.
 
+use proptest::prelude::*;
+use proptest::sample::select;
 use serde_json::{Value, json};
 
 use super::add_lints;
+use crate::engine::testing::{self, seeded};
+use crate::engine::{Machine, Settings, Unobserved};
 use crate::load::load;
 use crate::source::Sources;
 
@@ -248,4 +252,52 @@ fn messages_give_the_cause() {
     the event `bell` is always refused: no `event_input` lists it, and it is not in `global_events`
     the action `spare` is never called
     ");
+}
+
+fn any_test() -> impl Strategy<Value = String> {
+    let comparison = (select(&["n", "lamp.oil"]), select(&["<", "<=", ">", "==", "!="]), 0..3);
+    let simple = comparison.prop_map(|(subject, op, number)| format!("{subject} {op} {number}"));
+    simple.prop_recursive(2, 4, 2, |inner| {
+        (select(&["", "not "]), inner.clone(), select(&["and", "or"]), inner)
+            .prop_map(|(not, one, op, other)| format!("{not}(({one}) {op} ({other}))"))
+    })
+}
+
+/// Blocks for the inside of a loop, in which `say '@'` is the first of each branch.
+fn any_blocks() -> impl Strategy<Value = String> {
+    let simple = ["say 1", "say 2", "set n 2 - n", "set it.oil n", "break", "return"];
+    select(simple.to_vec()).prop_map(String::from).prop_recursive(4, 24, 3, |inner| {
+        (0..4, any_test(), inner.clone(), inner).prop_map(|(form, test, one, other)| match form {
+            0 => format!("if {test}; say '@'; {one}; endif; {other}"),
+            1 => format!("if {test}; say '@'; {one}; else; {other}; endif"),
+            2 => format!("assert {test}; say '@'; {one}; {other}"),
+            _ => format!("for i in [1, 2]; {one}; endfor; {other}"),
+        })
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn a_condition_that_is_called_impossible_never_holds(code in any_blocks()) {
+        let code = format!("let it lamp; for j in [1, 2]; {code}; endfor");
+        // Each block has the line of its number, and each branch says the line of its test.
+        let numbered = code.split("; ").enumerate().map(|(at, it)| it.replace('@', &format!("@{at}")));
+        let sequence = Vec::from_iter(numbered.map(|block| format!("{block:?}"))).join(",\n");
+        for (n, oil) in (0..9).map(|start| (start / 3, start % 3)) {
+            let world = testing::world(&format!(
+                r#"{{"variables": {{"n": {n}}}, "items": [{{"id": "lamp", "oil": {oil}}}], "player": {{"start_action": [{sequence}]}}}}"#
+            ));
+            let (mut lints, mut machine) = (Vec::new(), Machine::new(world.clone(), Settings::default()));
+            add_lints(&world, &mut lints);
+            machine.run(&mut Unobserved);
+            prop_assert!(machine.fault().is_none());
+            let said = Vec::from_iter(machine.take_output().map(|output| output.to_string()));
+            for lint in lints.iter().filter(|lint| lint.code == "impossible-condition") {
+                let mark = format!("@{}", world.sources.line_of(lint.span));
+                prop_assert!(!said.contains(&mark), "{mark}");
+            }
+        }
+    }
 }
