@@ -6,5 +6,6 @@
 mod picture;
 #[cfg(unix)]
 mod pty;
+mod samples;
 #[cfg(unix)]
 mod studio;
