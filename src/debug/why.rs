@@ -13,6 +13,12 @@ impl Session {
     pub(super) fn why(&mut self, text: &str) -> Result<(), Refusal> {
         let text = text.trim_start_matches('!').trim_matches(['\'', '"', '`']);
         let (world, prospects) = (self.machine.world().clone(), self.machine.prospects());
+        // A task is often named like the command that finishes it.
+        let goals = world.entities_named(text).iter().filter(|it| it.kind >= EntityKind::Quest);
+        goals.for_each(|goal| self.explain_quest(world.entity(goal.index)));
+        if !self.remarks.is_empty() {
+            return Ok(());
+        }
         let meant =
             match self.machine.interpret(&Input::Text(text.into()), Vec::new()).map(|it| it.change)
             {
@@ -196,24 +202,34 @@ impl Session {
 
     fn explain_quest(&mut self, quest: &Entity) {
         let (key, this) = (Key::Attr(quest.this.index, "state".into()), quest.this);
-        let state = match self.machine.store().get(self.machine.world(), key) {
-            Value::Nil => "has not started".into(),
-            state => format!("is {state}"),
-        };
-        self.remark_at(
-            Some(quest.span),
-            &format!("The {} `{}` {state}", this.kind.noun(), this.id),
-        );
-        if !self.explain_condition(quest, quest.requires.as_ref()) {
-            self.list_setters(key);
+        let world = self.machine.world().clone();
+        let state = self.machine.store().get(&world, key);
+        let has_started = state != Value::Nil;
+        let words = if has_started { format!("is {state}") } else { "has not started".into() };
+        let heading = format!("The {} `{}` {words}", this.kind.noun(), this.id);
+        self.remark_at(Some(quest.span), &heading);
+        if state.as_str() == Some("complete") {
+            return;
+        }
+        self.explain_condition(quest, quest.requires.as_ref());
+        let leads = world.leads.iter().filter(|it| it.goal == this.index);
+        let leads: Vec<_> = leads.filter(|it| it.finishes == has_started).collect();
+        for lead in leads.iter().take(MOST_SHOWN) {
+            self.remark_at(Some(lead.span), &format!("  {}", lead.text));
+        }
+        if leads.is_empty() {
+            self.remark(match this.kind {
+                _ if has_started => "  nothing finishes it",
+                EntityKind::Quest => "  no NPC lists it under `Quests`, so nothing starts it",
+                _ => "  it is in no `Task Tree` and no task requires it, so nothing starts it",
+            });
         }
     }
 
-    /// Tells whether the condition fails.
-    fn explain_condition(&mut self, owner: &Entity, condition: Option<&Condition>) -> bool {
+    fn explain_condition(&mut self, owner: &Entity, condition: Option<&Condition>) {
         let obstacle =
             condition.and_then(|condition| self.machine.obstacle_of(owner.this, condition));
-        obstacle.inspect(|obstacle| self.explain_obstacle(obstacle)).is_some()
+        obstacle.inspect(|obstacle| self.explain_obstacle(obstacle));
     }
 }
 

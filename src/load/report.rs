@@ -62,6 +62,17 @@ impl Report {
         did_you_mean(name, among)
     }
 
+    /// A suggestion or, when no candidate is close, other advice.
+    pub fn suggest_or<'c>(
+        &mut self,
+        name: &str,
+        among: impl IntoIterator<Item = &'c str>,
+        advice: &str,
+    ) -> String {
+        let hint = self.suggest(name, among);
+        if hint.is_empty() { format!(": {advice}") } else { hint }
+    }
+
     /// Notes that `at` names something, and returns the note if one is kept.
     pub fn mention(
         &mut self,
@@ -115,7 +126,10 @@ impl Report {
         }
         let hint = match named.first() {
             Some(other) => format!(": that is the id of {}", with_article(other.kind)),
-            None => self.suggest(&name, kinds.iter().flat_map(|&kind| world.entity_ids(kind))),
+            None => {
+                let ids = kinds.iter().flat_map(|&kind| world.entity_ids(kind));
+                self.suggest_or(&name, ids, "define it, or correct the id")
+            }
         };
         let nouns = kinds.iter().map(|kind| kind.noun()).collect::<Vec<_>>().join(" or ");
         self.add(severity, "unknown-id", id.span(), format!("there is no {nouns} {id}{hint}"));
@@ -124,7 +138,7 @@ impl Report {
 
     pub fn action(&mut self, world: &World, id: Text<'_>) -> Option<RoutineId> {
         let Some(found) = world.find_action(&id.meaning()) else {
-            let hint = self.suggest(&id, world.action_names());
+            let hint = self.suggest_or(&id, world.action_names(), "add it to `actions`");
             self.error("unknown-action", id.span(), format!("there is no action {id}{hint}"));
             return None;
         };

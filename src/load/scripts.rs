@@ -61,7 +61,8 @@ impl Report {
                 ": a path starts at the world's root, and cannot leave it".into()
             } else {
                 let scripts = sources.iter().filter(|(_, file)| is_lua(file));
-                self.suggest(&path, scripts.map(|(_, file)| file.path()))
+                let advice = "a path starts at the world's root";
+                self.suggest_or(&path, scripts.map(|(_, file)| file.path()), advice)
             };
             self.error("unknown-file", path.span(), format!("there is no Lua file {path}{hint}"));
             return None;

@@ -96,6 +96,12 @@ impl<'a> Sections<'a> {
                 self.quests.extend(json.fields().map(|(_, quest)| quest))
             }
             "QUESTS" => self.quests.extend(report.list(json)),
+            _ if is_classic_entry(json) => {
+                let message = format!(
+                    "{key} is ignored, because it is in no section: look for one `}}` too many before it"
+                );
+                report.warn("misplaced-brace", key.span(), message);
+            }
             _ if key.starts_with(char::is_uppercase) => report.unknown_key(key, &CLASSIC_SECTIONS),
             _ => report.unknown_key(key, &SECTIONS),
         }
@@ -114,11 +120,16 @@ impl<'a> Sections<'a> {
     }
 }
 
+/// Whether a value looks like a room, an item or an NPC, wherever it has ended up.
+pub fn is_classic_entry(json: Json<'_>) -> bool {
+    json.get("short_desc").or_else(|| json.get("long_desc")).is_some()
+}
+
 /// The objects of a classic section, each under its id.
 fn by_id<'a>(section: Json<'a>, report: &mut Report) -> Vec<(Text<'a>, Json<'a>)> {
     let mut found = Vec::new();
     for (id, body) in report.object(section).into_iter().flat_map(Json::fields) {
-        if CLASSIC_SECTIONS.contains(&id.as_str()) && body.get("long_desc").is_none() {
+        if CLASSIC_SECTIONS.contains(&id.as_str()) && !is_classic_entry(body) {
             let message = format!("{id} is inside another section: a `}}` is missing before it");
             report.add(Severity::Error, "misplaced-brace", id.span(), message);
         } else if *id == *"__type" {

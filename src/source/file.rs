@@ -87,12 +87,14 @@ impl SourceFile {
 
     /// A file that is not UTF-8 keeps the text before its first bad byte, and has a flaw there.
     pub fn from_bytes(path: impl Into<String>, bytes: Vec<u8>) -> Self {
+        const FLAW: &str = "this file is not UTF-8 text: save it again with the UTF-8 encoding";
         match String::from_utf8(bytes) {
+            // UTF-16 without its mark passes for UTF-8, with a zero beside each letter.
+            Ok(text) if text.bytes().take(2).any(|byte| byte == 0) => Self::unreadable(path, FLAW),
             Ok(text) => Self::new(path, text),
             Err(error) => {
                 let good = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-                let flaw = "this file is not UTF-8 text: save it again with the UTF-8 encoding";
-                Self { flaw: Some(flaw.into()), ..Self::new(path, String::from_utf8_lossy(good)) }
+                Self { flaw: Some(FLAW.into()), ..Self::new(path, String::from_utf8_lossy(good)) }
             }
         }
     }

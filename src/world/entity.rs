@@ -51,6 +51,16 @@ impl Entity {
     }
 }
 
+/// What moves a quest or a task on, in words, for `why` to tell.
+#[derive(Debug)]
+pub struct Lead {
+    pub goal: EntityId,
+    /// It applies once the goal is active. Otherwise it tells what starts it.
+    pub finishes: bool,
+    pub text: String,
+    pub span: Span,
+}
+
 /// Which sections defined an entity. Classic rooms show their long description on arrival, and
 /// classic items can be dropped if they can be taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

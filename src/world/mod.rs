@@ -36,6 +36,7 @@ pub struct World {
     pub commands: Vec<Command>,
     pub events: Vec<Event>,
     pub global_conditions: Vec<GlobalCondition>,
+    pub leads: Vec<Lead>,
     pub hooks: Hooks,
     pub names: Names,
 }

@@ -62,9 +62,13 @@ pub(super) fn synonyms_of(verb: &str) -> &'static [&'static str] {
     VERBS.iter().find(|(name, _)| *name == verb).map_or(&[], |(_, synonyms)| synonyms)
 }
 
-/// The verb that a synonym stands for.
-pub(super) fn plain_verb(word: &str) -> &str {
-    VERBS.iter().find(|(_, synonyms)| synonyms.contains(&word)).map_or(word, |(name, _)| name)
+/// The built-in verb that the words start with, or else the first of them, and what follows.
+pub(super) fn split_verb<'w, 'a>(words: &'w [Word<'a>]) -> (&'w str, &'w [Word<'a>]) {
+    let spellings = VERBS.iter().flat_map(|(verb, synonyms)| {
+        synonyms.iter().chain([verb]).filter_map(move |typed| Some((*verb, after(typed, words)?)))
+    });
+    let first = words.split_first().map(|(first, rest)| (&*first.folded, rest));
+    spellings.min_by_key(|(_, rest)| rest.len()).or(first).unwrap_or(("", words))
 }
 
 pub(super) fn is_verb(word: &str) -> bool {

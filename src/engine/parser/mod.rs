@@ -138,16 +138,16 @@ impl<'a> Scene<'a> {
         let offered = || {
             prospects.iter().filter(|it| it.obstacle.is_none()).map(|it| it.listing.label.as_str())
         };
-        let verb = words.first().map_or("", |word| builtins::plain_verb(&word.folded));
+        let (verb, rest) = builtins::split_verb(words);
         let alike: Vec<_> = offered().filter(|label| verb_of(label) == verb).collect();
         let text = quoted(&words::joined(words));
-        let problem = match words {
-            [] => "Type a command.".into(),
-            [_, rest @ ..] if verb == "go" && !rest.is_empty() => {
+        let problem = match rest {
+            _ if words.is_empty() => "Type a command.".into(),
+            [_, ..] if verb == "go" => {
                 format!("There is no exit {} here.", quoted(&words::joined(rest)))
             }
-            [_] if !alike.is_empty() => format!("{text} needs more."),
-            [_, rest @ ..] if self.named(rest).next().is_some() => {
+            [] if !alike.is_empty() => format!("{text} needs more."),
+            _ if self.named(rest).next().is_some() => {
                 format!("{text} is not something that you can do.")
             }
             _ if alike.is_empty() && !builtins::is_verb(verb) => {

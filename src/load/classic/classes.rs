@@ -3,7 +3,7 @@
 use crate::load::json::{Json, Text};
 use crate::load::link::Linker;
 use crate::load::sections::Sections;
-use crate::source::{Severity, fold};
+use crate::source::fold;
 use crate::world::{Dialect, EntityId};
 
 const KEYS: &[&str] = &[
@@ -44,9 +44,9 @@ impl Linker<'_> {
         if let Some(wanted) =
             wanted.filter(|_| classes.len() > 0 && !classes.clone().any(is_wanted))
         {
-            let hint = self.report.suggest(&wanted, classes.map(Text::as_str));
-            self.report.add(
-                Severity::Error,
+            let hint =
+                self.report.suggest_or(&wanted, classes.map(Text::as_str), "add it to `CLASSES`");
+            self.report.error(
                 "unknown-id",
                 wanted.span(),
                 format!("there is no class {wanted}{hint}"),

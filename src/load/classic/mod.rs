@@ -3,10 +3,13 @@
 mod actions;
 mod classes;
 mod game;
+mod leads;
 mod progress;
 mod quests;
 mod store;
+mod takings;
 
 pub use actions::{add_conditions, node_actions, settle_verbs, succeed};
 pub use quests::Quests;
 pub use store::mount;
+pub use takings::check_takings;

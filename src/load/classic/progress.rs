@@ -95,7 +95,7 @@ impl Routines {
                 ),
                 _ if goal.this.kind == EntityKind::Quest => continue,
                 (Mission::None, _) => is_ready(coder.world, goal.this, Some(ACTIVE)),
-                (Mission::Holds(test), _) => Expr::binary(
+                (Mission::Holds(test, _), _) => Expr::binary(
                     BinaryOp::And,
                     is_ready(coder.world, goal.this, Some(ACTIVE)),
                     test.clone(),
@@ -133,6 +133,7 @@ impl Quests<'_> {
         plain: Option<RoutineId>,
     ) -> Option<RoutineId> {
         let topics = topics(linker, npc, body);
+        self.add_talk_leads(linker, npc, &topics);
         let routines = self.routines.as_ref().filter(|_| !topics.is_empty())?;
         let goto = |coder: &mut Coder<'_>, dialogue: Option<RoutineId>, span| {
             coder.pass(
@@ -164,12 +165,11 @@ impl Quests<'_> {
     }
 }
 
-/// The quests and then the tasks that an NPC has a dialogue for.
-fn topics(
-    linker: &mut Linker<'_>,
-    npc: EntityRef,
-    body: Json<'_>,
-) -> Vec<(EntityRef, Option<RoutineId>, Span)> {
+/// A quest or a task that an NPC lists, with its dialogue and where it is listed.
+pub(super) type Topic = (EntityRef, Option<RoutineId>, Span);
+
+/// The quests come first.
+fn topics(linker: &mut Linker<'_>, npc: EntityRef, body: Json<'_>) -> Vec<Topic> {
     let mut topics = Vec::new();
     for (list, key, kind) in
         [("Quests", "Quest Name", EntityKind::Quest), ("Tasks", "Task Name", EntityKind::Task)]

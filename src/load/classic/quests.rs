@@ -43,7 +43,8 @@ pub(super) struct Goal<'a> {
 
 pub(super) enum Mission {
     None,
-    Holds(Expr),
+    /// The test, and the item or room that it is about.
+    Holds(Expr, EntityRef),
     Meet(EntityId),
     Never,
 }
@@ -118,6 +119,7 @@ impl<'a> Quests<'a> {
                 self.goals[position].opens.extend(roots);
             }
         }
+        self.add_leads(&mut linker.world);
         self.routines = Some(Routines::write(linker, self));
         linker.report.dialect = Dialect::Modern;
     }
@@ -200,9 +202,11 @@ fn mission(linker: &mut Linker<'_>, json: Json<'_>) -> Option<Mission> {
     let target = linker.report.required_id(json, "mission", "Target Name")?;
     match &*fold(&kind) {
         "meet npc" => Some(Mission::Meet(find(linker, EntityKind::Npc, target)?.index)),
-        "collect item" => Some(Mission::Holds(holds(find(linker, EntityKind::Item, target)?))),
+        "collect item" => {
+            find(linker, EntityKind::Item, target).map(|item| Mission::Holds(holds(item), item))
+        }
         "visit room" => find(linker, EntityKind::Room, target)
-            .map(|room| Mission::Holds(has_moved_into(linker, room))),
+            .map(|room| Mission::Holds(has_moved_into(linker, room), room)),
         "kill npc" => {
             find(linker, EntityKind::Npc, target);
             linker.report.warn(

@@ -10,6 +10,7 @@ use crate::world::{ATTR, Builtin, Expr, Op, Roll, Value};
 impl Coder<'_> {
     pub(super) fn set(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Op> {
         let (start, mentions) = (cursor.position(), self.mention_count());
+        let early = self.early_uses.len();
         let mut target = self.term(cursor, &[])?;
         let is_flag = is_entity(&target) && cursor.token == Token::Name;
         if is_flag {
@@ -22,6 +23,12 @@ impl Coder<'_> {
             cursor.eat("=");
             self.expression(cursor)?
         };
+        // In `set chiar flipped`, the second name is wrong only if the first is right.
+        if let (Expr::Local(local), Expr::Local(_), [.., first, second]) =
+            (&target, &value, &mut self.early_uses[early..])
+        {
+            second.excuse = Some(first.local).filter(|first| first == local);
+        }
         Ok(Op::Set { target, value })
     }
 

@@ -44,8 +44,7 @@ pub struct Coder<'w> {
     routine: Routine,
     /// Each local, and whether it has been declared yet.
     locals: FxHashMap<Arc<str>, (LocalId, bool)>,
-    /// Uses of names that are wrong unless a later block declares them as locals.
-    early_uses: Vec<(LocalId, Span)>,
+    early_uses: Vec<names::EarlyUse>,
     loops: Vec<flow::Loop>,
     /// For each sequence that is being compiled, the jumps that leave it.
     sequences: Vec<Vec<Pc>>,

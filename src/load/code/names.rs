@@ -17,6 +17,17 @@ pub const THINGS: &[EntityKind] = &[EntityKind::Item, EntityKind::Npc];
 /// What things are usually in.
 pub const PLACES: &[EntityKind] = &[EntityKind::Room, EntityKind::Npc];
 
+/// The bytes in which an id without quotes is looked for, so that a long text is not read again and again.
+const LONGEST_BARE_ID: usize = 256;
+
+/// A use of a name that is wrong unless a later block declares it as a local.
+pub(super) struct EarlyUse {
+    pub local: LocalId,
+    span: Span,
+    /// If this other name is wrong too, only that one is reported.
+    pub excuse: Option<LocalId>,
+}
+
 impl Coder<'_> {
     /// Finds or makes the local of this name.
     pub fn declare(&mut self, name: Text<'_>) -> LocalId {
@@ -63,9 +74,13 @@ impl Coder<'_> {
 
     /// Reports the names used so far that no block has made a local of.
     pub fn settle_names(&mut self) {
-        for (id, span) in std::mem::take(&mut self.early_uses) {
-            let name = self.routine.locals[id.index()].clone();
-            if self.local(&name).is_none() {
+        for EarlyUse { local, span, excuse } in std::mem::take(&mut self.early_uses) {
+            let is_wrong = |id: LocalId| self.local(&self.routine.locals[id.index()]).is_none();
+            if excuse.is_some_and(is_wrong) {
+                continue;
+            }
+            let name = self.routine.locals[local.index()].clone();
+            if is_wrong(local) {
                 self.unknown_name(&name, span);
             } else if let Some(mentions) = &mut self.report.mentions {
                 let symbol =
@@ -89,10 +104,8 @@ impl Coder<'_> {
             .chain(Builtin::NAMED.iter().map(|named| named.0))
             .chain(["true", "false", "nil"])
             .chain(world.entities.iter().map(|entity| entity.this.id.as_str()));
-        let mut hint = self.report.suggest(name, known);
-        if hint.is_empty() {
-            hint = ": declare it in `variables` or with `let`, or put text in single quotes".into();
-        }
+        let advice = "define it, declare it in `variables` or with `let`, or put text in quotes";
+        let hint = self.report.suggest_or(name, known, advice);
         self.report.error(
             "unknown-name",
             span,
@@ -113,7 +126,7 @@ impl Coder<'_> {
         let kinds = if cursor.word() == "has" { PLACES } else { kinds };
         Ok(self.known(name, kinds).unwrap_or_else(|| {
             let id = self.slot(&name, false);
-            self.early_uses.push((id, name.span()));
+            self.early_uses.push(EarlyUse { local: id, span: name.span(), excuse: None });
             Expr::Local(id)
         }))
     }
@@ -213,8 +226,10 @@ impl Coder<'_> {
     ) -> Parsed<Expr> {
         // An id need not be a plain name, as `rusty-key` and `great hall` are not.
         let is_id = |id: &str| kinds.iter().any(|&kind| self.world.find_entity(kind, id).is_some());
-        let rest = cursor.rest().trimmed();
-        let ids = [rest, rest.split_word().0];
+        let rest = cursor.rest();
+        let rest = rest.before(rest.floor_char_boundary(LONGEST_BARE_ID)).trimmed();
+        let enclosed = rest.before(rest.find([',', ')', ']', '}']).unwrap_or(rest.len())).trimmed();
+        let ids = [rest, enclosed, enclosed.split_word().0];
         if let Some(id) = ids.iter().find(|id| id.len() > cursor.word().len() && is_id(id)) {
             return Ok(self.entity_of(kinds, cursor.take_bytes(id.len())));
         }

@@ -163,11 +163,9 @@ impl Coder<'_> {
         let name =
             self.id(cursor, "the name of an event", |name| world.find_event(name).is_some())?;
         let Some(id) = world.find_event(&name.meaning()) else {
-            let mut hint =
-                self.report.suggest(&name, world.events.iter().map(|event| &*event.name));
-            if hint.is_empty() {
-                hint = ": add it to `events`, or make this a `wild` option".into();
-            }
+            let events = world.events.iter().map(|event| &*event.name);
+            let advice = "add it to `events`, or make this a `wild` option";
+            let hint = self.report.suggest_or(&name, events, advice);
             self.report.error(
                 "unknown-event",
                 name.span(),

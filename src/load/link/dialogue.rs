@@ -7,14 +7,14 @@ use crate::load::classic;
 use crate::load::code::{Coder, Draft, voice};
 use crate::load::json::{Json, Text};
 use crate::load::{Role, SymbolKind};
-use crate::source::{Digest, Severity, fold};
+use crate::source::{Digest, fold};
 use crate::world::{EntityRef, Op, OptionKind, Pc, RoutineId, Speech};
 
-struct Node<'a> {
+pub struct Node<'a> {
     id: Text<'a>,
-    body: Json<'a>,
+    pub body: Json<'a>,
     /// Each edge that starts here, with the position of the node that it leads to.
-    edges: Vec<(Json<'a>, usize)>,
+    pub edges: Vec<(Json<'a>, usize)>,
 }
 
 impl Linker<'_> {
@@ -26,6 +26,7 @@ impl Linker<'_> {
             self.report.warn("empty-dialogue", graph.opening(), message);
             return None;
         }
+        classic::check_takings(self.report, &nodes);
         Some(self.routine(&format!("{}.{name}", npc.id), graph.span(), |coder| {
             let (mut starts, mut jumps) = (Vec::with_capacity(nodes.len() + 1), Vec::new());
             for node in &nodes {
@@ -69,13 +70,10 @@ impl Linker<'_> {
             let [from, to] = ["from_id", "to_id"].map(|key| {
                 let id = self.report.required_id(edge, "edge", key)?;
                 let Some(&position) = positions.get(&fold(&id)) else {
-                    let hint = self.report.suggest(&id, nodes.iter().map(|node| node.id.as_str()));
-                    self.report.add(
-                        Severity::Error,
-                        "unknown-id",
-                        id.span(),
-                        format!("this dialogue has no node {id}{hint}"),
-                    );
+                    let ids = nodes.iter().map(|node| node.id.as_str());
+                    let hint = self.report.suggest_or(&id, ids, "add it to `nodes`");
+                    let message = format!("this dialogue has no node {id}{hint}");
+                    self.report.error("unknown-id", id.span(), message);
                     return None;
                 };
                 self.report.mention_in(
@@ -132,7 +130,8 @@ fn offer(coder: &mut Coder<'_>, node: &Node<'_>, nodes: &[Node<'_>], jumps: &mut
         drafts.push(Draft::new(OptionKind::Fallback, "fallback", span));
         leads.push((span, nodes.len()));
     }
-    coder.wait(node.id.as_str().into(), span, drafts, |coder, index| {
+    // The wait is at its first edge, so that a breakpoint on the node stops on arrival.
+    coder.wait(node.id.as_str().into(), node.edges[0].0.span(), drafts, |coder, index| {
         let (span, to) = leads[index];
         jumps.push((coder.jump_ahead(span), to));
     });

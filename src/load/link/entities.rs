@@ -6,7 +6,7 @@ use super::Linker;
 use crate::load::classic::Quests;
 use crate::load::fields::phrase;
 use crate::load::json::{Json, Text};
-use crate::load::sections::{Definition, Sections, is_section};
+use crate::load::sections::{Definition, Sections, is_classic_entry, is_section};
 use crate::load::{Role, SymbolKind};
 use crate::source::{Severity, Span, fold, nearest};
 use crate::world::{ATTR, Dialect, Entity, EntityId, EntityKind, EntityRef, Exit, Expr};
@@ -138,7 +138,7 @@ impl Linker<'_> {
             "hidden" | "portable" | "can_enter" => _ = self.report.flag_at(body, &key),
             "aliases" => _ = self.report.folded_at(body, &key),
             "__type" => self.report.unknown_type(json),
-            _ if DESCRIPTIONS.iter().any(|key| json.get(key).is_some())
+            _ if is_classic_entry(json)
                 || is_section(&key) && key.starts_with(char::is_uppercase) =>
             {
                 let message = format!(

@@ -20,6 +20,8 @@ use super::sections::Sections;
 use crate::source::{Sources, Span, fold};
 use crate::world::{Entity, EntityId, Routine, RoutineId, World};
 
+pub use dialogue::Node;
+
 pub struct Linker<'a> {
     pub world: World,
     pub report: &'a mut Report,
