@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod diagnostics;
 #[cfg(unix)]
 mod picture;
 #[cfg(unix)]
