@@ -1,6 +1,7 @@
 //! The command line: its arguments, and one module for each subcommand.
 
 mod check;
+mod explore;
 mod map;
 mod new;
 mod run;
@@ -82,6 +83,8 @@ enum Job {
     Schema,
     /// Run the playthroughs in a world's `tests` folder
     Test(test::Options),
+    /// Search every way to play, for endings, faults, softlocks and content that never runs
+    Explore(explore::Options),
     /// Print a script that completes Clew's arguments in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -148,6 +151,7 @@ fn dispatch(Cli { world, sample, fresh, listen, story, job }: Cli) -> anyhow::Re
             writeln!(io::stdout(), "{:#}", language::schema())?;
             Ok(Verdict::Fine)
         }
+        Job::Explore(options) => explore::run(&options, settings),
         Job::Test(options) => test::run(&options, settings),
         Job::Completions { shell } => {
             let mut script = Vec::new();

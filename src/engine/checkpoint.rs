@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::state::{Frame, Phase, State};
+use super::state::{Phase, State};
 use super::{Machine, Observer, Place, Recorded, Refusal, Store, Unobserved};
 use crate::script::Flow;
 
@@ -35,23 +35,21 @@ impl Checkpoint {
     }
 
     /// The changes that restoring replays, if the story waits inside Lua.
-    pub fn replayed(&self) -> Option<&imbl::Vector<Recorded>> {
-        self.since.as_ref()
+    pub fn replayed(&self) -> impl Iterator<Item = &Recorded> {
+        self.since.iter().flatten()
     }
 
-    /// Hashes where the story is, and its locals: everything but the store and what is replayed.
+    /// A copy with other values. Its wait is worked out afresh when it is restored and run.
+    pub fn with_store(&self, store: Store) -> Self {
+        let state = State { store, phase: Phase::Running, ..self.state.clone() };
+        Self { state, since: self.since.clone() }
+    }
+
+    /// Hashes everything but the store.
     pub fn hash_position(&self, hasher: &mut impl Hasher) {
-        for frame in &self.state.frames {
-            match frame {
-                Frame::Block(frame) => {
-                    (frame.routine.id, frame.pc, frame.progress, frame.context, &frame.locals)
-                        .hash(hasher);
-                }
-                Frame::Task(task) => task.hash(hasher),
-                Frame::Lua => {}
-            }
-        }
-        (std::mem::discriminant(&self.state.phase), self.state.ending).hash(hasher);
+        self.state.hash_frames(hasher, |hasher, local| local.value.hash(hasher));
+        (&self.state.forced_rolls, &self.state.fired).hash(hasher);
+        self.replayed().for_each(|recorded| recorded.change.hash(hasher));
     }
 }
 

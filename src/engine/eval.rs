@@ -229,7 +229,13 @@ impl<'a> Eval<'a> {
         match (self.value(base)?, operators::as_name(index)) {
             (Value::List(items), _) => Ok(items[operators::position(index, items.len())?].clone()),
             (Value::Map(map), Some(key)) => Ok(map.get(key).cloned().unwrap_or_default()),
-            (owner, Some(name)) => self.member(base, &owner, attribute_name(name)?),
+            (owner, Some(name)) => {
+                let name = attribute_name(name)?;
+                if let Some(entity) = self.machine.any_entity(&owner) {
+                    self.machine.glance_at_attribute(entity.index, name);
+                }
+                self.member(base, &owner, name)
+            }
             (owner, None) => mistake(format!(
                 "cannot look up {}, because {}",
                 described(index),
@@ -240,7 +246,7 @@ impl<'a> Eval<'a> {
 
     fn binary(&self, op: BinaryOp, left: &Expr, right: &Expr) -> Attempt<Value> {
         if op == BinaryOp::Has && matches!(left, Expr::Builtin(Builtin::Inventory)) {
-            return Ok(self.machine.is_in(&self.value(right)?, EntityId::PLAYER).into());
+            return Ok(self.holds_thing(EntityId::PLAYER, right, &self.value(right)?));
         }
         let a = self.value(left)?;
         match op {
@@ -251,7 +257,7 @@ impl<'a> Eval<'a> {
         }
         let b = self.value(right)?;
         if let (BinaryOp::Has, Value::Entity(place)) = (op, &a) {
-            return Ok(self.machine.is_in(&b, place.index).into());
+            return Ok(self.holds_thing(place.index, right, &b));
         }
         match operators::apply(op, &a, &b, self.meter)? {
             Some(made @ (Value::Str(_) | Value::List(_))) => self.built(made),
@@ -263,6 +269,13 @@ impl<'a> Eval<'a> {
                 self.is(right, &b)
             )),
         }
+    }
+
+    fn holds_thing(&self, place: EntityId, expr: &Expr, thing: &Value) -> Value {
+        if !matches!(expr, Expr::Const(Value::Entity(_))) {
+            self.machine.glance_at_location(thing);
+        }
+        self.machine.is_in(thing, place).into()
     }
 
     fn join(&self, parts: &[Expr]) -> Attempt<Value> {

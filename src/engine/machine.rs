@@ -1,5 +1,6 @@
 //! The machine that plays a story, and what can be asked of it at a glance.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use super::lua::{FinishedCall, LiveCall};
 use super::meter::Meter;
 use super::state::{Context, Frame, Phase, State, Waiting};
 use super::trouble::Attempt;
-use super::{Fault, Key, Output, Place, Question, Settings, Status, Store};
+use super::{Fault, Glance, Key, Output, Place, Question, Settings, Status, Store};
 use crate::script::Runtime;
 use crate::source::{Digest, Span};
 use crate::world::{EntityId, EntityRef, EventId, Value, Voice, World};
@@ -31,6 +32,8 @@ pub struct Machine {
     pub(super) output: Vec<Output>,
     /// Digests of the outputs that are to be dropped, because they were heard before a save.
     pub(super) muted: Vec<u64>,
+    /// Kept only for a search.
+    pub(super) glances: RefCell<Option<Vec<Glance>>>,
 }
 
 impl Machine {
@@ -49,6 +52,7 @@ impl Machine {
             here: Place::Block(Span::default()),
             output: Vec::new(),
             muted: Vec::new(),
+            glances: RefCell::default(),
         }
     }
 

@@ -24,6 +24,7 @@ mod record;
 mod rooms;
 mod run;
 mod save;
+mod search;
 mod state;
 mod store;
 #[cfg(test)]
@@ -45,5 +46,6 @@ pub use obstacle::{Obstacle, Reading};
 pub use output::*;
 pub use record::*;
 pub use save::Save;
+pub use search::{Glance, Local};
 pub use store::{Key, Store};
 pub use trouble::{Refusal, RefusalCode};

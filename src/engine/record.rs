@@ -42,7 +42,7 @@ pub struct Pause {
     pub trail: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
     Choice(Choice),
@@ -61,7 +61,7 @@ pub enum Change {
     Roll(Value),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Choice {
     pub key: Arc<OptionKey>,
     /// The value of its `for`.

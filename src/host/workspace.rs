@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::{ReloadState, saves};
+use crate::analysis::explore::Explorer;
 use crate::analysis::lints::add_lints;
-use crate::debug::{Answer, Command, Memory, Session, Verb};
+use crate::debug::{Answer, Command, Memory, Session, Verb, place_named};
 use crate::engine::{Line, Refusal, RefusalCode, Settings};
 use crate::files::{self, ReadError, WorldFiles};
 use crate::load::Loader;
@@ -140,6 +141,7 @@ impl Workspace {
                 session.load(saves::read(path)?, &format!("load {}", path.display()));
                 Ok(())
             }),
+            (Verb::Reach, place) => self.reach(place),
             (Verb::Record, name) => self.record(name),
             (Verb::Quit, _) => {
                 self.has_quit = true;
@@ -147,6 +149,21 @@ impl Workspace {
             }
             _ => self.session()?.command(command),
         }
+    }
+
+    /// Searches for a way to a line, and plays it. An interrupt ends the search.
+    fn reach(&mut self, place: &str) -> Result<Answer, Refusal> {
+        let machine = self.session()?.machine();
+        let (world, settings) = (machine.world().clone(), machine.settings());
+        let route = Explorer::new(&world, settings, &self.interrupt)
+            .reach(place_named(&world, place)?)
+            .map_err(|why| RefusalCode::BadCommand.because(why.to_string()))?;
+        self.session()?.follow(&route)?;
+        Ok(Answer::text(match route.lines() {
+            lines if lines.is_empty() => "Reached in the story's opening.".into(),
+            lines if lines.len() > 8 => format!("Reached after {} inputs and rolls.", lines.len()),
+            lines => format!("Reached by {}.", lines.join(" > ")),
+        }))
     }
 
     /// `None` if the files are as they were.

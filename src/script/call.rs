@@ -1,12 +1,13 @@
 //! Starts, resumes and inspects calls.
 
 use std::cell::RefCell;
+use std::hash::Hasher;
 use std::rc::Rc;
 
 use super::raw::Activation;
 use super::scripts::Scripts;
 use super::worker::{Run, Worker};
-use super::{Failure, Stack, Stopped, Story, inspect};
+use super::{Failure, Stack, Stopped, Story, fingerprint, inspect};
 use crate::source::{FileId, Sources};
 use crate::world::Value;
 
@@ -82,6 +83,12 @@ impl Call {
     /// The frames of a stopped or failed call. It runs no script code and changes nothing.
     pub fn inspect(&mut self) -> Stack {
         self.live.as_ref().map(|(worker, _)| worker.look(inspect::stack)).unwrap_or_default()
+    }
+
+    /// Hashes a call that waits, and tells whether all of its state could be.
+    pub fn fingerprint(&self, hasher: &mut impl Hasher) -> bool {
+        let worker = self.live.as_ref().map(|(worker, _)| worker);
+        worker.and_then(|worker| worker.look(|vm| fingerprint::hash(vm, hasher))).is_some()
     }
 
     /// The locals and upvalues of a frame (0 is innermost) that are story values.

@@ -12,6 +12,7 @@ mod context;
 mod convert;
 mod entry;
 mod failure;
+mod fingerprint;
 mod handle;
 mod inspect;
 mod inspection;

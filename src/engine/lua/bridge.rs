@@ -5,7 +5,7 @@ use crate::engine::eval::{Eval, attribute_name};
 use crate::engine::meter::Meter;
 use crate::engine::state::Context;
 use crate::engine::trouble::{Attempt, Trouble, mistake, quoted};
-use crate::engine::{Key, Machine, Observer, Place};
+use crate::engine::{Glance, Key, Machine, Observer, Place};
 use crate::script::{Dice, Flow, Line, Role, Story, StoryError, StoryResult};
 use crate::source::{FileId, did_you_mean, fold};
 use crate::world::{EntityId, EntityKind, EntityRef, Value};
@@ -108,7 +108,9 @@ impl Story for Bridge<'_> {
     }
 
     fn variable(&mut self, name: &str) -> StoryResult<Value> {
-        Ok(self.machine().get(self.variable_key(name)?))
+        let key = self.variable_key(name)?;
+        self.machine().glance(Glance::Value(key));
+        Ok(self.machine().get(key))
     }
 
     fn set_variable(&mut self, name: &str, value: Value) -> StoryResult<()> {
@@ -121,7 +123,9 @@ impl Story for Bridge<'_> {
     }
 
     fn attribute(&mut self, entity: EntityRef, name: &str) -> StoryResult<Value> {
-        Ok(self.machine().attribute(entity, attribute_name(name)?))
+        let name = attribute_name(name)?;
+        self.machine().glance_at_attribute(entity.index, name);
+        Ok(self.machine().attribute(entity, name))
     }
 
     fn set_attribute(&mut self, entity: EntityRef, name: &str, value: Value) -> StoryResult<()> {
@@ -132,6 +136,7 @@ impl Story for Bridge<'_> {
 
     fn attribute_names(&mut self, entity: EntityRef) -> Vec<String> {
         let machine = self.machine();
+        machine.glance(Glance::Attributes(entity.index));
         let names = machine.state.store.attribute_names(&machine.world, entity.index);
         names.iter().map(|name| name.to_string()).collect()
     }
@@ -170,6 +175,7 @@ impl Story for Bridge<'_> {
 
     fn has(&mut self, item: &Value) -> StoryResult<bool> {
         let item = self.machine().as_entity(item, &[EntityKind::Item])?;
+        self.machine().glance_at_location(&item.into());
         Ok(self.machine().is_in(&item.into(), EntityId::PLAYER))
     }
 
@@ -183,6 +189,7 @@ impl Story for Bridge<'_> {
         let Access::Look(machine, _) = self.access else {
             return self.act(|machine, observer| machine.roll(stream, dice, observer));
         };
+        machine.glance(Glance::Dice);
         let count = machine.get(Key::Rolls(stream)).as_int().unwrap_or(0).unsigned_abs()
             + self.scratch_rolls;
         self.scratch_rolls += 1;

@@ -16,7 +16,7 @@ mod native;
 mod state;
 mod vm;
 
-pub use activation::Activation;
+pub use activation::{Activation, Origin};
 pub use fiber::{Fiber, Link, Progress};
 pub use heap::Heap;
 pub use native::{Exit, Native, Outcome, upvalue};
