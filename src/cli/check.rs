@@ -86,7 +86,12 @@ fn show(diagnostics: &[Diagnostic], sources: &Sources, out: &mut impl Write) -> 
             diagnostic.related.as_ref().map(|(span, label)| Excerpt::new(sources, *span, label));
         let message = level.title(&title).id(diagnostic.code).snippet(main.snippet(level));
         let message = message.snippets(related.iter().map(|it| it.snippet(Level::Info)));
-        writeln!(out, "{}\n", Renderer::styled().term_width(4 * MARGIN).render(message))?;
+        let text = Renderer::styled().term_width(4 * MARGIN).render(message).to_string();
+        writeln!(
+            out,
+            "{}\n",
+            related.iter().chain([&main]).fold(text, |text, it| it.place(&text))
+        )?;
     }
     match diagnostics.len().saturating_sub(MOST_SHOWN) {
         0 => Ok(()),
@@ -98,6 +103,7 @@ fn show(diagnostics: &[Diagnostic], sources: &Sources, out: &mut impl Write) -> 
 struct Excerpt {
     origin: String,
     line: usize,
+    column: u32,
     text: String,
     marked: Range<usize>,
     label: String,
@@ -117,10 +123,18 @@ impl Excerpt {
         Self {
             origin: printable(&at.file).into(),
             line: at.line as usize,
+            column: at.column,
             marked: before.len()..before.len() + marked.len(),
             text: format!("{before}{marked}{after} "),
             label: printable(label).into(),
         }
+    }
+
+    /// The renderer counts columns in the excerpt, which may start late in its line.
+    fn place(&self, rendered: &str) -> String {
+        let at = |column| format!("{}:{}:{column}\n", self.origin, self.line);
+        let counted = self.text[..self.marked.start].chars().count() as u32 + 1;
+        rendered.replacen(&at(counted), &at(self.column), 1)
     }
 
     fn snippet(&self, level: Level) -> Snippet<'_> {

@@ -65,20 +65,25 @@ impl Session {
             };
             return self.remark_at(listing.span, &format!("`{signature}` is {state}"));
         };
-        self.remark_at(listing.span, &format!("`{signature}` is hidden"));
+        // A player can still type a command, and is told that it does not work.
+        let state = if listing.kind == ListingKind::Command { "blocked" } else { "hidden" };
+        self.remark_at(listing.span, &format!("`{signature}` is {state}"));
         self.explain_obstacle(obstacle);
     }
 
     fn explain_obstacle(&mut self, obstacle: &Obstacle) {
-        match obstacle.clause {
-            Some(_) => {
-                self.remark_at(obstacle.clause, &format!("  because `{}` is false", obstacle.cause))
-            }
-            None => self.remark(format!("  because {}", obstacle.cause)),
-        }
-        for reading in &obstacle.readings {
-            if reading.to_string() != obstacle.cause {
-                self.remark(format!("  {reading}"));
+        let readings: Vec<_> = obstacle.readings.iter().map(ToString::to_string).collect();
+        // Where the clause is a lone name, its value says it all.
+        let lone = readings.iter().find(|it| it.starts_with(&format!("{} is ", obstacle.cause)));
+        let cause = match (lone, obstacle.clause) {
+            (Some(reading), _) => reading.clone(),
+            (None, Some(_)) => format!("`{}` is false", obstacle.cause),
+            (None, None) => obstacle.cause.clone(),
+        };
+        self.remark_at(obstacle.clause, &format!("  because {cause}"));
+        for (reading, text) in obstacle.readings.iter().zip(readings) {
+            if text != cause {
+                self.remark(format!("  {text}"));
             }
             reading.key.inspect(|&key| self.list_setters(key));
         }

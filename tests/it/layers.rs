@@ -21,7 +21,8 @@ const PRIVILEGES: [(&str, &[&str]); 6] = [
 /// The module's files with their code, leaving out comments and tests.
 fn code_of(module: &str) -> impl Iterator<Item = (String, String)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(module);
-    let is_test = |entry: &walkdir::DirEntry| entry.file_name().to_string_lossy().starts_with("test");
+    let is_test =
+        |entry: &walkdir::DirEntry| entry.file_name().to_string_lossy().starts_with("test");
     let entries = walkdir::WalkDir::new(folder).into_iter().filter_entry(move |it| !is_test(it));
     let paths = entries.map(|entry| entry.unwrap().into_path());
     paths.filter(|path| path.extension().is_some_and(|it| it == "rs")).map(|path| {

@@ -2,7 +2,10 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod command;
 mod diagnostics;
+mod headless;
+mod layers;
 #[cfg(unix)]
 mod picture;
 #[cfg(unix)]

@@ -32,7 +32,7 @@ fn why_explains_exits_and_things_out_of_reach() {
     );
     assert_holds(
         &author.type_in(":why n"),
-        &["`go north` is hidden", "key.location is b", "portable"],
+        &["`go north` is blocked", "key.location is b", "portable"],
     );
     assert_holds(&author.type_in(":why take key"), &["not in the room", "key.location is b"]);
     assert_holds(
