@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::analysis::explore::Kind;
 use crate::analysis::playthrough::Failure;
 use crate::debug::{AnswerLine, BranchId, Moment, Route, StoryView};
 use crate::source::{Diagnostic, Location, Sources};
@@ -19,6 +20,8 @@ pub enum Request {
     FilesChanged,
     /// Search every way to play, in the background.
     Explore,
+    /// End that search, and keep what it has found.
+    CancelSearch,
     /// Run the playthroughs in the background.
     RunTests,
     /// Play from the start, as a new branch: a finding, or a failing test.
@@ -96,11 +99,10 @@ pub struct SearchView {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FindingView {
-    /// `fault`, `softlock`, `unwinnable`, `unreached`, or an ending's status.
-    pub kind: &'static str,
+    pub kind: Kind,
     pub message: String,
     pub location: Option<Location>,
-    /// For [`Request::Play`]. Content that never runs has none.
+    /// For [`Request::Play`]. Some content that never runs has none.
     pub route: Option<Route>,
 }
 

@@ -3,6 +3,7 @@
 pub mod atomic;
 mod folders;
 mod game;
+mod jobs;
 pub mod lines;
 mod messages;
 mod playthroughs;

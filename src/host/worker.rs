@@ -11,11 +11,12 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 
 use super::game::{Deed, Game, News};
+use super::jobs::{Bulletin, Jobs};
 use super::remembered::Remembered;
 use super::watcher::Watcher;
 use super::{Outcome, Request, Update, View, Workspace};
 use crate::debug::Answer;
-use crate::engine::{Refusal, RefusalCode, Settings};
+use crate::engine::{Refusal, Settings};
 use crate::files::{self, WorldFiles};
 
 /// An editor's save is several events, which are given this long to finish.
@@ -23,7 +24,7 @@ const SETTLING: Duration = Duration::from_millis(20);
 /// The timeline is stored this long after it changes, so that a kill loses little.
 const STORING: Duration = Duration::from_secs(3);
 /// Room for the deepest nesting that the limits allow.
-const STACK_BYTES: usize = 32 << 20;
+pub(super) const STACK_BYTES: usize = 32 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct WorkerOptions {
@@ -45,6 +46,7 @@ pub(super) enum Message {
     Request(Request),
     FilesTouched,
     Game(News),
+    Job(Bulletin),
     Stop,
 }
 
@@ -83,7 +85,7 @@ impl Worker {
         let _ = self.inbox.send(Message::Request(request));
     }
 
-    /// Pauses a running story where it is, or else cancels a search.
+    /// Pauses a running story where it is, or ends the search of a `reach`.
     pub fn interrupt(&self) {
         self.interrupt.store(true, Ordering::Relaxed);
     }
@@ -112,6 +114,7 @@ struct Service {
     workspace: Workspace,
     outbox: Sender<Update>,
     interrupt: Arc<AtomicBool>,
+    jobs: Jobs,
     watcher: Option<Watcher>,
     remembered: Option<Remembered>,
     read_at: Option<Instant>,
@@ -164,6 +167,7 @@ impl Service {
             workspace,
             outbox,
             interrupt,
+            jobs: Jobs::new(inbox.clone()),
             watcher,
             remembered,
             read_at,
@@ -201,6 +205,7 @@ impl Service {
                     self.read_at = self.read_at.or(Some(Instant::now() + SETTLING))
                 }
                 Ok(Message::Game(news)) => self.hear_game(news),
+                Ok(Message::Job(bulletin)) => self.hear_job(bulletin),
                 Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return self.store(),
                 Err(RecvTimeoutError::Timeout) => self.serve_game(),
             }
@@ -218,6 +223,7 @@ impl Service {
                 self.notify(outcome(reloaded));
             }
             self.post(Update::Working(false));
+            self.run_jobs(Jobs::test_if_changed);
         }
         if self.show_at.take_if(|at| *at <= now).is_some() {
             self.show_game();
@@ -237,11 +243,26 @@ impl Service {
             Request::Jump(branch, moment) => workspace.with_session(|it| it.jump(branch, moment)),
             Request::Play(route) => workspace.with_session(|it| it.follow(&route)),
             Request::FilesChanged => self.reload_if_changed().unwrap_or(Ok(Answer::default())),
-            Request::Explore | Request::RunTests => {
-                RefusalCode::BadCommand.refuse("That cannot be done here.")
-            }
+            Request::Explore => self.jobs.explore(workspace),
+            Request::CancelSearch => Ok(self.jobs.cancel_search()),
+            Request::RunTests => self.jobs.run_tests(workspace),
         };
         if self.workspace.has_quit() { Outcome::Quit } else { outcome(answer) }
+    }
+
+    fn hear_job(&mut self, bulletin: Bulletin) {
+        let notice = self.jobs.hear(bulletin).map(Answer::text);
+        self.post_view();
+        self.notify(outcome(Ok(notice.unwrap_or_default())));
+    }
+
+    /// For jobs that the author did not ask for. A world that has never loaded has none.
+    fn run_jobs(&mut self, start: fn(&mut Jobs, &mut Workspace) -> Result<(), Refusal>) {
+        if self.workspace.session().is_ok()
+            && let Err(refusal) = start(&mut self.jobs, &mut self.workspace)
+        {
+            self.notify(Outcome::Refused(refusal.message));
+        }
     }
 
     fn reload_if_changed(&mut self) -> Option<Result<Answer, Refusal>> {
@@ -254,6 +275,7 @@ impl Service {
 
     /// The story is shown first, so that the author never waits for lints.
     fn publish(&mut self) {
+        self.run_jobs(Jobs::follow_reload);
         self.post_view();
         if self.workspace.lint() {
             self.post_view();
@@ -276,7 +298,9 @@ impl Service {
             story,
             reload,
             game: self.game.as_ref().map(Game::view),
-            ..View::default()
+            tests: self.jobs.tests.clone(),
+            coverage: self.jobs.coverage.clone(),
+            search: self.jobs.search.clone(),
         })));
         self.store_at.get_or_insert(Instant::now() + STORING);
     }

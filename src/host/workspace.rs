@@ -11,7 +11,7 @@ use crate::debug::{Answer, Command, Memory, Session, Verb, place_named};
 use crate::engine::{Line, Refusal, RefusalCode, Settings};
 use crate::files::{self, ReadError, WorldFiles};
 use crate::load::Loader;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, SourceFile};
 use crate::world::World;
 
 pub struct Workspace {
@@ -72,6 +72,16 @@ impl Workspace {
     /// As last read, which is newer than the story if they have errors.
     pub fn files(&self) -> &WorldFiles {
         &self.files
+    }
+
+    pub(super) fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    pub(super) fn playthroughs(&self) -> Result<Vec<SourceFile>, Refusal> {
+        files::playthroughs(&self.path).map_err(|cause| {
+            RefusalCode::BadFile.because(format!("The playthroughs were not run: {cause}."))
+        })
     }
 
     pub fn diagnostics(&self) -> &Arc<[Diagnostic]> {

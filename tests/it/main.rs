@@ -13,3 +13,4 @@ mod pty;
 mod samples;
 #[cfg(unix)]
 mod studio;
+mod testing;

@@ -54,6 +54,16 @@ fn their_playthroughs_pass() {
 }
 
 #[test]
+fn each_can_be_won_and_only_the_cellar_has_findings() {
+    for (name, folder) in worlds() {
+        let report = report(&folder, "explore");
+        let planted = if name == "cellar" { &["fault", "softlock", "unreached"][..] } else { &[] };
+        assert_eq!(fields(&report, "findings", "kind"), planted, "{name}");
+        assert!(fields(&report, "endings", "status").contains(&"won".into()), "{name}");
+    }
+}
+
+#[test]
 fn new_never_overwrites() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("story.json"), "mine").unwrap();

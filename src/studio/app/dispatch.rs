@@ -125,7 +125,7 @@ impl App {
                 self.stage.focus = Focus::Pane;
             }
             _ if self.panes.answer.is_open() => self.close_answer(),
-            _ if self.is_searching() => self.link.interrupt(),
+            _ if self.is_searching() => self.request(Request::CancelSearch),
             _ => self.stage.is_zoomed = false,
         }
     }
@@ -146,8 +146,10 @@ impl App {
     }
 
     fn interrupt(&mut self) {
-        if self.link.is_busy() || self.is_searching() {
+        if self.link.is_busy() {
             self.link.interrupt();
+        } else if self.is_searching() {
+            self.request(Request::CancelSearch);
         } else if self.stage.is_typing_a_line() && !self.input.text().is_empty() {
             self.input.set("", "");
         } else {

@@ -132,7 +132,7 @@ impl App {
             Pane::Problems => {
                 let errors = view.diagnostics.partition_point(|it| it.is_error());
                 let findings = view.search.iter().flat_map(|search| search.findings.iter());
-                let serious = findings.filter(|it| crate::studio::panes::is_serious(it)).count();
+                let serious = findings.filter(|it| it.kind.is_serious()).count();
                 (errors + serious, view.diagnostics.len() - errors)
             }
             Pane::Tests => (view.tests.iter().filter(|test| test.failure.is_some()).count(), 0),

@@ -14,7 +14,6 @@ mod tree;
 pub use answer::AnswerPane;
 pub use map::MapPane;
 pub use options::signature;
-pub use problems::is_serious;
 pub use story::StoryPane;
 pub use tree::Tree;
 

@@ -1,6 +1,7 @@
 //! Diagnostics, then what the explorer found.
 
 use super::{Item, Listed, Source, Target, count, hint};
+use crate::analysis::explore::Kind;
 use crate::host::{FindingView, SearchView, View};
 use crate::source::{Diagnostic, Location};
 use crate::studio::keymap::Keymap;
@@ -63,17 +64,14 @@ fn search_item(search: &SearchView) -> Item {
         .into()
 }
 
-pub fn is_serious(finding: &FindingView) -> bool {
-    matches!(finding.kind, "fault" | "softlock" | "unwinnable")
-}
-
 fn finding_item(finding: &FindingView) -> Item {
     let (marker, role) = match finding.kind {
-        _ if is_serious(finding) => (error_marker(), "diagnostic.error"),
-        "unreached" => (warning_marker(), "diagnostic.warning"),
+        kind if kind.is_serious() => (error_marker(), "diagnostic.error"),
+        Kind::Unreached => (warning_marker(), "diagnostic.warning"),
         _ => (Styled::new("ui.success", "✓ "), "ui.success"),
     };
-    let body = Styled::new(role, finding.kind).with("ui.text", format!("  {}", finding.message));
+    let body =
+        Styled::new(role, finding.kind.name()).with("ui.text", format!("  {}", finding.message));
     let item = placed(Row::wrapping(marker, body), finding.location.clone());
     Item { target: finding.route.clone().map_or(item.target, Target::Play), ..item }
 }

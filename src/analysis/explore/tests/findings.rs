@@ -57,9 +57,7 @@ fn a_timer_is_one_softlock_however_the_time_is_spent() {
         {"id": "b", "actions": [{"call": "board", "if": "turns < 3", "sequence": ["wingame"]}]}]}"#,
     );
     let softlocks = report.findings.iter().filter(|it| it.kind == Kind::Softlock);
-    assert_snapshot!(softlocks.map(|it| &*it.message).collect::<Vec<_>>().join("\n"), @r#"
-    Time runs out: after one more input, such as `look`, the story can no longer be won. Now `turns` is 3.
-    "#);
+    assert_snapshot!(softlocks.map(|it| &*it.message).collect::<Vec<_>>().join("\n"), @"Time runs out: after one more input, such as `look`, the story can no longer be won. Now `turns` is 3.");
 }
 
 #[test]
@@ -165,9 +163,7 @@ fn a_runaway_is_a_fault_that_is_not_run_in_every_state() {
     );
     let report = explore_with(&fixture, |it| it.settings.limits.steps = 60_000);
     assert_eq!(report.findings.iter().map(|it| it.kind).collect::<Vec<_>>(), [Kind::Fault]);
-    assert_snapshot!(report.gaps.join("\n"), @r#"
-    The input at world.json:5 runs away, so it was not tried everywhere.
-    "#);
+    assert_snapshot!(report.gaps.join("\n"), @"The input at world.json:5 runs away, so it was not tried everywhere.");
 }
 
 #[test]
@@ -221,7 +217,5 @@ fn reach_stops_before_a_block_or_a_lua_line_or_says_why_it_cannot() {
     let mut machine = Machine::new(world.clone(), Settings::default());
     route.play(&mut machine, &mut Unobserved).unwrap();
     assert_eq!(world.sources.locate(machine.at().unwrap()).to_string(), "f.lua:4");
-    assert_snapshot!(reach("world.json:6").unwrap_err(), @r#"
-    No way of playing reaches world.json:6: the story has 4 states.
-    "#);
+    assert_snapshot!(reach("world.json:6").unwrap_err(), @"No way of playing reaches world.json:6: the story has 4 states.");
 }

@@ -152,7 +152,7 @@ fn an_item_counts_once_it_can_join_a_stock_that_is_read() {
 fn the_report_is_the_same_in_every_run() {
     let dial = |name: &str| {
         format!(
-            r#"{{"option": "{name}", "sequence": ["set {name} ({name} + 1) % 12", "say '{{1 / (a + b + c - 9)}}'"]}}"#
+            r#"{{"option": "{name}", "sequence": ["set {name} ({name} + 1) % 12", "say '{{1 / (a * b * c - 8)}}'"]}}"#
         )
     };
     let fixture = menu(r#""a": 0, "b": 0, "c": 0"#, &["a", "b", "c"].map(dial).join(","));

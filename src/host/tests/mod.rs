@@ -1,5 +1,7 @@
 //! A world in a real folder, behind the session's thread.
 
+mod jobs;
+
 use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -85,7 +87,12 @@ impl Desk {
 
     #[track_caller]
     fn line(&mut self, line: &str) -> String {
-        self.worker.send(Request::Line(line.into()));
+        self.ask(Request::Line(line.into()))
+    }
+
+    #[track_caller]
+    fn ask(&mut self, request: Request) -> String {
+        self.worker.send(request);
         text_of(std::iter::repeat_with(|| self.receive()).flatten().next().unwrap())
     }
 
