@@ -14,3 +14,5 @@ mod samples;
 #[cfg(unix)]
 mod studio;
 mod testing;
+#[cfg(unix)]
+mod tutorial;

@@ -1,55 +1,54 @@
 //! The worlds that come with Clew, as `clew new` writes them.
 
 use std::fs;
-use std::path::Path;
-use std::process::Command;
 
 use serde_json::Value;
-use tempfile::TempDir;
 
-/// Runs the binary in a folder, and gives its exit code and all that it printed.
-pub fn clew(folder: &Path, arguments: &str) -> (i32, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_clew"));
-    let output = command.current_dir(folder).args(arguments.split(' ')).output().unwrap();
-    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    (output.status.code().unwrap(), printed)
-}
+use crate::command::Folder;
 
 /// A copy of each folder of sample_worlds, so that one which is not built in fails.
-fn worlds() -> impl Iterator<Item = (String, TempDir)> {
+fn worlds() -> impl Iterator<Item = (String, Folder)> {
     let entries = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/sample_worlds")).unwrap();
     entries.map(|entry| {
-        let name = entry.unwrap().file_name().into_string().unwrap();
-        let flag = if name == "starter" { String::new() } else { format!(" --sample {name}") };
-        let folder = tempfile::tempdir().unwrap();
-        assert_eq!(clew(folder.path(), &format!("new .{flag}")).0, 0, "{name}");
+        let (name, folder) = (entry.unwrap().file_name().into_string().unwrap(), Folder::with(&[]));
+        let arguments = ["new", ".", "--sample", &name];
+        let arguments = if name == "starter" { &arguments[..2] } else { &arguments };
+        folder.clew(arguments, "").gave(0, &["Open it with: clew ."]);
         (name, folder)
     })
 }
 
-/// One field of each entry of a list in a subcommand's JSON.
-fn fields(report: &Value, list: &str, field: &str) -> Vec<String> {
-    let entries = report[list].as_array().unwrap().iter();
-    entries.map(|entry| entry[field].as_str().unwrap().into()).collect()
+fn report(folder: &Folder, subcommand: &str) -> Value {
+    serde_json::from_str(&folder.clew(&[subcommand, ".", "--json"], "").out).unwrap()
 }
 
-fn report(folder: &TempDir, subcommand: &str) -> Value {
-    serde_json::from_str(&clew(folder.path(), &format!("{subcommand} . --json")).1).unwrap()
+/// One field of each entry of a list.
+fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
+    list.as_array().unwrap().iter().map(|entry| entry[field].as_str().unwrap()).collect()
 }
 
 #[test]
 fn only_the_cellar_has_a_warning() {
     for (name, folder) in worlds() {
         let planted = if name == "cellar" { &["unset-attribute"][..] } else { &[] };
-        assert_eq!(fields(&report(&folder, "check"), "diagnostics", "code"), planted, "{name}");
+        assert_eq!(each(&report(&folder, "check")["diagnostics"], "code"), planted, "{name}");
     }
 }
 
 #[test]
 fn their_playthroughs_pass() {
+    worlds().for_each(|(_, folder)| folder.clew(&["test", "."], "").gave(0, &["ok ", "0 failed"]));
+}
+
+#[test]
+fn each_can_be_won_and_only_the_cellar_has_findings() {
     for (name, folder) in worlds() {
-        let (code, printed) = clew(folder.path(), "test .");
-        assert!(code == 0 && printed.starts_with("ok "), "{name}: {printed}");
+        let report = report(&folder, "explore");
+        let planted = if name == "cellar" { &["fault", "softlock", "unreached"][..] } else { &[] };
+        assert_eq!(each(&report["findings"], "kind"), planted, "{name}");
+        assert!(each(&report["endings"], "status").contains(&"won"), "{name}");
+        // One of the frontier's events takes any integer.
+        assert_eq!(report["complete"], name != "frontier", "{name}");
     }
 }
 
@@ -65,22 +64,19 @@ fn each_can_be_won_and_only_the_cellar_has_findings() {
 
 #[test]
 fn new_never_overwrites() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("story.json"), "mine").unwrap();
-    let refusal = "clew: . already holds story.json: name a new or empty folder\n";
-    assert_eq!(clew(folder.path(), "new ."), (2, refusal.into()));
-    assert_eq!(fs::read_to_string(folder.path().join("story.json")).unwrap(), "mine");
+    let folder = Folder::with(&[("story.json", "mine")]);
+    folder.clew(&["new", "."], "").gave(2, &[". already holds story.json"]);
+    assert_eq!(fs::read_to_string(folder.path("story.json")).unwrap(), "mine");
 }
 
 #[test]
 fn an_unknown_sample_is_refused_with_the_known_ones() {
-    let (code, printed) = clew(tempfile::tempdir().unwrap().path(), "--sample castle");
-    assert!(code == 2 && printed.contains("lighthouse, marrow"), "{printed}");
+    Folder::with(&[]).clew(&["--sample", "castle"], "").gave(2, &["lighthouse, marrow"]);
 }
 
 #[test]
 fn the_schema_is_printed_as_json() {
-    let schema: Value = serde_json::from_str(&clew(Path::new("."), "schema").1).unwrap();
+    let schema: Value = serde_json::from_str(&Folder::with(&[]).clew(&["schema"], "").out).unwrap();
     assert_eq!(schema["else"]["properties"]["rooms"]["description"], "The places");
 }
 
