@@ -22,7 +22,7 @@ use rustc_hash::FxHashMap;
 
 use crate::source::{Diagnostic, FileId, FileKind, Severity, Sources, Span};
 use crate::world::World;
-use json::Document;
+use json::{Document, Json};
 use report::Report;
 use scripts::Scripts;
 use sections::Sections;
@@ -48,11 +48,12 @@ pub fn index(sources: &Sources) -> Index {
     Loader::default().index(sources)
 }
 
-/// Loads a world again and again, reading only the files that changed.
+/// Loads a world again and again, reading and compiling only what changed.
 #[derive(Default)]
 pub struct Loader {
     documents: FxHashMap<FileId, Arc<Document>>,
     scripts: Scripts,
+    earlier: Option<link::Earlier>,
 }
 
 impl Loader {
@@ -75,22 +76,14 @@ impl Loader {
         let documents = self.parse(sources);
         let (store, plain) = classic::mount(&documents);
         let mut sections = Sections::default();
-        let mut skipped = Vec::new();
-        for document in plain {
-            let empty = || {
-                Diagnostic::warning(
-                    "empty-file",
-                    Span::new(document.file, 0, 0),
-                    "this file is empty",
-                )
-            };
-            let root = document.root().ok_or_else(empty);
-            skipped.extend(root.and_then(|root| sections.add(root, report)).err());
-        }
-        skipped.extend(store.as_ref().and_then(|store| sections.add(store.json(), report).err()));
+        let roots = plain.into_iter().map(root_of).chain(store.iter().map(|it| Ok(it.json())));
+        let skipped = roots.filter_map(|root| root.and_then(|it| sections.add(it, report)).err());
+        let skipped = skipped.collect();
 
         report.scripts = std::mem::take(&mut self.scripts);
-        let world = link::link(sources, &sections, report);
+        // Mentions are noted only by compiling.
+        let earlier = self.earlier.as_ref().filter(|_| report.mentions.is_none());
+        let (world, plain_actions) = link::link(sources, &sections, earlier, report);
         self.scripts = std::mem::take(&mut report.scripts).for_next_load();
 
         let mut diagnostics = std::mem::take(&mut report.diagnostics);
@@ -101,22 +94,29 @@ impl Loader {
         diagnostics.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.span));
         diagnostics.dedup();
         let is_sound = !diagnostics.first().is_some_and(Diagnostic::is_error);
-        Loaded { world: is_sound.then(|| world.into()), diagnostics }
+        let world = is_sound.then(|| Arc::new(world));
+        if let Some(world) = world.clone() {
+            self.earlier = Some(link::Earlier { world, plain_actions });
+        }
+        Loaded { world, diagnostics }
     }
 
     fn parse(&mut self, sources: &Sources) -> Vec<Arc<Document>> {
         let mut earlier = std::mem::take(&mut self.documents);
         let files = sources.iter().filter(|(_, source)| source.kind() == FileKind::Json);
         let documents = files.map(|(file, source)| {
-            let unchanged = earlier
-                .remove(&file)
-                .filter(|old| Arc::ptr_eq(&old.source, source) || old.source == *source);
+            let unchanged = earlier.remove(&file).filter(|old| old.source == *source);
             let document = unchanged.unwrap_or_else(|| Document::parse(file, source).into());
             self.documents.insert(file, document.clone());
             document
         });
         documents.collect()
     }
+}
+
+fn root_of(document: &Document) -> Result<Json<'_>, Diagnostic> {
+    let start = Span::new(document.file, 0, 0);
+    document.root().ok_or_else(|| Diagnostic::warning("empty-file", start, "this file is empty"))
 }
 
 /// When no file holds a world, the reasons why each was skipped are errors.

@@ -13,6 +13,8 @@ use crate::world::Callee;
 
 #[derive(Default)]
 pub struct Scripts {
+    /// How often one has been named so far in this load.
+    pub uses: usize,
     /// Those named so far in this load.
     named: FxHashMap<FileId, Arc<Script>>,
     /// Those of the last load.
@@ -27,7 +29,7 @@ struct Script {
 
 impl Scripts {
     pub fn for_next_load(self) -> Self {
-        Self { named: FxHashMap::default(), earlier: self.named }
+        Self { earlier: self.named, ..Self::default() }
     }
 }
 
@@ -54,6 +56,7 @@ impl Report {
         path: Text<'_>,
         function: Option<Text<'_>>,
     ) -> Option<Callee> {
+        self.scripts.uses += 1;
         let is_lua = |file: &SourceFile| file.kind() == FileKind::Lua;
         let Some(file) = sources.find(&path.meaning()).filter(|&id| is_lua(sources.file(id)))
         else {

@@ -2,7 +2,7 @@
 
 use super::json::{Json, Text};
 use super::report::Report;
-use crate::source::{Diagnostic, Severity};
+use crate::source::{Diagnostic, Severity, nearest};
 use crate::world::{Dialect, EntityKind};
 
 /// The newest version of the language that can be read.
@@ -61,13 +61,7 @@ impl<'a> Sections<'a> {
             root.fields().for_each(|(key, value)| self.add_section(key, value, report));
             report.dialect = Dialect::Modern;
         } else {
-            let keys = root.entries().take(SECTIONS.len());
-            let hints = keys.map(|(key, _)| report.suggest(&key, SECTIONS));
-            let hint = hints.into_iter().find(|hint| !hint.is_empty()).unwrap_or_default();
-            let message = format!(
-                "this file has none of a world's sections, such as `player` or `rooms`{hint}"
-            );
-            return Err(Diagnostic::warning("not-a-world", root.opening(), message));
+            return Err(not_a_world(root));
         }
         self.first.get_or_insert(root);
         Ok(())
@@ -118,6 +112,16 @@ impl<'a> Sections<'a> {
                 .extend(report.required_id(body, kind.noun(), "id").map(|id| define((id, body))));
         }
     }
+}
+
+fn not_a_world(root: Json<'_>) -> Diagnostic {
+    const PROBLEM: &str = "this file has none of a world's sections";
+    let near = root.entries().find_map(|(key, _)| Some((key, nearest(&key, SECTIONS)?)));
+    let (span, message) = match near {
+        Some((key, meant)) => (key.span(), format!("{PROBLEM}; did you mean `{meant}`?")),
+        None => (root.opening(), format!("{PROBLEM}, such as `player` or `rooms`")),
+    };
+    Diagnostic::warning("not-a-world", span, message)
 }
 
 /// Whether a value looks like a room, an item or an NPC, wherever it has ended up.

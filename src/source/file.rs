@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::fold;
@@ -176,16 +177,24 @@ impl PartialEq for SourceFile {
 impl Eq for SourceFile {}
 
 /// Every JSON and Lua file of a world, in path order. Cloning shares the files.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Arc<[Arc<SourceFile>]>,
+    /// The first file with each folded path.
+    folded: Arc<OnceLock<FxHashMap<String, usize>>>,
+}
+
+impl PartialEq for Sources {
+    fn eq(&self, other: &Self) -> bool {
+        self.files == other.files
+    }
 }
 
 impl Sources {
     pub fn new<F: Into<Arc<SourceFile>>>(files: impl IntoIterator<Item = F>) -> Self {
         let mut files: Vec<Arc<SourceFile>> = files.into_iter().map(Into::into).collect();
         files.sort_by(|a, b| a.path.cmp(&b.path));
-        Self { files: files.into() }
+        Self { files: files.into(), folded: Arc::default() }
     }
 
     /// Builds sources from pairs of path and text.
@@ -221,10 +230,12 @@ impl Sources {
     pub fn find(&self, path: &str) -> Option<FileId> {
         let path = confine(path)?;
         let exact = self.files.binary_search_by(|file| file.path.cmp(&path)).ok();
-        let index = exact.or_else(|| {
-            let wanted = fold(&path);
-            self.files.iter().position(|file| fold(&file.path) == wanted)
-        })?;
+        let fold_all = || {
+            let files = self.files.iter().enumerate().rev();
+            files.map(|(index, file)| (fold(&file.path).into(), index)).collect()
+        };
+        let index =
+            exact.or_else(|| self.folded.get_or_init(fold_all).get(&*fold(&path)).copied())?;
         Some(FileId(index as u32))
     }
 

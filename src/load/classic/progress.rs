@@ -110,16 +110,22 @@ impl Routines {
         coder.pass(Op::JumpUnless(Expr::Not(again.clone().into()), top), span);
     }
 
-    /// Finishes the first task that meeting this NPC can finish.
-    fn meet(&self, coder: &mut Coder<'_>, quests: &Quests<'_>, npc: EntityId, span: Span) {
-        let mut exits = Vec::new();
-        for &task in quests.meetings.get(&npc).into_iter().flatten() {
-            coder.only_if(is_ready(coder.world, task, Some(ACTIVE)), span, |coder| {
-                call(coder, self.goals[quests.position(task)][1], span);
-                exits.push(coder.jump_ahead(span));
-            });
-        }
-        coder.land(exits);
+    /// The routine that finishes the first task that meeting this NPC can finish, if any can be.
+    fn meet(
+        &self,
+        linker: &mut Linker<'_>,
+        quests: &Quests<'_>,
+        npc: EntityRef,
+    ) -> Option<RoutineId> {
+        let (tasks, span) = (quests.meetings.get(&npc.index)?, linker.world.entity(npc.index).span);
+        Some(linker.routine(&format!("{}.meet", npc.id), span, |coder| {
+            for &task in tasks {
+                coder.only_if(is_ready(coder.world, task, Some(ACTIVE)), span, |coder| {
+                    call(coder, self.goals[quests.position(task)][1], span);
+                    coder.pass(Op::Return(Expr::NIL), span);
+                });
+            }
+        }))
     }
 }
 
@@ -135,6 +141,7 @@ impl Quests<'_> {
         let topics = topics(linker, npc, body);
         self.add_talk_leads(linker, npc, &topics);
         let routines = self.routines.as_ref().filter(|_| !topics.is_empty())?;
+        let meet = routines.meet(linker, self, npc);
         let goto = |coder: &mut Coder<'_>, dialogue: Option<RoutineId>, span| {
             coder.pass(
                 dialogue.map_or(Op::Return(Expr::NIL), |routine| Op::Goto {
@@ -152,7 +159,7 @@ impl Quests<'_> {
                     if is_quest {
                         call(coder, start, span);
                         call(coder, routines.recheck, span);
-                        routines.meet(coder, self, npc.index, span);
+                        meet.into_iter().for_each(|meet| call(coder, meet, span));
                     } else if matches!(self.goals[position].mission, Mission::Meet(met) if met == npc.index) {
                         call(coder, finish, span);
                     }

@@ -156,7 +156,7 @@ impl Coder<'_> {
                 self.report.error(
                     "conflicting-keys",
                     block.span,
-                    "a `say` has one of a text, `cycle` and `shuffle`",
+                    "a `say` has only one of these: a text, `cycle` or `shuffle`",
                 );
                 return Err(Reported);
             }

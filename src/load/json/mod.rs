@@ -219,7 +219,14 @@ impl<'a> Json<'a> {
     }
 
     pub fn get(self, key: &str) -> Option<Self> {
-        self.fields().find(|(name, _)| name.as_str() == key).map(|(_, value)| value)
+        self.pairs().find(|[name, value]| name.is_text(key) && !value.is_null()).map(|pair| pair[1])
+    }
+
+    /// Most keys are told apart by their length, without reading the text.
+    fn is_text(self, text: &str) -> bool {
+        let Node { kind, start, end, .. } = self.node();
+        (kind != Kind::String || (end - start) as usize == text.len() + 2)
+            && self.as_string().as_deref() == Some(text)
     }
 
     /// A digest that ignores layout and comments.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 use rustc_hash::FxHashMap;
@@ -29,7 +30,14 @@ impl Document {
     pub fn parse(file: FileId, source: &Arc<SourceFile>) -> Self {
         let (document, text) = (Self::empty(file, source.clone()), source.text());
         let scanner = Scanner::new(text, &OPTIONS);
-        let mut parser = Parser { document, text, scanner, open: Vec::new() };
+        let mut parser = Parser {
+            document,
+            text,
+            scanner,
+            base: 0,
+            here: Span::new(file, 0, 0),
+            open: Vec::new(),
+        };
         let error = parser.whole().err().map(|error| parser.explain(*error));
         let mut document = parser.document;
         let end = Span::new(file, text.len(), text.len());
@@ -44,6 +52,10 @@ struct Parser<'a> {
     document: Document,
     text: &'a str,
     scanner: Scanner<'a>,
+    /// Where in the text the scanner began.
+    base: usize,
+    /// The last token.
+    here: Span,
     /// The containers that have not been closed yet.
     open: Vec<usize>,
 }
@@ -56,10 +68,10 @@ impl<'a> Parser<'a> {
             self.close();
         }
         outcome?;
-        let last = self.here();
+        let last = self.here;
         let junk = match self.scan() {
             Ok(None) => return Ok(()),
-            Ok(Some(_)) => self.here(),
+            Ok(Some(_)) => self.here,
             Err(error) => error.span,
         };
         if !self.document.root().is_some_and(|root| root.is_object() || root.is_list()) {
@@ -72,21 +84,37 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    #[inline]
     fn scan(&mut self) -> Parsed<Option<Token<'a>>> {
         loop {
             match self.scanner.scan() {
                 Ok(Some(Token::CommentLine(_) | Token::CommentBlock(_))) => {}
-                Ok(token) => return Ok(token),
-                Err(error) => {
-                    let start = self.text.floor_char_boundary(error.range().start);
-                    let end = self.text.ceil_char_boundary(start + 1);
-                    let cause = error.kind().to_string();
-                    let (initial, rest) = cause.split_at(cause.len().min(1));
-                    let message = format!("this is not JSON: {}{rest}", initial.to_lowercase());
-                    return Err(syntax(Span::new(self.document.file, start, end), message));
+                Ok(token) => {
+                    let (start, end) = (self.scanner.token_start(), self.scanner.token_end());
+                    self.here = Span::new(self.here.file, self.base + start, self.base + end);
+                    return Ok(token);
                 }
+                Err(error) => return self.rescue_word(&error).map(Some),
             }
         }
+    }
+
+    /// The scanner refuses a bare word that a comma or a bracket follows, so it starts again after it.
+    #[cold]
+    fn rescue_word(&mut self, error: &ParseError) -> Parsed<Token<'a>> {
+        let start = self.text.floor_char_boundary(self.base + error.range().start);
+        let rest = &self.text[start..];
+        let word = &rest[..rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len())];
+        if matches!(error.kind(), ParseErrorKind::UnexpectedToken) && !word.is_empty() {
+            self.base = start + word.len();
+            self.here = Span::new(self.here.file, start, self.base);
+            self.scanner = Scanner::new(&self.text[self.base..], &OPTIONS);
+            return Ok(Token::Word(word));
+        }
+        let cause = error.kind().to_string().to_lowercase();
+        let fix = if rest.starts_with('\\') { r": write `\\` for a backslash" } else { "" };
+        let span = Span::new(self.here.file, start, self.text.ceil_char_boundary(start + 1));
+        Err(syntax(span, format!("this is not JSON ({cause}){fix}")))
     }
 
     /// The next token inside a container.
@@ -103,12 +131,8 @@ impl<'a> Parser<'a> {
         (container.opening(), if container.is_list() { ']' } else { '}' })
     }
 
-    fn here(&self) -> Span {
-        Span::new(self.document.file, self.scanner.token_start(), self.scanner.token_end())
-    }
-
     fn push(&mut self, kind: Kind, data: usize) {
-        let Span { start, end, .. } = self.here();
+        let Span { start, end, .. } = self.here;
         self.document.nodes.push(Node { kind, data: data as u32, start, end });
     }
 
@@ -125,22 +149,22 @@ impl<'a> Parser<'a> {
                     "null" => Kind::Null,
                     "true" => Kind::Bool(true),
                     "false" => Kind::Bool(false),
-                    _ => return Err(syntax(self.here(), "text goes between double quotes")),
+                    _ => return Err(syntax(self.here, "text goes between double quotes")),
                 };
                 self.tolerate(format!("JSON spells this `{}`", word.to_ascii_lowercase()));
                 self.push(kind, 0);
             }
-            _ => return Err(syntax(self.here(), "a value is missing before this")),
+            _ => return Err(syntax(self.here, "a value is missing before this")),
         }
         Ok(())
     }
 
     fn tolerate(&mut self, message: impl Into<String>) {
-        self.document.diagnostics.push(Diagnostic::warning("loose-json", self.here(), message));
+        self.document.diagnostics.push(Diagnostic::warning("loose-json", self.here, message));
     }
 
     fn string(&mut self, text: Cow<'a, str>) {
-        let written = &self.text[self.scanner.token_start()..self.scanner.token_end()];
+        let written = &self.text[self.here.start as usize..self.here.end as usize];
         if written.starts_with('\'') {
             self.tolerate("JSON puts text between double quotes");
         }
@@ -153,7 +177,7 @@ impl<'a> Parser<'a> {
     fn container(&mut self, kind: Kind, closer: &Token<'a>) -> Parsed<()> {
         if self.open.len() == MAX_JSON_DEPTH {
             let message = format!("lists and objects may be nested {MAX_JSON_DEPTH} deep at most");
-            return Err(Diagnostic::error("too-deep", self.here(), message).into());
+            return Err(Diagnostic::error("too-deep", self.here, message).into());
         }
         self.open.push(self.document.nodes.len());
         self.push(kind, 0);
@@ -164,7 +188,7 @@ impl<'a> Parser<'a> {
                 token = self.key(token)?;
             }
             self.value(token)?;
-            let end = self.here().end;
+            let end = self.here.end;
             token = self.token()?;
             if token == Token::Comma {
                 token = self.token()?;
@@ -176,7 +200,7 @@ impl<'a> Parser<'a> {
                     }
                     _ => "a comma is missing after this",
                 };
-                return Err(syntax(Span { start: end - 1, end, ..self.here() }, message));
+                return Err(syntax(Span { start: end - 1, end, ..self.here }, message));
             }
         }
         self.close();
@@ -189,12 +213,12 @@ impl<'a> Parser<'a> {
         }
         let (opening, closer) = self.innermost();
         let message = format!("a `{closer}` is missing before this `{}`", token.as_str());
-        Err(syntax(self.here(), message).with_related(opening, "this is still open").into())
+        Err(syntax(self.here, message).with_related(opening, "this is still open").into())
     }
 
     /// Reads a key and its colon, and returns the token that follows.
     fn key(&mut self, token: Token<'a>) -> Parsed<Token<'a>> {
-        let key = self.here();
+        let key = self.here;
         match token {
             Token::String(text) => self.string(text),
             Token::OpenBrace => {
@@ -211,7 +235,7 @@ impl<'a> Parser<'a> {
 
     fn close(&mut self) {
         let Some(index) = self.open.pop() else { return };
-        let (count, end) = (self.document.nodes.len() - index - 1, self.here().end);
+        let (count, end) = (self.document.nodes.len() - index - 1, self.here.end);
         let node = &mut self.document.nodes[index];
         (node.data, node.end) = (count as u32, end.max(node.end));
         if node.kind == Kind::Object {
@@ -249,7 +273,11 @@ impl<'a> Parser<'a> {
         }
         if is_yaml(self.text) {
             let message = "this world is in YAML, which chiventure retired: convert it to JSON";
-            return Diagnostic::error("yaml-world", error.span, message);
+            return Diagnostic::error(
+                "yaml-world",
+                Span { start: 0, end: 0, ..error.span },
+                message,
+            );
         }
         let Some(last) = self.document.nodes.last() else { return error };
         let written = &self.text[last.start as usize..last.end as usize];

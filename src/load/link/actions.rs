@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Linker;
 use super::commands::{command, ownerless_shape};
 use super::patterns::patterns;
+use super::reuse::Reusable;
 use crate::load::code::Coder;
 use crate::load::json::{Json, Text};
 use crate::load::{Role, SymbolKind};
@@ -78,20 +79,40 @@ impl Linker<'_> {
         Some(Declared { routine, body, verb, patterns: grammar })
     }
 
-    pub fn define_actions(&mut self, actions: Vec<Declared<'_>>) {
-        for Declared { routine, body, verb, patterns } in actions {
-            let command = self.compile(routine, |coder| {
-                let mut command = verb.map(|verb| command(coder, body, verb));
-                if let Some(sequence) = coder.report.required(body, "action", "sequence") {
-                    coder.sequence(sequence);
-                }
-                if let Some(command) = &mut command {
-                    command.shape = patterns.unwrap_or_else(|| ownerless_shape(coder, body));
-                }
-                command
-            });
-            self.world.commands.extend(command);
+    /// Returns those that gave nothing but their code: no command, no problem and no Lua file.
+    pub fn define_actions(
+        &mut self,
+        actions: Vec<Declared<'_>>,
+        reusable: Option<&Reusable<'_>>,
+    ) -> Vec<RoutineId> {
+        let mut plain = Vec::with_capacity(actions.len());
+        for action in actions {
+            let (id, before) = (action.routine, self.side_effects());
+            match reusable.and_then(|reusable| reusable.action(id, action.body.span())) {
+                Some(routine) => self.world.routines[id.0 as usize] = routine.clone(),
+                None => self.define_action(action),
+            }
+            plain.extend((self.side_effects() == before).then_some(id));
         }
+        plain
+    }
+
+    fn side_effects(&self) -> [usize; 3] {
+        [self.world.commands.len(), self.report.diagnostics.len(), self.report.scripts.uses]
+    }
+
+    fn define_action(&mut self, Declared { routine, body, verb, patterns }: Declared<'_>) {
+        let command = self.compile(routine, |coder| {
+            let mut command = verb.map(|verb| command(coder, body, verb));
+            if let Some(sequence) = coder.report.required(body, "action", "sequence") {
+                coder.sequence(sequence);
+            }
+            if let Some(command) = &mut command {
+                command.shape = patterns.unwrap_or_else(|| ownerless_shape(coder, body));
+            }
+            command
+        });
+        self.world.commands.extend(command);
     }
 
     /// An action that the engine runs with no arguments: its id, or a sequence of its own.

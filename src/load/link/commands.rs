@@ -96,6 +96,8 @@ impl Linker<'_> {
             if is_classic || has("text_success") {
                 classic::succeed(coder, owner, json, &mut command);
             }
+            // Most classic actions have a `text_fail` and no way to fail.
+            command.refusal.take_if(|_| command.condition.is_none());
             if let Some(sequence) = json.get("sequence") {
                 coder.sequence(sequence);
             }

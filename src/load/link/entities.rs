@@ -24,8 +24,8 @@ fn structure(kind: EntityKind) -> &'static [&'static str] {
 impl Linker<'_> {
     pub fn declare_entities<'a>(
         &mut self,
-        sections: &Sections<'a>,
-    ) -> Vec<(EntityId, Definition<'a>)> {
+        sections: &'a Sections<'a>,
+    ) -> Vec<(EntityId, &'a Definition<'a>)> {
         let this =
             EntityRef { index: EntityId::PLAYER, kind: EntityKind::Player, id: "player".into() };
         let body = sections.players.first().or(sections.games.first()).or(sections.first.as_ref());
@@ -41,7 +41,7 @@ impl Linker<'_> {
             {
                 let entity =
                     self.declare_entity(kind, definition.id, definition.dialect, Severity::Error);
-                declared.extend(entity.map(|entity| (entity.index, *definition)));
+                declared.extend(entity.map(|entity| (entity.index, definition)));
             }
         }
         declared

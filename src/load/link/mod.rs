@@ -8,6 +8,7 @@ mod events;
 mod patterns;
 mod places;
 mod player;
+mod reuse;
 
 use std::sync::Arc;
 
@@ -21,6 +22,7 @@ use crate::source::{Sources, Span, fold};
 use crate::world::{Entity, EntityId, Routine, RoutineId, World};
 
 pub use dialogue::Node;
+pub use reuse::Earlier;
 
 pub struct Linker<'a> {
     pub world: World,
@@ -29,7 +31,13 @@ pub struct Linker<'a> {
     keys: FxHashMap<Arc<str>, u32>,
 }
 
-pub fn link(sources: &Sources, sections: &Sections<'_>, report: &mut Report) -> World {
+/// Gives the world, and its [`Earlier::plain_actions`].
+pub fn link(
+    sources: &Sources,
+    sections: &Sections<'_>,
+    earlier: Option<&Earlier>,
+    report: &mut Report,
+) -> (World, Vec<RoutineId>) {
     let world = World { sources: sources.clone(), ..World::default() };
     let mut linker = Linker { world, report, keys: FxHashMap::default() };
 
@@ -40,17 +48,18 @@ pub fn link(sources: &Sources, sections: &Sections<'_>, report: &mut Report) -> 
     let actions = linker.declare_actions(&sections.actions);
     let handlers = linker.declare_handlers(&sections.global_events);
 
-    linker.define_actions(actions);
+    let reusable = earlier.and_then(|earlier| earlier.reusable_in(&linker.world));
+    let plain_actions = linker.define_actions(actions, reusable.as_ref());
     linker.define_handlers(handlers);
     linker.define_global_conditions(&sections.global_conditions);
     linker.place_entities(sections, &entities);
     linker.define_player(sections);
     quests.define(&mut linker);
-    for (id, definition) in &entities {
-        linker.define_entity(*id, definition, &quests);
+    for (id, definition) in entities {
+        linker.define_entity(id, definition, &quests);
     }
     linker.define_end(&sections.games);
-    linker.world
+    (linker.world, plain_actions)
 }
 
 impl Linker<'_> {

@@ -15,7 +15,7 @@ impl Linker<'_> {
     pub fn place_entities(
         &mut self,
         sections: &Sections<'_>,
-        entities: &[(EntityId, Definition<'_>)],
+        entities: &[(EntityId, &Definition<'_>)],
     ) {
         let mut places = vec![None; self.world.entities.len()];
         for (id, definition) in

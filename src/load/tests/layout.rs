@@ -2,7 +2,7 @@
 
 use super::{play, problems};
 use crate::engine::testing::sources;
-use crate::load::{Loader, load};
+use crate::load::load;
 use crate::source::{SourceFile, Sources};
 
 const CAFE: &str = r#"// A comment.
@@ -89,22 +89,10 @@ fn a_broken_file_does_not_make_errors_of_the_names_in_it() {
 }
 
 #[test]
-fn a_loader_gives_what_a_fresh_load_gives_as_files_change_come_and_go() {
-    let start = r#"{"player": {"start_action": ["call a", "lua 'x.lua'"]}}"#;
-    let action = "\n--- b.json\n{\"id\": \"a\", \"sequence\": [\"say 1\"]}";
-    let edits = [
-        format!("{start}{action}\n--- x.lua\nreturn 1"),
-        format!("{start}{action}\n--- x.lua\nreturn return"),
-        format!("{start}{action}\n--- a.json\n{{\"rooms\": 1}}\n--- x.lua\nreturn return"),
-        format!("{start}{}\n--- x.lua\nreturn 1", action.replace("say 1", "say 2")),
-        start.into(),
-    ];
-    let mut loader = Loader::default();
-    for sources in edits.map(|text| sources(&text)) {
-        let (again, fresh) = (loader.load(&sources), load(&sources));
-        assert_eq!(again.diagnostics, fresh.diagnostics);
-        let code =
-            |loaded: crate::load::Loaded| loaded.world.map(|it| format!("{:?}", it.routines));
-        assert_eq!(code(again), code(fresh));
-    }
+fn what_chiventures_reader_forgives_is_a_warning() {
+    let world = r#"{"player": {"start_action": ['say [a, b, c]']}, "variables": {"a": True,"b": NULL , "c": FALSE}}"#;
+    let expected =
+        ["'say [a, b, c]'", "True", "NULL", "FALSE"].map(|it| format!("warning loose-json: {it}"));
+    problems(world, &expected.each_ref().map(String::as_str));
+    play(world, "[true, nil, false]\n[ended]");
 }

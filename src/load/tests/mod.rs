@@ -8,6 +8,7 @@ mod expressions;
 mod fuzz;
 mod layout;
 mod limits;
+mod reloading;
 
 use crate::engine::testing::{sources, world};
 use crate::engine::{Line, ListingKind, Machine, Settings, Status, Unobserved};
