@@ -114,3 +114,10 @@ fn links_may_bring_json_from_outside_but_not_lua() {
     assert_eq!((flaw(&world, "shared/a.json"), flaw(&world, "alias.lua")), (None, None));
     assert!(flaw(&world, "shared/a.lua").unwrap().contains("outside the world"));
 }
+
+#[test]
+fn a_zip_that_understates_a_size_is_still_held_to_the_limit() {
+    let mut found = Collector { origin: Path::new("keep"), files: Vec::new(), bytes: 0 };
+    found.read("a.json", 2, io::repeat(b' ')).unwrap();
+    assert!(found.files[0].flaw().unwrap().contains("64 MiB"));
+}

@@ -8,6 +8,7 @@ mod expressions;
 mod fuzz;
 mod layout;
 mod limits;
+mod manual;
 mod reloading;
 
 use crate::engine::testing::{sources, world};
