@@ -4,4 +4,5 @@
 
 mod session;
 
+pub use crate::studio::bench::Screen;
 pub use session::Desk;

@@ -1,6 +1,8 @@
 //! The terminal studio.
 
 mod app;
+#[cfg(feature = "bench")]
+pub mod bench;
 mod commands;
 mod config;
 pub mod editor;

@@ -37,7 +37,8 @@ impl Default for Stage {
             pane: Pane::Options,
             is_zoomed: false,
             recent: Pane::TABS.into(),
-            screen: Rect::ZERO,
+            // What is said before the first frame is fitted to the usual size.
+            screen: Rect::new(0, 0, 80, 24),
             drawn: Vec::new(),
             buttons: Vec::new(),
             input_row: Rect::ZERO,

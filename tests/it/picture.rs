@@ -6,10 +6,8 @@ use vt100::{Cell, Color, Screen};
 
 use crate::pty::Pty;
 
-const FILES: [(&str, &str); 2] = [
-    ("lighthouse/world.json", include_str!("../../src/studio/app/tests/world/world.json")),
-    ("lighthouse/lamp.lua", include_str!("../../src/studio/app/tests/world/lamp.lua")),
-];
+const PLAYTHROUGH: &str = include_str!("../../sample_worlds/lighthouse/tests/win.play");
+const LENS: &str = include_str!("../../sample_worlds/lighthouse/scripts/lens.lua");
 const CELL: (usize, usize) = (9, 19);
 const MARGIN: usize = 10;
 const ANSI: [&str; 16] = [
@@ -18,18 +16,25 @@ const ANSI: [&str; 16] = [
 ];
 
 #[test]
-#[ignore = "writes docs/studio.svg, and a picture of each theme in target/tmp"]
+#[ignore = "writes docs/studio.svg, and two pictures of each theme in target/tmp"]
 fn picture() {
+    let inputs = PLAYTHROUGH.lines().filter_map(|line| line.strip_prefix("> "));
+    let inputs: Vec<_> = inputs.take_while(|input| *input != "turn middle").collect();
+    let line = 1 + LENS.lines().position(|line| line.contains("lens.aligned =")).unwrap();
     for theme in ["dark", "light", "high-contrast", "ansi", "mono"] {
         let config = format!("theme = '{theme}'");
-        let files = [FILES[0], FILES[1], ("config/clew/config.toml", &config)];
-        let mut pty = Pty::start(&files, &["lighthouse"], &[]);
-        pty.wait_for("f1 help").send("go north\r!storm 3\r:break lamp.lua:5\r!storm 2\r");
-        pty.wait_for("paused").send("\t").wait_for("? help");
-        let svg = svg(pty.screen());
-        std::fs::write(format!("{}/{theme}.svg", env!("CARGO_TARGET_TMPDIR")), &svg).unwrap();
+        let files = [("config/clew/config.toml", &*config)];
+        let mut pty = Pty::start(&files, &["--sample", "lighthouse"], &[]);
+        pty.wait_for("f1 help").send(&format!("{}\r", inputs.join("\r")));
+        pty.send(&format!(":break scripts/lens.lua:{line}\rturn middle\r")).wait_for("paused");
+        let picture = svg(pty.send("\t").wait_for("? help").screen());
+        let map = svg(pty.send("8").wait_for("@ here").screen());
+        let folder = env!("CARGO_TARGET_TMPDIR");
+        std::fs::write(format!("{folder}/{theme}.svg"), &picture).unwrap();
+        std::fs::write(format!("{folder}/{theme}-map.svg"), map).unwrap();
         if theme == "dark" {
-            std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/studio.svg"), svg).unwrap();
+            std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/studio.svg"), picture)
+                .unwrap();
         }
     }
 }

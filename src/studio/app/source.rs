@@ -21,6 +21,11 @@ impl App {
         self.hear_editor();
     }
 
+    #[cfg(feature = "bench")]
+    pub fn catch_up_editor(&mut self) {
+        self.editor.catch_up();
+    }
+
     /// For when another program may have changed the files.
     pub fn look_at_files(&mut self) {
         self.link.send(Request::FilesChanged);

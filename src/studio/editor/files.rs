@@ -91,7 +91,7 @@ impl Editor {
     /// Saves every file that has edits, since the story is all of them together.
     /// True if nothing is left unsaved.
     pub(super) fn save(&mut self) -> bool {
-        let mut saved = Vec::new();
+        let (mut saved, mut failures) = (Vec::new(), Vec::new());
         for index in 0..self.documents.len() {
             let document = &self.documents[index];
             let is_due = document.is_modified() || document.is_missing && index == self.current;
@@ -103,10 +103,13 @@ impl Editor {
             if self.documents[index].conflict.is_some() {
                 self.ask_about_conflict(index);
             } else if let Err(error) = self.write(index) {
-                self.fail(format!("Cannot save {path}: {error}. Your edits are still here."));
+                failures.push(format!("Cannot save {path}: {error}."));
             } else {
                 saved.push(path);
             }
+        }
+        if !failures.is_empty() {
+            self.ask_about_failure(&failures);
         }
         let is_complete = !self.has_unsaved_edits();
         match &saved[..] {

@@ -1,4 +1,4 @@
-//! What the author is asked before any text could be lost: at a conflict, and on quitting.
+//! What the author is asked before any text could be lost: at a conflict or a failed save, and on quitting.
 
 use similar::{TextDiff, TextMerge};
 
@@ -17,6 +17,7 @@ pub enum Answer {
     Merge(usize),
     KeepMine(usize),
     TakeDisk(usize),
+    SaveAgain,
     SaveAndQuit,
     KeepAndQuit,
     DiscardAndQuit,
@@ -45,6 +46,13 @@ impl Editor {
         self.popup = Some(Popup::Dialog(dialog));
     }
 
+    /// A message would not do: the reload that the other files cause would replace it at once.
+    pub(super) fn ask_about_failure(&mut self, failures: &[String]) {
+        let question = format!("{}\nYour edits are still here.", failures.join("\n"));
+        let answers = vec![("Try again", "", Answer::SaveAgain), ("Not now", "", Answer::Later)];
+        self.popup = Some(Popup::Dialog(Dialog::new("Not saved", question, answers)));
+    }
+
     pub(super) fn ask_about_quitting(&mut self) {
         let unsaved = self.documents.iter().filter(|document| document.is_modified());
         let files: Vec<&str> = unsaved.map(|document| document.path()).collect();
@@ -65,6 +73,7 @@ impl Editor {
             Answer::Merge(index) | Answer::KeepMine(index) | Answer::TakeDisk(index) => {
                 self.resolve(index, answer);
             }
+            Answer::SaveAgain => _ = self.save(),
             Answer::SaveAndQuit => {
                 let is_saved = self.save();
                 self.outcomes.extend(is_saved.then_some(Outcome::Quit));

@@ -29,12 +29,15 @@ fn a_save_keeps_the_bom_and_line_ends_and_asks_for_a_reload() {
 #[test]
 fn a_read_only_file_keeps_its_text_and_the_edits() {
     let mut desk = Desk::new(&[("a.lua", "1")]);
-    let mut permissions = fs::metadata(desk.path("a.lua")).unwrap().permissions();
+    let writable = fs::metadata(desk.path("a.lua")).unwrap().permissions();
+    let mut permissions = writable.clone();
     permissions.set_readonly(true);
     fs::set_permissions(desk.path("a.lua"), permissions).unwrap();
-    let message = desk.press("2«ctrl-s»").last_message();
-    assert_eq!(message, "Cannot save a.lua: the file is read-only. Your edits are still here.");
+    let screen = desk.press("2«ctrl-s»").screen(80, 12);
+    assert!(screen.contains("Cannot save a.lua: the file is read-only."), "{screen}");
     assert_eq!((desk.read("a.lua"), desk.text()), ("1".into(), "21".into()));
+    fs::set_permissions(desk.path("a.lua"), writable).unwrap();
+    assert_eq!(desk.press("«enter»").read("a.lua"), "21");
 }
 
 #[test]
