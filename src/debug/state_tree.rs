@@ -34,6 +34,8 @@ pub struct StateNode {
     /// Where it is defined.
     pub span: Option<Span>,
     branch: Branch,
+    /// What `was` spells, so that the elements of a list or map can tell their own changes.
+    earlier: Option<Value>,
 }
 
 #[derive(Clone, Debug)]
@@ -76,7 +78,16 @@ impl StateNode {
             children,
             span: None,
             branch,
+            earlier: None,
         }
+    }
+
+    /// Marks it as changed, if it has.
+    fn since(self, earlier: Option<Value>) -> Self {
+        let is_same = |it: &Value| matches!(&self.branch, Branch::Value(now) if now == it);
+        let earlier = earlier.filter(|it| !is_same(it));
+        let was = earlier.as_ref().map(Value::brief);
+        Self { is_changed: was.is_some(), was, earlier, ..self }
     }
 
     fn read_only(self) -> Self {
@@ -128,11 +139,20 @@ impl StateTree {
             Branch::Kind(kind) => self.entity(self.world.entities_of(*kind).get(index)?.this.index),
             Branch::Entity(entity, names) => self.attribute(*entity, *names.get(index)?),
             Branch::Value(Value::List(list)) => {
+                let earlier = match &parent.earlier {
+                    Some(Value::List(old)) => Some(old.get(index).cloned().unwrap_or_default()),
+                    _ => None,
+                };
                 element(format!("[{index}]"), format!("{path}[{index}]"), list.get(index)?)
+                    .since(earlier)
             }
             Branch::Value(Value::Map(map)) => {
                 let (key, value) = map.iter().nth(index)?;
-                element(key.to_string(), crate::world::member_path(path, key), value)
+                let earlier = match &parent.earlier {
+                    Some(Value::Map(old)) => Some(old.get(key).cloned().unwrap_or_default()),
+                    _ => None,
+                };
+                element(key.to_string(), crate::world::member_path(path, key), value).since(earlier)
             }
             Branch::Value(_) => return None,
         })
@@ -164,7 +184,22 @@ impl StateTree {
             let node = self.stored(&path, path.clone(), key);
             StateNode { is_editable: !matches!(key, Key::Location(_)), ..node }
         };
-        shown.take(most).map(node).collect()
+        shown.take(most).flat_map(|key| self.changed_parts(node(key))).take(most).collect()
+    }
+
+    /// The few elements in which a list or map differs, or else the whole of it.
+    fn changed_parts(&self, node: StateNode) -> Vec<StateNode> {
+        const FEW: usize = 4;
+        const MOST_COMPARED: usize = 64;
+        let has_shrunk = |old| StateNode::of_value("", String::new(), old).children > node.children;
+        if node.children > MOST_COMPARED || node.earlier.as_ref().is_some_and(has_shrunk) {
+            return vec![node];
+        }
+        let children = (0..node.children).filter_map(|index| self.child(&node, index));
+        let by_path =
+            |it: StateNode| StateNode { label: it.path.clone().unwrap_or_default(), ..it };
+        let parts: Vec<_> = children.filter(|it| it.is_changed).map(by_path).collect();
+        if (1..=FEW).contains(&parts.len()) { parts } else { vec![node] }
     }
 
     pub fn room(&self) -> Option<EntityRef> {
@@ -225,8 +260,7 @@ impl StateTree {
 
     fn stored(&self, label: &str, path: String, key: Key) -> StateNode {
         let (now, before) = (self.now.get(&self.world, key), self.before.get(&self.world, key));
-        let was = (now != before).then(|| before.brief());
-        StateNode { is_changed: was.is_some(), was, ..StateNode::of_value(label, path, &now) }
+        StateNode::of_value(label, path, &now).since(Some(before))
     }
 
     fn any_change(&self, test: impl FnMut(Key) -> bool) -> bool {

@@ -18,6 +18,8 @@ pub struct Pty {
     keyboard: Box<dyn Write + Send>,
     output: Receiver<Vec<u8>>,
     parser: vt100::Parser,
+    /// All that the program has written.
+    written: Vec<u8>,
     /// The working folder, which also holds the user's config and state.
     home: TempDir,
 }
@@ -43,7 +45,7 @@ impl Pty {
         });
         let (keyboard, parser) =
             (pair.master.take_writer().unwrap(), vt100::Parser::new(SIZE.rows, SIZE.cols, 0));
-        Self { master: pair.master, child, keyboard, output, parser, home }
+        Self { master: pair.master, child, keyboard, output, parser, written: Vec::new(), home }
     }
 
     pub fn path(&self, file: &str) -> PathBuf {
@@ -67,19 +69,29 @@ impl Pty {
     #[track_caller]
     pub fn wait_until(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) -> &mut Self {
         let deadline = Instant::now() + PATIENCE;
-        while !holds(self.screen()) {
+        while self.is_mid_frame() || !holds(self.screen()) {
             let bytes =
                 self.output.recv_timeout(deadline.saturating_duration_since(Instant::now()));
             assert!(bytes.is_ok(), "`{what}` never came:\n{}", self.screen().contents());
-            self.parser.process(&bytes.unwrap());
+            self.take(&bytes.unwrap());
         }
         self
+    }
+
+    fn take(&mut self, bytes: &[u8]) {
+        self.parser.process(bytes);
+        self.written.extend(bytes);
+    }
+
+    fn is_mid_frame(&self) -> bool {
+        let last = |mark: &[u8]| self.written.windows(mark.len()).rposition(|it| it == mark);
+        last(b"\x1b[?2026h") > last(b"\x1b[?2026l")
     }
 
     /// Reads all that the program writes before it ends.
     pub fn finish(&mut self) -> ExitStatus {
         while let Ok(bytes) = self.output.recv_timeout(PATIENCE) {
-            self.parser.process(&bytes);
+            self.take(&bytes);
         }
         self.child.wait().unwrap()
     }

@@ -188,7 +188,9 @@ fn value_item(node: &StateNode, frame: Option<usize>) -> Item {
         StateNode { path: None, .. } => "state.group",
         _ => "state.name",
     };
-    let body = match (&node.value, &node.was) {
+    // A list or map has no room for its past, and its elements tell theirs.
+    let was = node.was.as_ref().filter(|_| node.children == 0);
+    let body = match (&node.value, was) {
         (Some(value), Some(was)) => Styled::new(role, padded(&node.label))
             .with("ui.dim", format!("{} → ", crate::studio::text::truncate(was, 12)))
             .with(value_role(value), value),
@@ -197,12 +199,11 @@ fn value_item(node: &StateNode, frame: Option<usize>) -> Item {
         }
         (None, _) => Styled::new(role, &node.label).with("ui.dim", format!(" ({})", node.children)),
     };
-    let is_marked = node.is_changed && node.was.is_none();
+    let is_marked = node.is_changed && was.is_none();
     let body = if is_marked { body.with("state.changed", " •") } else { body };
     let row = Row::new(Styled::default(), body);
     // Of `old → new`, it is the new value that a cut would lose.
-    let is_brief_change =
-        node.was.is_some() && node.value.as_ref().is_some_and(|it| it.len() <= 32);
+    let is_brief_change = was.is_some() && node.value.as_ref().is_some_and(|it| it.len() <= 32);
     Item {
         row: if is_brief_change { row.in_full() } else { row },
         target: if node.is_editable { Target::Edit } else { Target::Nothing },

@@ -210,3 +210,13 @@ fn a_map_larger_than_its_pane_scrolls_with_the_selection() {
     let mut studio = Studio::with_files(NARROW, &[("world.json", &world)]);
     studio.press("alt-8").shows("[@r0 ]").press("G").shows("( r45+)").lacks("[@r0 ]");
 }
+
+#[test]
+fn a_change_inside_a_list_or_map_is_shown_by_its_own_path() {
+    let mut studio = Studio::lighthouse(WIDE);
+    studio.play(&[":do set log log + ['dawn']"]).shows("log[1]  nil → 'dawn'");
+    studio
+        .play(&[":do set glow {a: 1, b: 2}", ":do set glow.b 3"])
+        .shows("glow.b  2 → 3")
+        .lacks("glow.a");
+}
