@@ -9,11 +9,7 @@ local TOPICS = {
   {
     label = "Offer him the bun.",
     applies = function() return story.has("bun") end,
-    reply = function(albert)
-      story.remove("bun")
-      albert.fed = true
-      says("That's not a bribe, is it? Good. I couldn't enjoy a bribe.")
-    end,
+    reply = function() story.call("feed_porter") end,
   },
   {
     label = "Offer him the liquorice.",
@@ -62,7 +58,7 @@ function talk(albert)
       break
     end
     raised[topic.label] = true
-    topic.reply(albert)
+    topic.reply()
   end
   return "Albert goes back to holding up the scales."
 end
