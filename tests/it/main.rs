@@ -4,10 +4,13 @@
 
 mod command;
 mod diagnostics;
+#[cfg(unix)]
+mod game;
 mod headless;
 mod layers;
 #[cfg(unix)]
 mod picture;
+mod protocol;
 #[cfg(unix)]
 mod pty;
 mod samples;

@@ -13,17 +13,17 @@ use crate::debug::Entry;
 use crate::engine::{Limits, Settings, Status};
 
 /// Only a hang takes this long.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(60);
 
 const WORLD: &str = r#"{"player": {"start_room": "hall"}, "variables": {"rung": 0},
  "rooms": [{"id": "hall", "short_desc": "A hall."}],
  "actions": [{"action": "ring", "sequence": ["set rung rung + 1", "lua 'lua/bell.lua'"]},
   {"action": "spin", "sequence": ["while true", "endwhile"]}]}"#;
 
-struct Desk {
-    worker: Worker,
-    view: View,
-    notices: Vec<String>,
+pub struct Desk {
+    pub worker: Worker,
+    pub view: View,
+    pub notices: Vec<String>,
     home: TempDir,
 }
 
@@ -45,12 +45,17 @@ fn text_of(outcome: Outcome) -> String {
 
 impl Desk {
     fn open(home: TempDir, world: &str) -> Self {
+        Self::listening(home, world, None)
+    }
+
+    pub fn listening(home: TempDir, world: &str, listen: Option<u16>) -> Self {
         let limits = Limits { steps: u64::MAX, ..Limits::default() };
         let options = WorkerOptions {
             world: home.path().join(world),
             state_folder: Some(home.path().join("state")),
             settings: Settings { limits, ..Settings::default() },
             watch: true,
+            listen,
             ..WorkerOptions::default()
         };
         let worker = Worker::spawn(options).unwrap();
@@ -59,7 +64,7 @@ impl Desk {
         desk
     }
 
-    fn close(self) -> TempDir {
+    pub fn close(self) -> TempDir {
         drop(self.worker);
         self.home
     }
@@ -69,7 +74,7 @@ impl Desk {
     }
 
     /// As editors save: a new file is moved over the old one.
-    fn save(&self, file: &str, text: &str) {
+    pub fn save(&self, file: &str, text: &str) {
         fs::write(self.path("draft"), text).unwrap();
         fs::rename(self.path("draft"), self.path(file)).unwrap();
     }
@@ -86,7 +91,7 @@ impl Desk {
     }
 
     #[track_caller]
-    fn line(&mut self, line: &str) -> String {
+    pub fn line(&mut self, line: &str) -> String {
         self.ask(Request::Line(line.into()))
     }
 
@@ -97,7 +102,7 @@ impl Desk {
     }
 
     #[track_caller]
-    fn wait_until(&mut self, holds: impl Fn(&Self) -> bool) {
+    pub fn wait_until(&mut self, holds: impl Fn(&Self) -> bool) {
         while !holds(self) {
             self.receive();
         }
