@@ -33,7 +33,7 @@ fn an_event_stops_at_a_breakpoint_and_each_emit_arrives_once_through_an_edit() {
     game.send(json!({"token": token})).expect(json!({"protocol": 1}));
     pty.wait_for("game connected").send(":break world.json:12\r").wait_for("reakpoint 1");
 
-    let flinch = json!([{"kind": "emit", "name": "flinch", "args": []}]);
+    let flinch = json!([{"kind": "emit", "name": "flinch", "args": []}, {"kind": "note", "text": "Breakpoint 1."}]);
     game.send(json!({"id": 1, "event": "attacked", "args": [3]}));
     game.expect(json!({"id": 1, "status": "paused", "output": flinch}));
     game.send(json!({"id": 2, "get": "health"}));

@@ -106,7 +106,7 @@ impl Game {
         let Ok(session) = workspace.session() else { return };
         let mut output = new_output(session);
         output.retain(|_| deed != Deed::Replay);
-        if self.wait.replace(session.wait_serial()) != Some(session.wait_serial()) {
+        if self.has_moved(session) {
             let client = self.client.as_ref().filter(|_| self.is_greeted);
             let cause = deed.cause(session.machine().status() == Status::Paused);
             client.inspect(|client| client.send(&Reply::push(session, &output, cause)));
@@ -141,8 +141,9 @@ impl Game {
             _ => new_output(session),
         };
         self.note_answer(&served.answer, session);
-        self.wait = Some(session.wait_serial());
-        self.untold.clear();
+        if self.has_moved(session) {
+            self.untold.clear();
+        }
         self.client.as_ref().inspect(|client| client.send(&served.reply(session, &output)));
         if verb == Some(Verb::Quit) {
             self.let_go(workspace);
@@ -164,6 +165,11 @@ impl Game {
                 }
             }
         }
+    }
+
+    /// Since this was last asked.
+    fn has_moved(&mut self, session: &Session) -> bool {
+        self.wait.replace(session.wait_serial()) != Some(session.wait_serial())
     }
 
     fn let_go(&mut self, workspace: &mut Workspace) {

@@ -115,7 +115,7 @@ fn evaluation_reads_and_writes_the_frame() {
         local function f(x, none)
           return up + x + g
         end
-        return 0 + f(2)";
+        return 0 + ({f(2)})[1]";
     let (mut call, mut stage) = paused_at(3, code);
     let mut evaluate =
         |frame, code| call.evaluate(&mut stage, frame, code).map(|it| it.to_string());
@@ -128,6 +128,8 @@ fn evaluation_reads_and_writes_the_frame() {
     assert_eq!(evaluate(0, "x.y").unwrap_err(), "attempt to index a number value (variable 'x')");
     assert!(evaluate(0, "story.win()").unwrap_err().contains("cannot wait"));
     assert!(evaluate(2, "1").is_err());
+    // Lua trusts what is in its own slots, so they are out of reach.
+    assert_eq!(evaluate(1, "_ENV['(temporary)']").unwrap(), "nil");
     assert_eq!(evaluate(0, "while true do end").unwrap_err(), "too many steps");
     stage.steps = 0;
     assert_eq!(outcome(call.resume(&mut stage, vec![])), "60");

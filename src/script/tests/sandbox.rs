@@ -112,7 +112,7 @@ fn sorting_keeps_ties_in_order() {
 
 #[test]
 fn text_has_no_addresses() {
-    let code = "return {tostring({}), ('%%%5s'):format({}), tostring(pairs), tostring(type),
+    let code = "return {#('x'):rep(5000), tostring({}), ('%%%5s'):format({}), tostring(pairs), tostring(type),
         tostring(coroutine.running()), collectgarbage('count')}";
     let used = runtime(code);
     let again = || outcome(run_on(&used, &mut Stage::default()).1);
