@@ -142,7 +142,10 @@ enum Binding {
 }
 
 fn resolve(vm: Vm, name: &str) -> Binding {
-    let Some(frame) = vm.context().scope.get() else { return Binding::Global };
+    // Lua trusts what is in its own slots, such as `(temporary)`.
+    let Some(frame) = vm.context().scope.get().filter(|_| !name.starts_with('(')) else {
+        return Binding::Global;
+    };
     if let Some(position) = find_local(vm, frame, name) {
         return Binding::Local(frame, position);
     }

@@ -83,6 +83,16 @@ pub fn open(vm: Vm) {
     vm.push_metatable(-1);
     vm.pop_into_slot(Slot::StringMetatable);
     vm.pop(1);
+    outgrow_a_buffer(vm);
+}
+
+/// Lua makes a metatable the first time that this happens, which would shift one call's serial numbers.
+fn outgrow_a_buffer(vm: Vm) {
+    let _ = vm.push_built(|buffer| {
+        buffer.add(&[0; 4096]);
+        Ok(())
+    });
+    vm.pop(1);
 }
 
 pub fn begin_call(vm: Vm) {
