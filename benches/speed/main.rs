@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used)]
 
+#[cfg(unix)]
+mod game;
 mod ink;
 mod lua;
 mod scale;
@@ -15,7 +17,7 @@ const SCENES: usize = 2_000;
 const INPUTS: usize = 10_000;
 
 fn main() {
-    let measures: [(&str, fn()); 7] = [
+    let measures: &[(&str, fn())] = &[
         ("open", ink::open),
         ("play", ink::play),
         ("edit", ink::edit),
@@ -23,6 +25,8 @@ fn main() {
         ("back", scale::back),
         ("load", scale::load),
         ("rooms", scale::rooms),
+        #[cfg(unix)]
+        ("game", game::events),
     ];
     measures.iter().filter(|(name, _)| support::is_selected(name)).for_each(|(_, run)| run());
 }

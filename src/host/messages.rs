@@ -113,4 +113,6 @@ pub struct GameView {
     pub is_connected: bool,
     /// Requests that wait for the author to continue.
     pub queued: usize,
+    /// Requests that have been answered, over all connections.
+    pub served: u64,
 }

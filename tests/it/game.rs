@@ -53,6 +53,17 @@ fn an_event_stops_at_a_breakpoint_and_each_emit_arrives_once_through_an_edit() {
 }
 
 #[test]
+fn a_games_events_leave_the_source_where_the_author_is_reading() {
+    let (mut pty, port, token) = listen("w", &[]);
+    let mut game = connect(&port);
+    game.send(json!({"token": token})).expect(json!({"protocol": 1}));
+    pty.wait_for("Guard: Halt!").wait_for("game connected").wait_for("world.json 8:");
+    pty.send("\x1b5k").wait_for("world.json 7:");
+    game.send(json!({"event": "rain"})).expect(json!({"ok": true}));
+    pty.wait_for("Typical.").send("k").wait_for("world.json 6:");
+}
+
+#[test]
 fn the_manuals_example_holds() {
     let (mut pty, port, _) = listen("w", &[("CLEW_TOKEN", "secret")]);
     let example = manual("text").into_iter().find(|it| it.contains("token")).unwrap();

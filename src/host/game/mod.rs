@@ -35,6 +35,7 @@ pub struct Game {
     gate: Gate,
     client: Option<Arc<Client>>,
     is_greeted: bool,
+    served: u64,
     /// The serial of the wait at which the story was last seen.
     wait: Option<u64>,
     untold: Untold,
@@ -50,6 +51,7 @@ impl Game {
             gate: Gate::open(port, gate::token()?, Box::new(bell))?,
             client: None,
             is_greeted: false,
+            served: 0,
             wait: None,
             untold: Untold::default(),
             notice: Outcome::Quiet,
@@ -63,6 +65,7 @@ impl Game {
             token: self.gate.token().into(),
             is_connected: self.client.as_ref().is_some_and(|client| !client.has_left()),
             queued: self.client.as_ref().map_or(0, |client| client.queued()),
+            served: self.served,
         }
     }
 
@@ -128,6 +131,7 @@ impl Game {
     }
 
     pub fn serve(&mut self, envelope: Envelope, workspace: &mut Workspace) {
+        self.served += 1;
         let verb = verb(&envelope);
         let served = match verb {
             // The studio is the author's to close.

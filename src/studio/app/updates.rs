@@ -68,9 +68,12 @@ impl App {
 
     fn show_view(&mut self, view: View) {
         let old = std::mem::replace(&mut self.view, view);
-        self.panes.update(&old, &self.view);
+        let held = self.stage.focused_pane().filter(|_| is_game_playing(&old, &self.view));
+        self.panes.update(&old, &self.view, held);
         self.editor.set_world(&self.view.sources, &self.view.diagnostics);
-        if old.story.as_ref().map(standing) != self.view.story.as_ref().map(standing) {
+        if old.story.as_ref().map(standing) != self.view.story.as_ref().map(standing)
+            && held != Some(Pane::Source)
+        {
             self.follow_story(&old);
         }
         self.invite_game(&old);
@@ -128,6 +131,14 @@ impl App {
         self.editor.follow(&location);
         self.show_answer(AnswerPane::of_errors(&self.view));
     }
+}
+
+/// A game's events come when they like, so they must not move what the author is reading.
+fn is_game_playing(old: &View, new: &View) -> bool {
+    let is_waiting =
+        |view: &View| view.story.as_ref().is_some_and(|it| it.status == Status::Waiting);
+    let served = |view: &View| view.game.as_ref().map(|game| game.served);
+    is_waiting(old) && is_waiting(new) && served(old) != served(new)
 }
 
 /// What tells one stop or wait from the next.

@@ -157,7 +157,8 @@ pub struct Panes {
 
 impl Panes {
     /// Takes in a new view. `old` is the one before it.
-    pub fn update(&mut self, old: &View, view: &View) {
+    /// The `held` pane stays where the author has put it.
+    pub fn update(&mut self, old: &View, view: &View, held: Option<Pane>) {
         let place = |view: &View| {
             let story = view.story.as_ref()?;
             Some((
@@ -169,9 +170,15 @@ impl Panes {
         };
         let present = self.timeline.update(view);
         if place(old) != place(view) {
-            self.story.follow();
-            self.map.follow();
-            self.list(Pane::Timeline).select(present);
+            if held != Some(Pane::Story) {
+                self.story.follow();
+            }
+            if held != Some(Pane::Map) {
+                self.map.follow();
+            }
+            if held != Some(Pane::Timeline) {
+                self.list(Pane::Timeline).select(present);
+            }
         }
         let is_new_wait = old.story.as_ref().map(|it| it.at) != view.story.as_ref().map(|it| it.at);
         let selected = self.selected(Pane::Options, old).map(|item| item.target);

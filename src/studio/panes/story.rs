@@ -139,7 +139,7 @@ fn styled(entry: &Entry) -> (Styled, Styled) {
         Entry::Output(Output::Note(text)) => marked("story.note", "# ", text),
         Entry::Output(emit @ Output::Emit { .. }) => marked("story.emit", "~ ", &emit.to_string()),
         Entry::Output(Output::Say { text, voice, .. }) => {
-            let speaker = voice.as_ref().and_then(|voice| voice.speaker.as_ref());
+            let speaker = voice.as_ref().and_then(|voice| voice.speaker.as_ref()?.as_str());
             let speaker = speaker.map_or_else(String::new, |speaker| format!("{speaker}: "));
             (Styled::default(), Styled::new("story.speaker", speaker).with("story.text", text))
         }
