@@ -53,16 +53,6 @@ fn each_can_be_won_and_only_the_cellar_has_findings() {
 }
 
 #[test]
-fn each_can_be_won_and_only_the_cellar_has_findings() {
-    for (name, folder) in worlds() {
-        let report = report(&folder, "explore");
-        let planted = if name == "cellar" { &["fault", "softlock", "unreached"][..] } else { &[] };
-        assert_eq!(fields(&report, "findings", "kind"), planted, "{name}");
-        assert!(fields(&report, "endings", "status").contains(&"won".into()), "{name}");
-    }
-}
-
-#[test]
 fn new_never_overwrites() {
     let folder = Folder::with(&[("story.json", "mine")]);
     folder.clew(&["new", "."], "").gave(2, &[". already holds story.json"]);
