@@ -65,6 +65,14 @@ impl FileKind {
     }
 }
 
+/// The most bytes that are counted to find a column, since a minified file is one huge line.
+const STRIDE: usize = 256;
+
+/// The characters that start in these bytes of UTF-8.
+fn count_chars(bytes: &[u8]) -> u32 {
+    bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u32
+}
+
 /// One file's text, without a BOM and with `\n` line ends.
 #[derive(Debug)]
 pub struct SourceFile {
@@ -72,6 +80,8 @@ pub struct SourceFile {
     text: String,
     flaw: Option<String>,
     line_starts: OnceLock<Vec<u32>>,
+    /// The characters before each [`STRIDE`] of bytes.
+    char_counts: OnceLock<Vec<u32>>,
 }
 
 impl SourceFile {
@@ -83,7 +93,8 @@ impl SourceFile {
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Self { path: path.into(), text, flaw: None, line_starts: OnceLock::new() }
+        let (line_starts, char_counts) = Default::default();
+        Self { path: path.into(), text, flaw: None, line_starts, char_counts }
     }
 
     /// A file that is not UTF-8 keeps the text before its first bad byte, and has a flaw there.
@@ -148,8 +159,24 @@ impl SourceFile {
     pub fn locate(&self, offset: u32) -> Location {
         let line = self.line_of(offset);
         let end = self.text.floor_char_boundary(offset as usize);
-        let column = self.text[self.line_range(line).start..end].chars().count() as u32 + 1;
-        Location { file: self.path.clone(), line, column }
+        let start = self.line_range(line).start;
+        let before = match &self.text.as_bytes()[start..end] {
+            short if short.len() <= STRIDE => count_chars(short),
+            _ => self.chars_before(end) - self.chars_before(start),
+        };
+        Location { file: self.path.clone(), line, column: before + 1 }
+    }
+
+    fn chars_before(&self, offset: usize) -> u32 {
+        let bytes = self.text.as_bytes();
+        let counts = self.char_counts.get_or_init(|| {
+            let totals = bytes.chunks(STRIDE).scan(0, |total, chunk| {
+                *total += count_chars(chunk);
+                Some(*total)
+            });
+            std::iter::once(0).chain(totals).collect()
+        });
+        counts[offset / STRIDE] + count_chars(&bytes[offset - offset % STRIDE..offset])
     }
 
     /// The byte offset of a line and column, clamped to that line.
@@ -292,6 +319,8 @@ mod tests {
         let location = file.locate(11);
         assert_eq!((location.line, location.column), (2, 5));
         assert_eq!(file.offset(2, 5), 11);
+        let long = SourceFile::new("f.json", format!("é\n{}", "東".repeat(1023)));
+        assert!((0..=1023).all(|count| long.locate(3 + 3 * count).column == count + 1));
     }
 
     #[test]

@@ -1,21 +1,31 @@
 //! Finds each `TAKE_ITEM` that a conversation can reach without the player having the item.
 
-use rustc_hash::FxHashSet;
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
 
 use crate::load::json::{Json, Text};
 use crate::load::link::Node;
 use crate::load::report::Report;
 use crate::source::fold;
 
-/// Each is a search of the whole dialogue, so a limit keeps a huge one from taking quadratic time.
-const MOST_CHECKED: usize = 100;
+/// Some of the items that a dialogue takes. Any after its first 64 go unchecked.
+type Items = u64;
+
+/// The bit of each item, by its folded id.
+struct Bits<'a>(FxHashMap<Cow<'a, str>, Items>);
 
 pub fn check_takings(report: &mut Report, nodes: &[Node<'_>]) {
-    let takings = nodes.iter().enumerate().flat_map(|(position, node)| {
-        items_of(node.body, "take_item").map(move |item| (position, item))
-    });
-    for (position, item) in takings.take(MOST_CHECKED) {
-        if reached_without(&fold(&item), nodes).contains(&position) {
+    let mut bits = Bits(FxHashMap::default());
+    for item in nodes.iter().flat_map(|node| items_of(node.body, "take_item")) {
+        let next = Items::checked_shl(1, bits.0.len() as u32).unwrap_or(0);
+        bits.0.entry(fold(item.as_str())).or_insert(next);
+    }
+    if bits.0.is_empty() {
+        return;
+    }
+    for (node, lacking) in nodes.iter().zip(bits.lacking_at(nodes)) {
+        for item in items_of(node.body, "take_item").filter(|&item| bits.of(item) & lacking != 0) {
             let message = format!(
                 "the player can get here without {item}, and then nothing is taken: \
                 give the edge that leads here an `INVENTORY` condition"
@@ -25,23 +35,33 @@ pub fn check_takings(report: &mut Report, nodes: &[Node<'_>]) {
     }
 }
 
-/// The nodes that a path leads to, on which nothing gives the item or may test for it.
-fn reached_without(item: &str, nodes: &[Node<'_>]) -> FxHashSet<usize> {
-    let (mut reached, mut pending) = (FxHashSet::default(), vec![0]);
-    while let Some(position) = pending.pop() {
-        let Node { body, edges, .. } = &nodes[position];
-        let gives = items_of(*body, "give_item").any(|given| fold(&given) == item);
-        if !gives && reached.insert(position) && body.get("sequence").is_none() {
-            pending.extend(edges.iter().filter(|(edge, _)| !may_test(*edge, item)).map(|it| it.1));
-        }
+impl Bits<'_> {
+    fn of(&self, item: Text<'_>) -> Items {
+        self.0.get(&*fold(&item)).copied().unwrap_or(0)
     }
-    reached
-}
 
-fn may_test(edge: Json<'_>, item: &str) -> bool {
-    let mut conditions = edge.get("conditions").into_iter().flat_map(Json::items);
-    let tests = |condition| text_at(condition, "item_id").is_none_or(|id| fold(&id) == item);
-    edge.get("if").is_some() || conditions.any(tests)
+    /// For each node, the items that some path to it neither gives nor tests for.
+    fn lacking_at(&self, nodes: &[Node<'_>]) -> Vec<Items> {
+        let (mut lacking, mut pending) = (vec![0; nodes.len()], vec![(0, Items::MAX)]);
+        while let Some((at, arriving)) = pending.pop() {
+            let Node { body, edges, .. } = &nodes[at];
+            let given = items_of(*body, "give_item").fold(0, |all, item| all | self.of(item));
+            let new = arriving & !given & !lacking[at];
+            lacking[at] |= new;
+            // A sequence could give anything.
+            if new != 0 && body.get("sequence").is_none() {
+                pending.extend(edges.iter().map(|&(edge, to)| (to, new & !self.tested_by(edge))));
+            }
+        }
+        lacking
+    }
+
+    /// An expression could test for anything.
+    fn tested_by(&self, edge: Json<'_>) -> Items {
+        let conditions = edge.get("conditions").into_iter().flat_map(Json::items);
+        let tested = |test| text_at(test, "item_id").map_or(Items::MAX, |item| self.of(item));
+        conditions.chain(edge.get("if")).fold(0, |all, test| all | tested(test))
+    }
 }
 
 /// The items that a node's actions of one kind name.

@@ -24,6 +24,8 @@ const OPTIONS: ScannerOptions = ScannerOptions {
     allow_extended_string_escapes: false,
 };
 
+const NOT_AN_OBJECT: &str = "a world is a JSON object, so it starts with `{`";
+
 type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 impl Document {
@@ -75,7 +77,7 @@ impl<'a> Parser<'a> {
             Err(error) => error.span,
         };
         if !self.document.root().is_some_and(|root| root.is_object() || root.is_list()) {
-            return Err(syntax(last, "a world is a JSON object, so it starts with `{`"));
+            return Err(syntax(last, NOT_AN_OBJECT));
         }
         let message = "this and all that follows is ignored, because the document has ended: \
             look for one `}` too many";
@@ -149,6 +151,7 @@ impl<'a> Parser<'a> {
                     "null" => Kind::Null,
                     "true" => Kind::Bool(true),
                     "false" => Kind::Bool(false),
+                    _ if self.open.is_empty() => return Err(syntax(self.here, NOT_AN_OBJECT)),
                     _ => return Err(syntax(self.here, "text goes between double quotes")),
                 };
                 self.tolerate(format!("JSON spells this `{}`", word.to_ascii_lowercase()));

@@ -80,6 +80,26 @@ fn taking_what_the_player_lacks_is_a_warning_and_has_no_effect() {
 }
 
 #[test]
+fn a_test_or_a_gift_earlier_on_every_path_makes_a_taking_safe() {
+    let world = |first: &str, shortcut: &str| {
+        harbour(&format!(
+            r#""ITEMS": {{"coin": {{}}}}, "NPCS": {{"a": {{"dialogue": {{
+            "nodes": [{{"id": "1", "npc_dialogue": "" {first}}}, {{"id": "2", "npc_dialogue": ""}},
+                {{"id": "3", "npc_dialogue": "", "actions": [{{"action": "TAKE_ITEM", "action_id": "coin"}}]}}],
+            "edges": [{shortcut} {{"quip": "x", "from_id": "2", "to_id": "3"}},
+                {{"quip": "y", "from_id": "1", "to_id": "2", "conditions": [{{"type": "INVENTORY", "item_id": "COIN"}}]}}]}}}}}}"#
+        ))
+    };
+    let shortcut = r#"{"quip": "z", "from_id": "1", "to_id": "2"},"#;
+    problems(&world("", ""), &[]);
+    problems(&world("", shortcut), &["warning unchecked-take: coin"]);
+    problems(
+        &world(r#", "actions": [{"action": "GIVE_ITEM", "action_id": "coin"}]"#, shortcut),
+        &[],
+    );
+}
+
+#[test]
 fn stock_and_gifts_must_exist() {
     problems(&beggar("GIVE_ITEM", "cake"), &["error unknown-id: cake"]);
     let world = harbour(r#""NPCS": {"a": {"in": "quay", "inventory": [{"item_id": "cake"}]}}"#);
