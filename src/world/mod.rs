@@ -31,6 +31,7 @@ pub struct World {
     /// The player comes first.
     pub entities: Vec<Entity>,
     pub variables: Vec<Variable>,
+    /// The actions come first.
     pub routines: Vec<Arc<Routine>>,
     /// The commands that no entity owns.
     pub commands: Vec<Command>,
@@ -140,7 +141,7 @@ impl World {
     }
 
     pub fn action_names(&self) -> impl Iterator<Item = &str> {
-        self.names.actions.values().map(|&id| &*self.routine(id).name)
+        self.routines.iter().take(self.names.actions.len()).map(|routine| &*routine.name)
     }
 
     pub fn entity_ids(&self, kind: EntityKind) -> impl Iterator<Item = &str> {

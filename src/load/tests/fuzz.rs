@@ -49,7 +49,7 @@ fn pointers(value: &Value, path: &str, found: &mut Vec<String>) {
     }
 }
 
-fn pick<'a>(document: &'a mut Value, at: Index) -> &'a mut Value {
+fn pick(document: &mut Value, at: Index) -> &mut Value {
     let mut all = Vec::new();
     pointers(document, "", &mut all);
     let pointer = Some(at.get(&all)).filter(|it| document.pointer(it).is_some());
