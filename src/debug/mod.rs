@@ -12,7 +12,6 @@ mod reload;
 mod replay;
 mod route;
 mod session;
-mod setters;
 mod state_tree;
 mod stepping;
 #[cfg(test)]

@@ -85,13 +85,12 @@ impl Session {
         self.horizon = (goal.input..self.horizon).find(made_paused).unwrap_or(self.horizon);
         self.pursue(&goal);
         self.frame = frame.min(self.machine.stack().len().saturating_sub(1));
-        if self.stalled.is_none() {
-            let count = self.cursor - self.timeline.first;
-            self.remark(format!(
-                "Reloaded, and replayed {count} input{}.",
-                if count == 1 { "" } else { "s" }
-            ));
+        if self.stalled.is_some() {
+            return;
         }
+        let count = self.cursor - self.timeline.first;
+        let plural = if count == 1 { "" } else { "s" };
+        self.remark(format!("Reloaded, and replayed {count} input{plural}."));
         if let Some(fault) = self.machine.fault() {
             let at = self.machine.world().sources.locate(fault.span);
             self.remark(format!("Fault at {at}: {}", fault.message));

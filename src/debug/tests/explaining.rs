@@ -27,7 +27,7 @@ fn why_explains_exits_and_things_out_of_reach() {
     let mut author = Author::new(
         r#"{"player": {"start_room": "a"}, "events": [{"id": "dawn"}],
             "rooms": [{"id": "a", "items": ["coin"], "connections": [{"direction": "north", "to": "b", "if": "inventory has key"}]},
-                      {"id": "b", "items": ["key"]}],
+                      {"id": "b", "items": ["key"], "connections": [{"direction": "south", "to": "a"}]}],
             "items": [{"id": "key", "portable": true}, {"id": "coin", "portable": true, "hidden": true}]}"#,
     );
     assert_holds(
@@ -40,6 +40,11 @@ fn why_explains_exits_and_things_out_of_reach() {
         &["coin.hidden is true", "nothing in the world changes it"],
     );
     assert_holds(&author.type_in(":why !dawn"), &["nothing awaits it"]);
+    assert_holds(&author.type_in(":why south"), &["`a` has no exit south"]);
+    assert_holds(
+        &author.type_in(":do end; :why north"),
+        &["`go north` is not on offer", "the story is over", "`inventory has key` is false"],
+    );
 }
 
 #[test]
