@@ -27,29 +27,38 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![cfg_attr(
+    not(feature = "studio"),
+    allow(dead_code, unused_imports, reason = "the runtime has hooks that only the debugger uses")
+)]
+
 #[cfg(feature = "studio")]
-pub mod analysis;
+mod analysis;
 #[warn(missing_docs)]
 mod api;
 #[cfg(feature = "bench")]
 #[doc(hidden)]
 pub mod bench;
 #[cfg(feature = "studio")]
-pub mod cli;
+mod cli;
 #[cfg(feature = "studio")]
-pub mod debug;
-pub mod engine;
-pub mod files;
+mod debug;
+mod engine;
+mod files;
 #[cfg(feature = "studio")]
-pub mod host;
-pub mod load;
-pub mod script;
-pub mod source;
+mod host;
+mod load;
+mod script;
+mod source;
 #[cfg(feature = "studio")]
-pub mod studio;
-pub mod world;
+mod studio;
+mod world;
 
 pub use api::*;
+/// For the binary alone. It is no part of the API.
+#[cfg(feature = "studio")]
+#[doc(hidden)]
+pub use cli::main;
 
 /// The manual's example runs as a test.
 #[cfg(doctest)]

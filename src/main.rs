@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    clew::cli::main()
+    clew::main()
 }

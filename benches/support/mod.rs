@@ -1,5 +1,6 @@
 //! What the benchmarks share: timing, peak memory, and the table that they print.
 
+#![allow(clippy::unwrap_used)]
 #![allow(dead_code, reason = "each benchmark uses a part")]
 
 pub mod story;

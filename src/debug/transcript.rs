@@ -76,10 +76,6 @@ impl Transcript {
         self.lines.len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.lines.is_empty()
-    }
-
     pub fn get(&self, index: usize) -> Option<&TranscriptLine> {
         self.lines.get(index)
     }

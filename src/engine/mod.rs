@@ -39,7 +39,6 @@ pub use inspect::{FrameContents, FrameView, Look};
 pub use json::{from_json, to_json, too_deep};
 pub use line::{Line, event_line, text_line};
 pub use listing::Prospect;
-pub use lua::FinishedCall;
 pub use machine::Machine;
 pub use observer::{Observer, Place, Unobserved};
 pub use obstacle::{Obstacle, Reading};

@@ -35,6 +35,15 @@ impl Key {
         }
     }
 
+    /// Roughly the bytes that an entry takes, apart from its value. A script can make up names.
+    fn weight(self) -> usize {
+        const ENTRY: usize = 128;
+        match self {
+            Self::Attr(_, name) | Self::Once(name) => ENTRY + name.len(),
+            _ => ENTRY,
+        }
+    }
+
     /// The entity whose attribute or location this is.
     pub fn owner(self) -> Option<EntityId> {
         match self {
@@ -88,12 +97,12 @@ impl Store {
         let place = value.as_entity();
         let differs = value != initial;
         let old = if differs {
-            self.weight += value.weight();
+            self.weight += key.weight() + value.weight();
             self.values.insert(key, value)
         } else {
             self.values.remove(&key)
         };
-        self.weight -= old.as_ref().map_or(0, Value::weight);
+        self.weight -= old.as_ref().map_or(0, |old| key.weight() + old.weight());
         if let Key::Location(thing) = key
             && thing != EntityId::PLAYER
         {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use proptest::test_runner::{Config, RngSeed};
 
+use super::{Input, Machine, Observer, Recorded, Refusal};
 use crate::source::Sources;
 use crate::world::World;
 
@@ -26,4 +27,18 @@ pub fn world(fixture: &str) -> Arc<World> {
     let problems: Vec<_> =
         loaded.diagnostics.iter().map(|problem| problem.summary(&sources)).collect();
     loaded.world.unwrap_or_else(|| panic!("{}", problems.join("\n")))
+}
+
+impl Machine {
+    /// Interprets an input, applies it, and runs to the next wait.
+    pub fn play(
+        &mut self,
+        input: &Input,
+        observer: &mut dyn Observer,
+    ) -> Result<Recorded, Refusal> {
+        let recorded = self.interpret(input, Vec::new())?;
+        self.apply(&recorded, observer)?;
+        self.run(observer);
+        Ok(recorded)
+    }
 }

@@ -7,7 +7,7 @@ use etcetera::BaseStrategy;
 use crate::source::Digest;
 
 /// Clew's folder under the user's state folder.
-pub fn state_home() -> Option<PathBuf> {
+fn state_home() -> Option<PathBuf> {
     let strategy = etcetera::choose_base_strategy().ok()?;
     Some(strategy.state_dir().unwrap_or_else(|| strategy.data_dir()).join("clew"))
 }

@@ -1,6 +1,5 @@
 //! What passes between a front end and the session's thread.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::analysis::explore::Kind;
@@ -56,8 +55,6 @@ pub enum Outcome {
 pub struct View {
     /// The name of the world's folder or file.
     pub name: String,
-    /// The folder that files are relative to. A zip has none, and is read-only.
-    pub root: Option<PathBuf>,
     /// The files as last read. After a failed reload they are newer than the story's.
     pub sources: Sources,
     /// Errors first. Their spans are in `sources`.

@@ -17,7 +17,7 @@ mod watcher;
 mod worker;
 mod workspace;
 
-pub use folders::{state_folder, state_home};
+pub use folders::state_folder;
 pub use messages::*;
 pub use playthroughs::{bless, write_playthrough};
 pub use worker::{Worker, WorkerOptions};

@@ -90,7 +90,7 @@ impl Worker {
         self.interrupt.store(true, Ordering::Relaxed);
     }
 
-    /// The same as [`View::root`], before there is a view.
+    /// The folder that files are relative to. A zip has none, and is read-only.
     pub fn root(&self) -> Option<&Path> {
         self.root.as_deref()
     }
@@ -287,12 +287,11 @@ impl Service {
             session.take_output();
             session.view()
         });
-        let WorldFiles { name, root, sources } = self.workspace.files().clone();
+        let WorldFiles { name, sources, .. } = self.workspace.files().clone();
         let (diagnostics, reload) =
             (self.workspace.diagnostics().clone(), self.workspace.reload_state());
         self.post(Update::View(Box::new(View {
             name,
-            root,
             sources,
             diagnostics,
             story,

@@ -27,9 +27,8 @@ use report::Report;
 use scripts::Scripts;
 use sections::Sections;
 
-pub use code::{BLOCKS, BlockInfo, MAX_EXPRESSION_DEPTH, MAX_OPERATORS};
+pub use code::{BLOCKS, BlockInfo};
 pub use index::{Index, Mention, Role, Setting, Symbol, SymbolKind};
-pub use json::MAX_JSON_DEPTH;
 pub use typed::{block, expression};
 
 #[derive(Debug)]

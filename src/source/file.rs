@@ -225,14 +225,9 @@ impl Sources {
     }
 
     /// Builds sources from pairs of path and text.
+    #[cfg(test)]
     pub fn from_texts<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
         Self::new(files.into_iter().map(|(path, text)| SourceFile::new(path, text)))
-    }
-
-    /// The same sources with one file added or replaced.
-    pub fn with_file(&self, file: SourceFile) -> Self {
-        let others = self.files.iter().filter(|other| other.path != file.path).cloned();
-        Self::new(others.collect::<Vec<_>>().into_iter().chain([Arc::new(file)]))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (FileId, &Arc<SourceFile>)> {

@@ -85,6 +85,10 @@ fn each_limit_on_play_is_a_fault_that_names_its_flag() {
         ("--max-depth", r#""call go""#),
         ("--max-output", r#""say 'More.'", "goto go""#),
         ("--max-memory", r#""let s 'x'", "while true", "set s s + s", "endwhile""#),
+        (
+            "--max-memory",
+            r#""let key ''", "while len(key) < 99", "set key key + 'a'", "set player[key] 1", "endwhile""#,
+        ),
     ];
     for (flag, blocks) in runaways {
         let world = format!(

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 pub use completion::{Completion, Completions, Cursor, hint};
 pub use navigation::Definition;
-pub use rename::{Edit, Renaming};
+pub use rename::Edit;
 pub use schema::schema;
 pub use shape::ENGINE_ATTRIBUTES;
 pub use syntax::{Class, Lexed, Lexer, Slot, Token, Within, opens_block};

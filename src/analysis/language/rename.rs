@@ -21,8 +21,6 @@ pub struct Edit {
 pub struct Renaming {
     /// In order of place.
     pub edits: Vec<Edit>,
-    /// The world once they are made.
-    pub sources: Sources,
     /// Where the old name is still written and may mean the same thing, with the text of each line.
     pub doubts: Vec<(Location, String)>,
 }
@@ -97,7 +95,7 @@ impl Analysis {
         }
         let played = playthroughs.iter().filter(|_| symbol.kind != SymbolKind::Local);
         doubts.extend(played.flat_map(|file| spellings(file, &symbol.name, |_, _| true)));
-        Ok(Renaming { edits, sources, doubts })
+        Ok(Renaming { edits, doubts })
     }
 
     fn clash(&self, symbol: &Symbol, new: &str) -> Option<String> {
@@ -179,7 +177,7 @@ pub fn escape(text: &str) -> String {
     quoted[1..quoted.len() - 1].into()
 }
 
-fn apply(sources: &Sources, edits: &[Edit]) -> Sources {
+pub(super) fn apply(sources: &Sources, edits: &[Edit]) -> Sources {
     let mut by_file = edits.chunk_by(|a, b| a.span.file == b.span.file).peekable();
     Sources::new(sources.iter().map(|(id, file)| {
         let Some(edits) = by_file.next_if(|edits| edits[0].span.file == id) else {

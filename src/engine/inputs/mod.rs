@@ -68,18 +68,6 @@ impl Machine {
         }))
     }
 
-    /// Interprets an input, applies it, and runs to the next wait.
-    pub fn play(
-        &mut self,
-        input: &Input,
-        observer: &mut dyn Observer,
-    ) -> Result<Recorded, Refusal> {
-        let recorded = self.interpret(input, Vec::new())?;
-        self.apply(&recorded, observer)?;
-        self.run(observer);
-        Ok(recorded)
-    }
-
     fn must_be_waiting(&self) -> Result<&Waiting, Refusal> {
         RefusalCode::NotWaiting.refuse(match &self.state.phase {
             Phase::Waiting(waiting) => return Ok(waiting),

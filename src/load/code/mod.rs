@@ -22,6 +22,7 @@ use crate::world::{Expr, Instr, LocalId, Op, Pc, Routine, RoutineId, World};
 use cursor::{Cursor, Token};
 
 pub use blocks::{Block, voice};
+#[cfg(test)]
 pub use expression::{MAX_EXPRESSION_DEPTH, MAX_OPERATORS};
 pub use names::THINGS;
 pub use table::{BLOCKS, BlockInfo};

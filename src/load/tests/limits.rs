@@ -2,7 +2,9 @@
 
 use super::{play, running};
 use crate::engine::testing::sources;
-use crate::load::{MAX_EXPRESSION_DEPTH, MAX_JSON_DEPTH, MAX_OPERATORS, load};
+use crate::load::code::{MAX_EXPRESSION_DEPTH, MAX_OPERATORS};
+use crate::load::json::MAX_JSON_DEPTH;
+use crate::load::load;
 use crate::world::MAX_VALUE_DEPTH;
 
 const FAR_TOO_MANY: usize = 20_000;

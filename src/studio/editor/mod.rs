@@ -35,7 +35,7 @@ use std::sync::Arc;
 use crossbeam_channel::Receiver;
 use rustc_hash::FxHashMap;
 
-pub use actions::{ACTIONS, Action, ActionInfo};
+pub use actions::{ACTIONS, Action};
 pub use draw::{Marks, Stop};
 pub use motion::Motion;
 

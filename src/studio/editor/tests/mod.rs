@@ -86,7 +86,7 @@ impl Desk {
         if self.editor.intercept(event) {
             return;
         }
-        let is_bound = |info: &&ActionInfo| {
+        let is_bound = |info: &&super::actions::ActionInfo| {
             let keys = if self.editor.is_editing() { info.editing } else { info.viewing };
             keys.iter().any(|key| key.parse() == Ok(Key::from(event)))
         };
