@@ -22,7 +22,7 @@ use rustc_hash::FxHashMap;
 
 use crate::source::{Diagnostic, FileId, FileKind, Severity, Sources, Span};
 use crate::world::World;
-use json::{Document, Json};
+use json::{Document, Json, MAX_JSON_VALUES};
 use report::Report;
 use scripts::Scripts;
 use sections::Sections;
@@ -72,7 +72,7 @@ impl Loader {
     }
 
     fn run(&mut self, sources: &Sources, report: &mut Report) -> Loaded {
-        let documents = self.parse(sources);
+        let documents = self.parse(sources, MAX_JSON_VALUES);
         let (store, plain) = classic::mount(&documents);
         let mut sections = Sections::default();
         let roots = plain.into_iter().map(root_of).chain(store.iter().map(|it| Ok(it.json())));
@@ -100,12 +100,17 @@ impl Loader {
         Loaded { world, diagnostics }
     }
 
-    fn parse(&mut self, sources: &Sources) -> Vec<Arc<Document>> {
+    /// `room` is how many keys and values the files may have together.
+    fn parse(&mut self, sources: &Sources, mut room: usize) -> Vec<Arc<Document>> {
         let mut earlier = std::mem::take(&mut self.documents);
         let files = sources.iter().filter(|(_, source)| source.kind() == FileKind::Json);
         let documents = files.map(|(file, source)| {
-            let unchanged = earlier.remove(&file).filter(|old| old.source == *source);
-            let document = unchanged.unwrap_or_else(|| Document::parse(file, source).into());
+            let is_as_before = |old: &Arc<Document>| {
+                old.source == *source && !old.is_broken() && old.value_count() <= room
+            };
+            let unchanged = earlier.remove(&file).filter(is_as_before);
+            let document = unchanged.unwrap_or_else(|| Document::parse(file, source, room).into());
+            room = room.saturating_sub(document.value_count());
             self.documents.insert(file, document.clone());
             document
         });

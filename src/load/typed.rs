@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::code::{Block, Coder, blank_routine};
-use super::json::{Document, Text};
+use super::json::{Document, MAX_JSON_VALUES, Text};
 use super::report::Report;
 use crate::source::{Diagnostic, FileId, SourceFile, Span};
 use crate::world::{Expr, Routine, RoutineId, World};
@@ -23,7 +23,8 @@ pub fn block(world: &World, locals: &[Arc<str>], text: &str) -> Result<Routine, 
         if !text.trim_start().starts_with(['{', '"', '[']) {
             return coder.lone_block(&Block::from_line(Text::typed(text)));
         }
-        let document = Document::parse(NOWHERE.file, &SourceFile::new("", text).into());
+        let document =
+            Document::parse(NOWHERE.file, &SourceFile::new("", text).into(), MAX_JSON_VALUES);
         coder.report.diagnostics.extend(document.diagnostics.iter().cloned());
         let Some(root) = document.root() else { return };
         if root.is_list() {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::source::{Diagnostic, Digest, FileId, SourceFile, Span};
 
-pub use parse::MAX_JSON_DEPTH;
+pub use parse::{MAX_JSON_DEPTH, MAX_JSON_VALUES};
 pub use text::Text;
 
 #[derive(Debug)]
@@ -93,6 +93,11 @@ impl Document {
 
     pub fn root(&self) -> Option<Json<'_>> {
         (!self.nodes.is_empty()).then_some(Json { document: self, index: 0 })
+    }
+
+    /// Keys count too.
+    pub fn value_count(&self) -> usize {
+        self.nodes.len()
     }
 
     pub fn is_broken(&self) -> bool {

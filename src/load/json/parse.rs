@@ -14,6 +14,9 @@ use crate::source::{Diagnostic, FileId, SourceFile, Span};
 /// How deeply lists and objects may nest in a file.
 pub const MAX_JSON_DEPTH: usize = 128;
 
+/// The keys and values in all of a world's files. Each costs far more memory than its text.
+pub const MAX_JSON_VALUES: usize = 5_000_000;
+
 const OPTIONS: ScannerOptions = ScannerOptions {
     // chiventure reads these, so they are only a warning.
     allow_single_quoted_strings: true,
@@ -29,13 +32,15 @@ const NOT_AN_OBJECT: &str = "a world is a JSON object, so it starts with `{`";
 type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 impl Document {
-    pub fn parse(file: FileId, source: &Arc<SourceFile>) -> Self {
+    /// `room` is what earlier files have left of [`MAX_JSON_VALUES`].
+    pub fn parse(file: FileId, source: &Arc<SourceFile>, room: usize) -> Self {
         let (document, text) = (Self::empty(file, source.clone()), source.text());
         let scanner = Scanner::new(text, &OPTIONS);
         let mut parser = Parser {
             document,
             text,
             scanner,
+            room,
             base: 0,
             here: Span::new(file, 0, 0),
             open: Vec::new(),
@@ -54,6 +59,7 @@ struct Parser<'a> {
     document: Document,
     text: &'a str,
     scanner: Scanner<'a>,
+    room: usize,
     /// Where in the text the scanner began.
     base: usize,
     /// The last token.
@@ -139,6 +145,12 @@ impl<'a> Parser<'a> {
     }
 
     fn value(&mut self, token: Token<'a>) -> Parsed<()> {
+        if self.document.value_count() >= self.room {
+            let message = format!(
+                "the world passes the limit of {MAX_JSON_VALUES} JSON keys and values here"
+            );
+            return Err(Diagnostic::error("unreadable-file", self.here, message).into());
+        }
         match token {
             Token::OpenBrace => return self.container(Kind::Object, &Token::CloseBrace),
             Token::OpenBracket => return self.container(Kind::List, &Token::CloseBracket),

@@ -4,7 +4,7 @@ use super::{play, running};
 use crate::engine::testing::sources;
 use crate::load::code::{MAX_EXPRESSION_DEPTH, MAX_OPERATORS};
 use crate::load::json::MAX_JSON_DEPTH;
-use crate::load::load;
+use crate::load::{Loader, load};
 use crate::world::MAX_VALUE_DEPTH;
 
 const FAR_TOO_MANY: usize = 20_000;
@@ -27,6 +27,17 @@ fn json_nesting() {
         (r#"{"block": "event_input", "options": [{"fallback": true, "sequence": ["#, "]}]}");
     play(&running(&nested(open, "\"say 1\"", close, MAX_JSON_DEPTH / 4 - 1)), "1");
     refused(&running(&nested(open, "\"say 1\"", close, MAX_JSON_DEPTH / 4)), MAX_JSON_DEPTH);
+}
+
+#[test]
+fn the_files_share_one_allowance_of_values() {
+    let (mut loader, sources) = (Loader::default(), sources("[1, 2]\n--- z.json\n{\"a\": 3}"));
+    let mut refusals = |room| -> Vec<_> {
+        let documents = loader.parse(&sources, room);
+        let problems = documents.iter().flat_map(|document| &document.diagnostics);
+        problems.map(|it| (sources.text(it.span), it.message.contains("5000000"))).collect()
+    };
+    assert_eq!([6, 5, 6].map(&mut refusals), [vec![], vec![("3", true)], vec![]]);
 }
 
 #[test]
