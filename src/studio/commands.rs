@@ -63,6 +63,8 @@ pub enum When {
     /// Paused, or at a fault.
     Stopped,
     NotStopped,
+    /// This pane has the keyboard.
+    Within(Pane),
     /// The selected row is an option.
     OnOption,
     /// The selected row is a value of the story.
@@ -160,12 +162,12 @@ fn running(t: &mut Table) {
     t.verb(Verb::Back, &["S"]).offer(23, "back", Stopped);
     t.verb(Verb::Rewind, &["C"]);
     t.verb(Verb::Undo, &["u"]).offer(43, "undo", Always);
-    t.verb(Verb::Redo, &["U"]);
+    t.verb(Verb::Redo, &["U"]).offer(15, "redo", Within(Pane::Timeline));
     t.verb(Verb::Restart, &["R"]);
     t.add(ToggleBreakpoint, "toggle_breakpoint", &["b", "f9"], "Set or remove a breakpoint on the Source pane's line").offer(30, "break", Always);
     t.add(ConditionalBreakpoint, "break_if", &["B"], "Type a breakpoint with a condition for that line");
     t.verb(Verb::Break, &[]);
-    t.verb(Verb::Reach, &["r"]);
+    t.verb(Verb::Reach, &["r"]).offer(46, "reach", Within(Pane::Source));
     t.verb(Verb::Reload, &["ctrl-r"]);
     t.verb(Verb::Roll, &[]);
     t.verb(Verb::Save, &[]);
@@ -196,10 +198,10 @@ fn inspecting(t: &mut Table) {
 
 #[rustfmt::skip]
 fn testing(t: &mut Table) {
-    use Command::*;
+    use {Command::*, When::*};
     t.begin("Testing", Scope::Anywhere);
-    t.add(Explore, "explore", &["X"], "Search every way to play, and list the findings in Problems");
-    t.add(RunTests, "run_tests", &["t"], "Run the playthroughs again");
+    t.add(Explore, "explore", &["X"], "Search every way to play, and list the findings in Problems").offer(14, "explore", Within(Pane::Problems));
+    t.add(RunTests, "run_tests", &["t"], "Run the playthroughs again").offer(14, "rerun", Within(Pane::Tests));
     t.verb(Verb::Record, &[]);
 }
 

@@ -22,7 +22,7 @@ pub fn zoomed(body: Rect) -> Vec<Slot> {
     vec![Slot { area: body, tabs: &Pane::TABS }]
 }
 
-/// The slot of Source and Map takes room from the others while it `is_in_use`.
+/// Source's slot takes room from the others while it `is_in_use`.
 pub fn arrange(screen: Rect, body: Rect, is_in_use: bool) -> Vec<Slot> {
     let slot = |area, tabs| Slot { area, tabs };
     if is_wide(screen) {

@@ -36,7 +36,8 @@ impl App {
             &self.view,
             self.link.long_run(),
         );
-        let needs_room = self.editor.is_editing() || self.stage.focused_pane() == Some(Pane::Map);
+        let needs_room =
+            self.editor.is_editing() || self.stage.focused_pane().is_some_and(Pane::likes_room);
         for slot in
             if self.stage.is_zoomed { zoomed(body) } else { arrange(screen, body, needs_room) }
         {

@@ -113,6 +113,7 @@ impl App {
             (When::Paused, self.status() == Some(Status::Paused)),
             (When::Stopped, self.is_stopped()),
             (When::NotStopped, !self.is_stopped()),
+            (When::Within(pane), self.stage.focused_pane().is_some()),
             (When::OnOption, matches!(item.subject, Subject::Option(_))),
             (When::OnValue, node.is_some_and(|node| node.path.is_some())),
             (When::OnEditable, is_lua || node.is_some_and(|node| node.is_editable)),

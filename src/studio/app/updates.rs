@@ -42,7 +42,12 @@ impl App {
         }
     }
 
-    fn show_outcome(&mut self, line: &str, outcome: Outcome) {
+    fn show_outcome(&mut self, line: &str, mut outcome: Outcome) {
+        // Story and Options both show a fault already.
+        let fault = self.view.story.as_ref().and_then(|story| story.fault.as_deref());
+        if let (Outcome::Answer(lines), Some(fault), "") = (&mut outcome, fault, line) {
+            lines.retain(|it| !it.text.ends_with(fault));
+        }
         match outcome {
             Outcome::Quiet => {}
             // The panes show the frame that was chosen.
@@ -74,6 +79,7 @@ impl App {
         if old.story.as_ref().map(standing) != self.view.story.as_ref().map(standing)
             && held != Some(Pane::Source)
         {
+            self.message.take_if(|_| !is_game_playing(&old, &self.view));
             self.follow_story(&old);
         }
         self.invite_game(&old);

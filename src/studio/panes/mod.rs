@@ -11,6 +11,8 @@ mod story;
 mod timeline;
 mod tree;
 
+use std::sync::Arc;
+
 pub use answer::AnswerPane;
 pub use map::MapPane;
 pub use options::signature;
@@ -54,6 +56,11 @@ impl Pane {
     /// Whether its rows start the story off, after which a stop is better seen in the source.
     pub fn leads_into_play(self) -> bool {
         matches!(self, Self::Options | Self::Problems | Self::Tests | Self::Map)
+    }
+
+    /// Whether it takes room from the other panes while it has the keyboard.
+    pub fn likes_room(self) -> bool {
+        matches!(self, Self::Problems | Self::Map | Self::Tests)
     }
 
     pub fn title(self) -> &'static str {
@@ -152,6 +159,7 @@ pub struct Panes {
     pub state: state::StatePane,
     stack: stack::StackPane,
     timeline: timeline::TimelinePane,
+    tests: playthroughs::TestsPane,
     lists: [List; Pane::TABS.len() + 1],
 }
 
@@ -179,6 +187,14 @@ impl Panes {
             if held != Some(Pane::Timeline) {
                 self.list(Pane::Timeline).select(present);
             }
+        }
+        if !Arc::ptr_eq(&old.tests, &view.tests) {
+            self.tests.update(&view.tests);
+        }
+        if let Some(first) =
+            problems::first_finding(view).filter(|_| problems::first_finding(old).is_none())
+        {
+            self.list(Pane::Problems).select(first);
         }
         let is_new_wait = old.story.as_ref().map(|it| it.at) != view.story.as_ref().map(|it| it.at);
         let selected = self.selected(Pane::Options, old).map(|item| item.target);
@@ -225,7 +241,7 @@ impl Panes {
             Pane::Stack => &self.stack,
             Pane::Problems => &problems::ProblemsPane,
             Pane::Timeline => &self.timeline,
-            Pane::Tests => &playthroughs::TestsPane,
+            Pane::Tests => &self.tests,
             Pane::Answer => &self.answer,
         };
         Some((rows, &mut self.lists[pane as usize]))

@@ -32,6 +32,11 @@ impl Listed for ProblemsPane {
     }
 }
 
+/// Its row, once a search has found something.
+pub fn first_finding(view: &View) -> Option<usize> {
+    view.search.as_ref().filter(|it| !it.findings.is_empty()).map(|_| view.diagnostics.len() + 1)
+}
+
 pub fn diagnostic_item(view: &View, diagnostic: &Diagnostic) -> Item {
     let marker = if diagnostic.is_error() { error_marker() } else { warning_marker() };
     let mut body = Styled::new("ui.text", &diagnostic.message);

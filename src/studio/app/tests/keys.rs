@@ -220,3 +220,11 @@ fn a_change_inside_a_list_or_map_is_shown_by_its_own_path() {
         .shows("glow.b  2 → 3")
         .lacks("glow.a");
 }
+
+#[test]
+fn a_speaker_is_named_without_quotes() {
+    let say = r#"{"block": "say 'Ahoy.'", "speaker": "Ada"}"#;
+    let world = WORLD.replace(r#""say 'The lamp flares to {glow}.'""#, say);
+    let mut studio = Studio::with_files(WIDE, &[("world.json", &world), ("lamp.lua", LUA)]);
+    studio.play(&["!storm 3"]).shows("│ Ada: Ahoy.");
+}

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{NARROW, Studio, WIDE};
+use super::{LUA, NARROW, Studio, WIDE, WORLD};
 use crate::studio::key::Key;
 use crate::studio::keymap::Keymap;
 
@@ -108,6 +108,36 @@ fn borders_stay_in_line_beside_wide_and_combined_characters() {
         for line in screen.lines().filter(|line| line.starts_with('│')) {
             assert!(line.ends_with(['│', '┃', '╮', '╯']), "{screen}");
             assert_eq!(crate::studio::text::width(line), usize::from(width), "{screen}");
+        }
+    }
+}
+
+/// Wide, joined, combining and control characters in each name and text that a pane can show.
+#[test]
+fn every_pane_keeps_its_borders_whatever_the_world_is_called() {
+    let odd = r"東京都の灯台👩‍👩‍👧❤️e\u0301\u001b[2J\u202e\t".repeat(3);
+    let world = WORLD
+        .replace("\"tower\"", &format!("\"{odd}\""))
+        .replace("Trim the wick", &odd)
+        .replace("Ring the bell", &format!("a{odd}"))
+        .replace("dusk", &odd)
+        .replace("\"oil\": 4", &format!("\"oil\": 4, \"{odd}\": 1, \"{odd}\": 2"))
+        .replace("lamp.lua", "灯台\u{301}.lua");
+    let lua = LUA.replace("white", "東京\x1b👩‍👩‍👧");
+    let files =
+        [("world.json", &*world), ("灯台\u{301}.lua", &lua), ("tests/東京.play", "東\x1b[2J京\n")];
+    let mut studio = Studio::with_files(WIDE, &files);
+    studio.play(&["go north", "tend lamp", "!storm 1"]).press("esc t");
+    studio.wait_until(|app| !app.view.tests.is_empty());
+    for keys in ["z 1", "2", "3 / o enter", "4", "5", "6", "7", "8", "m", "9", "z", "5 ctrl-t"] {
+        studio.press(keys);
+        for size in (1..=26).chain([61, 62, 101, 102]).flat_map(|it| [(it, 3), (it, 29)]) {
+            let screen = studio.resize(size).screen();
+            assert!(!screen.contains(|c: char| c != '\n' && c.is_control() || c == '\u{202e}'));
+            for line in screen.lines().filter(|line| line.starts_with('│')) {
+                assert!(line.ends_with(['│', '┃', '╮', '╯']), "after `{keys}`:\n{screen}");
+                assert_eq!(crate::studio::text::width(line), usize::from(size.0), "{screen}");
+            }
         }
     }
 }

@@ -85,3 +85,32 @@ fn conflict_prompt() {
         it.press("esc e end").write(" // mine").replace("world.json", "Waves slap", "Waves batter")
     });
 }
+
+#[test]
+fn flow() {
+    check("flow", |it| it.play(&["go north", "tend lamp"]).press("alt-8 m"));
+}
+
+#[test]
+fn findings() {
+    check("findings", |it| {
+        it.press("esc X").wait_until(|app| app.view.search.is_some() && !app.is_searching())
+    });
+}
+
+#[test]
+fn failing_test() {
+    check("failing_test", |it| {
+        it.play(&[
+            "go north",
+            ":record climb",
+            "!storm 3",
+            ":undo",
+            ":undo",
+            "!storm 3",
+            ":record storm",
+        ]);
+        it.replace("world.json", "flares to", "leaps to").press("esc t");
+        it.wait_until(|app| app.view.tests.iter().any(|test| test.failure.is_some()))
+    });
+}
