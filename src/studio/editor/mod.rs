@@ -140,7 +140,7 @@ impl Editor {
     }
 
     /// Takes the files on disk and their problems. It is cheap when they have not changed.
-    pub fn set_world(&mut self, sources: &Sources, diagnostics: &[Diagnostic]) {
+    pub fn set_world(&mut self, sources: &Sources, diagnostics: &Arc<[Diagnostic]>) {
         if self.sources != *sources {
             self.sources = sources.clone();
             (0..self.documents.len()).for_each(|index| self.refresh(index));
@@ -153,7 +153,7 @@ impl Editor {
             first.map(|(_, file)| self.open(file.path()));
         }
         if !self.has_unsaved_edits() {
-            self.problems.set(sources, diagnostics);
+            self.problems.set_published(sources, diagnostics);
         }
     }
 

@@ -26,11 +26,21 @@ struct FileProblems {
 #[derive(Debug, Default)]
 pub struct Problems {
     files: BTreeMap<String, FileProblems>,
+    /// The list that they were sorted from, if it was the story's.
+    published: Option<Arc<[Diagnostic]>>,
 }
 
 impl Problems {
+    /// Every view of the story brings its list again, and only a new one costs anything.
+    pub fn set_published(&mut self, sources: &Sources, diagnostics: &Arc<[Diagnostic]>) {
+        if !self.published.as_ref().is_some_and(|known| Arc::ptr_eq(known, diagnostics)) {
+            self.set(sources, diagnostics);
+            self.published = Some(diagnostics.clone());
+        }
+    }
+
     pub fn set(&mut self, sources: &Sources, diagnostics: &[Diagnostic]) {
-        self.files.clear();
+        *self = Self::default();
         for Diagnostic { severity, message, span, .. } in diagnostics {
             let Some((_, file)) = sources.iter().nth(span.file.0 as usize) else { continue };
             let line = file.line_of(span.start);

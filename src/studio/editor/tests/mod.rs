@@ -55,7 +55,8 @@ impl Desk {
     }
 
     fn reload(&mut self) {
-        self.editor.set_world(&crate::files::read(&self.path("")).unwrap().sources, &[]);
+        self.editor
+            .set_world(&crate::files::read(&self.path("")).unwrap().sources, &Default::default());
     }
 
     fn path(&self, file: &str) -> PathBuf {
