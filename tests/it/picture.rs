@@ -25,7 +25,7 @@ fn picture() {
         let config = format!("theme = '{theme}'");
         let files = [("config/clew/config.toml", &*config)];
         let mut pty = Pty::start(&files, &["--sample", "lighthouse"], &[]);
-        pty.wait_for("f1 help").send(&format!("{}\r", inputs.join("\r")));
+        pty.wait_for(" tests").send(&format!("{}\r", inputs.join("\r")));
         pty.send(&format!(":break scripts/lens.lua:{line}\rturn middle\r")).wait_for("paused");
         let picture = svg(pty.send("\t").wait_for("? help").screen());
         let map = svg(pty.send("8").wait_for("@ here").screen());
