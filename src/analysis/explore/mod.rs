@@ -20,6 +20,7 @@ mod samples;
 mod scout;
 mod search;
 mod softlocks;
+mod stretch;
 #[cfg(test)]
 mod tests;
 mod things;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::gaps::Gap;
 use super::samples::{Sampler, combinations};
 use super::search::Plan;
+use super::things::is_harmless;
 use super::uses::Slot;
 use crate::engine::{Change, Input, Listing, ListingKind, Machine, Place};
 use crate::source::Span;
@@ -92,17 +93,24 @@ impl Lister<'_> {
         answers.into_iter().for_each(|it| self.add(&Input::Text(it), &Cause::at(Some(span))));
     }
 
+    /// A blocked command passes a turn as `look` does, and one that is free passes none as
+    /// `inventory` does. Either way the global conditions fire.
     fn commands(&mut self) {
-        let (blocked, offered): (Vec<_>, Vec<_>) =
+        let Plan { world, needs, catalogue, .. } = self.plan;
+        let room = self.machine.room().filter(|_| self.machine.is_in_room_loop());
+        let (mut blocked, offered): (Vec<_>, Vec<_>) =
             self.machine.commands().into_iter().partition(|it| it.hidden.is_some());
+        if room.is_some() && catalogue.can_look && !catalogue.has_risky_refusals {
+            blocked.clear();
+        }
         offered.into_iter().chain(blocked).for_each(|listing| self.command(listing));
-        // A command that takes no turn still lets the global conditions fire.
-        if self.machine.room().is_some()
-            && self.machine.is_in_room_loop()
-            && !self.plan.world.global_conditions.is_empty()
+        let turns_matter = world.hooks.each_turn.is_some() || needs.of(Slot::Turns).is_some();
+        if let Some(room) = room
+            && !world.global_conditions.is_empty()
+            && (turns_matter || !catalogue.can_look)
         {
-            let room = self.machine.room().map(|room| self.plan.world.entity(room.index).span);
-            self.add(&Input::Text("inventory".into()), &Cause { is_idle: true, ..Cause::at(room) });
+            let cause = Cause { is_idle: true, ..Cause::at(Some(world.entity(room.index).span)) };
+            self.add(&Input::Text("inventory".into()), &cause);
         }
     }
 
@@ -132,7 +140,8 @@ impl Lister<'_> {
             "drop" => *drops && matters(),
             "take" => matters() || world.hooks.on_progress.is_some(),
             "look" if subject.this.kind != EntityKind::Room => {
-                !subject.templates.is_empty() || !catalogue.can_look
+                !catalogue.can_look
+                    || !subject.templates.iter().all(|(_, text, _)| is_harmless(text))
             }
             _ => true,
         }

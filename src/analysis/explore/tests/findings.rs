@@ -43,9 +43,20 @@ fn a_room_that_leads_only_to_itself_is_named_as_the_trap() {
     assert_snapshot!(outline(&report), @r#"
     won ["go out"]
     softlock ["go down"] After `go down` the story can no longer be won. The player can never leave `pit`: its only exit, `up` (world.json:4), leads back into it.
-    unreached [] The room `loft` is never entered: the way in at world.json:3 never opens. The same goes for 1 room behind it.
+    unreached [] The room `loft` is never entered: the way in at world.json:3, which needs `visited(road) > 0`, is never taken. The same goes for 1 room behind it.
     unreached [] `spare` never runs: nothing that runs calls it.
     "#);
+}
+
+#[test]
+fn commands_and_tasks_that_never_come_about_are_named_as_such() {
+    let report = explore(
+        r#"{"player": {"start_room": "a"}, "rooms": [{"id": "a", "items": ["bell"]}],
+        "items": [{"id": "bell", "actions": [{"call": "ring", "if": "self.hung", "sequence": ["say 'Ding.'"]}]}],
+        "QUESTS": [{"Quest Name": "peal", "Task Tree": [{"Task Name": "lift"}],
+            "Task List": [{"Task Name": "lift", "Mission": {"Type": "Collect Item", "Target Name": "bell"}}]}]}"#,
+    );
+    assert_snapshot!(outline(&report), @"");
 }
 
 #[test]

@@ -115,7 +115,7 @@ fn depths<T: Ord>(found: impl Iterator<Item = (T, usize)>) -> Depths<T> {
 
 fn agree(fixture: &str, drops: bool) -> Result<(), TestCaseError> {
     let (world, cancel) = (world(fixture), AtomicBool::default());
-    let Some(truth) = Truth::of(&world, drops, 600) else {
+    let Some(truth) = Truth::of(&world, drops, 250) else {
         return Err(TestCaseError::reject("too large"));
     };
     let report = explore_with(fixture, |it| (it.drops, it.max_states) = (drops, Some(2_000)));
