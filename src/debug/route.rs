@@ -68,6 +68,8 @@ impl Session {
         let points = std::mem::take(&mut self.points);
         self.is_armed = false;
         self.restart();
+        // The way there is played in silence, and its opening alone would mislead.
+        self.take_output();
         self.points = points;
         for (after, recorded) in route.changes.iter().enumerate() {
             self.timeline.record(after, recorded.clone());

@@ -43,6 +43,7 @@ pub use machine::Machine;
 pub use observer::{Observer, Place, Unobserved};
 pub use obstacle::{Obstacle, Reading};
 pub use output::*;
+pub use parser::MOST_WAYS;
 pub use record::*;
 pub use save::Save;
 pub use search::{Glance, Local};

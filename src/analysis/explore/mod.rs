@@ -5,6 +5,7 @@
 
 mod catalogue;
 mod content;
+mod flow;
 mod gaps;
 mod graph;
 mod hints;

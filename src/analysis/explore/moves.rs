@@ -7,7 +7,7 @@ use super::samples::{Sampler, combinations};
 use super::search::Plan;
 use super::things::is_harmless;
 use super::uses::Slot;
-use crate::engine::{Change, Input, Listing, ListingKind, Machine, Place};
+use crate::engine::{Change, Input, Listing, ListingKind, MOST_WAYS, Machine, Place};
 use crate::source::Span;
 use crate::world::{Entity, EntityId, EntityKind, Value};
 
@@ -98,8 +98,13 @@ impl Lister<'_> {
     fn commands(&mut self) {
         let Plan { world, needs, catalogue, .. } = self.plan;
         let room = self.machine.room().filter(|_| self.machine.is_in_room_loop());
+        let commands = self.machine.commands();
+        // A pattern that is spelt out in the most ways may have had more.
+        for ways in commands.chunk_by(|a, b| a.span == b.span).filter(|it| it.len() >= MOST_WAYS) {
+            self.leave(Gap::TypedWords(ways[0].span.unwrap_or_default()));
+        }
         let (mut blocked, offered): (Vec<_>, Vec<_>) =
-            self.machine.commands().into_iter().partition(|it| it.hidden.is_some());
+            commands.into_iter().partition(|it| it.hidden.is_some());
         if room.is_some() && catalogue.can_look && !catalogue.has_risky_refusals {
             blocked.clear();
         }

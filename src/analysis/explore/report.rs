@@ -1,5 +1,7 @@
 //! What a search has shown, in an author's words.
 
+use rustc_hash::FxHashMap;
+
 use super::Explorer;
 use super::graph::Graph;
 use super::needs::Needs;
@@ -100,13 +102,14 @@ impl Report {
 fn endings(world: &World, graph: &Graph) -> Vec<Finding> {
     let mut endings: Vec<_> = graph.endings.iter().collect();
     endings.sort_by_key(|(_, trail)| **trail);
+    let blocks =
+        world.routines.iter().flat_map(|it| it.stops().map(move |(_, block)| (block.span, it)));
+    let routines: FxHashMap<_, _> = blocks.collect();
     let finding = |(&(ending, span), &trail): (&(Ending, Option<Span>), _)| {
         let route = graph.route(trail);
         let inputs =
             counted(route.changes.iter().filter(|it| it.change.is_input()).count(), "input");
-        let place = span.and_then(|span| {
-            world.routines.iter().find(|it| it.code.iter().any(|instr| instr.span == span))
-        });
+        let place = span.and_then(|span| routines.get(&span));
         let message = place
             .map_or(format!("After {inputs}."), |it| format!("In `{}`, after {inputs}.", it.name));
         Finding { kind: Kind::Ending(ending), message, span, route: Some(route) }

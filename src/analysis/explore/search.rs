@@ -27,9 +27,10 @@ const BATCH: usize = 1_024;
 const STACK_BYTES: usize = 32 << 20;
 const MOST_STATES: u32 = 2_000_000;
 const MOST_WAITING_BYTES: usize = 768 << 20;
-/// With no limit given, a search ends once a value has taken this many forms and this many steps
-/// have been run.
-const ENDLESS: (usize, u64) = (2_000, 10_000_000);
+/// With no limit given, a search that has run this many steps gives up on what seems endless.
+const PATIENCE_STEPS: u64 = 10_000_000;
+/// A value that has taken more forms than this seems endless.
+const ENDLESS_FORMS: usize = 2_000;
 /// Going back to a wait in Lua replays all since the call, so the inputs within one are limited.
 const LONGEST_LUA_WAIT: usize = 300;
 const MOST_OPAQUE_STATES: usize = 10_000;
@@ -149,8 +150,7 @@ impl Round {
             self.waiting_bytes -= state.as_ref().map_or(0, |state| state.bytes);
             self.take(expansion);
         }
-        let is_endless = self.max_states.is_none() && self.work > ENDLESS.1;
-        let growing = is_endless.then(|| self.most_varied(ENDLESS.0)).flatten();
+        let growing = self.is_overdue().then(|| self.most_varied(ENDLESS_FORMS)).flatten();
         self.cut = self.cut.or(growing.map(Gap::Growth));
         Some(())
     }
@@ -206,7 +206,7 @@ impl Round {
         self.make_room(&arrival)?;
         for (slot, form) in arrival.gauges {
             let forms = self.forms.entry(slot).or_default();
-            if forms.len() <= ENDLESS.0 {
+            if forms.len() <= ENDLESS_FORMS {
                 forms.insert(form);
             }
         }
@@ -233,10 +233,16 @@ impl Round {
         self.cut.map_or(Ok(()), Err)?;
         let Some((span, changes, is_opaque)) = arrival.lua else { return Ok(()) };
         self.opaque_states += usize::from(is_opaque);
-        if changes > LONGEST_LUA_WAIT || (is_opaque && self.opaque_states > MOST_OPAQUE_STATES) {
+        let longest = if self.is_overdue() { LONGEST_LUA_WAIT / 10 } else { LONGEST_LUA_WAIT };
+        if changes > longest || (is_opaque && self.opaque_states > MOST_OPAQUE_STATES) {
             return Err(Gap::LuaLoop(span));
         }
         Ok(())
+    }
+
+    /// It has run long enough that what seems endless is no longer followed.
+    fn is_overdue(&self) -> bool {
+        self.max_states.is_none() && self.work > PATIENCE_STEPS
     }
 
     /// The value that has taken the most forms, if that is more than some number.

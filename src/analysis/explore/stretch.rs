@@ -19,7 +19,7 @@ pub struct Stretch<'a> {
 }
 
 impl Stretch<'_> {
-    pub fn finding(&self) -> Option<Finding> {
+    pub fn finding(&self, has_route: bool) -> Option<Finding> {
         let Self { world, graph, first, guard, .. } = *self;
         let guard_block = guard.and_then(|guard| guard.block(world));
         let follows_a_fault = guard_block.is_some_and(|it| {
@@ -37,7 +37,8 @@ impl Stretch<'_> {
             ),
             false => format!("{subject} was not reached in {}.", report::states(graph)),
         };
-        let trail = guard.and_then(|guard| graph.marks.get(&guard.mark(world)));
+        let trail =
+            guard.filter(|_| has_route).and_then(|guard| graph.marks.get(&guard.mark(world)));
         let is_option = matches!(first, Content::Option(..));
         let route = trail
             .map(|&trail| graph.route(Trail { stop: trail.stop.filter(|_| !is_option), ..trail }));
@@ -121,6 +122,7 @@ impl Stretch<'_> {
                 let is_uncalled = self.guard.is_none() && self.world.find_action(name).is_some();
                 is_uncalled.then(|| "nothing that runs calls it".into())
             }
+            _ if self.guard.is_none() => Some("nothing that runs leads to it".into()),
             (Content::Block(_, pc), ..) => self.why_passed_over(pc),
         }
     }

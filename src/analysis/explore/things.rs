@@ -13,7 +13,8 @@ use crate::world::{
 /// Beyond those whose location an expression reads.
 pub fn whose_place_matters(world: &World, needs: &Needs) -> Vec<EntityId> {
     let commands = || world.all_commands().map(|(_, command)| command);
-    let has_no_look = commands().any(is_bare_look);
+    let has_no_look =
+        world.entities_of(EntityKind::Room).is_empty() || commands().any(is_bare_look);
     let active = [EntityKind::Item, EntityKind::Npc].into_iter().flat_map(|kind| {
         let all_matter = has_no_look || commands().any(|command| takes_any(kind, command));
         world.entities_of(kind).iter().filter(move |thing| {

@@ -2,7 +2,7 @@
 
 use ustr::Ustr;
 
-use crate::source::fold;
+use crate::source::{FileKind, fold};
 use crate::world::{
     ATTR, ArgPattern, BinaryOp, Builtin, Command, Condition, EntityId, EntityKind, Expr, Instr,
     LocalId, Op, OptionKind, Param, ParamKind, PatternPart, Routine, RoutineId, Shape, SlotKind,
@@ -74,6 +74,8 @@ pub enum Use<'w> {
     Obeyed(&'w Expr),
     Stored(&'w Expr, Slot),
     Copied(Slot, Slot),
+    /// It is given a value that no expression spells, which may be a negative number.
+    Filled(Slot),
 }
 
 /// Each with the routine whose locals it sees.
@@ -91,7 +93,22 @@ pub fn uses(world: &World) -> Vec<(RoutineId, Use<'_>)> {
         }
     }
     world.routines.iter().for_each(|routine| found.code(routine));
+    if world
+        .sources
+        .iter()
+        .any(|(_, file)| file.kind() == FileKind::Lua && file.text().contains("call"))
+    {
+        for routine in &world.routines {
+            found
+                .add((0..routine.params as u32).map(|at| Use::Filled(Slot::Local(routine.id, at))));
+        }
+    }
     found.uses
+}
+
+/// A constant that is a whole number, and not negative.
+pub fn is_natural(expr: &Expr) -> bool {
+    matches!(expr, Expr::Const(Value::Int(0..)))
 }
 
 /// A block that only guards the next, which moves the thing that it asks about. What it finds
@@ -146,8 +163,13 @@ impl<'w> Finder<'w> {
         let Shape::Patterns(patterns) = &command.shape else { return };
         for part in patterns.iter().flatten() {
             match part {
-                PatternPart::Slot(_, SlotKind::In(list)) => self.add([Use::Obeyed(list)]),
-                PatternPart::Slot(_, SlotKind::Int | SlotKind::Text) | PatternPart::Word(_) => {}
+                PatternPart::Slot(local, SlotKind::In(list)) => {
+                    self.add([Use::Obeyed(list), Use::Filled(self.local(*local))]);
+                }
+                PatternPart::Slot(local, SlotKind::Int) => {
+                    self.add([Use::Filled(self.local(*local))])
+                }
+                PatternPart::Slot(_, SlotKind::Text) | PatternPart::Word(_) => {}
                 PatternPart::Slot(local, _) => self.entities.push(self.local(*local)),
             }
         }
@@ -179,6 +201,11 @@ impl<'w> Finder<'w> {
 
     fn op(&mut self, op: &'w Op) {
         let into = op.target().map(|target| self.filled_by(target));
+        let is_known = match op {
+            Op::Roll(roll) => is_natural(&roll.low),
+            _ => matches!(op, Op::Set { .. }),
+        };
+        self.add(into.filter(|_| !is_known).map(Use::Filled));
         match op {
             Op::Say(Speech::One(text), _) => self.add([Use::Shown(text)]),
             Op::Say(..) | Op::Emit { .. } => self.add(op.inputs().into_iter().map(Use::Shown)),
@@ -186,6 +213,7 @@ impl<'w> Finder<'w> {
             Op::JumpUnless(test, _) => self.add([Use::Tested(test)]),
             Op::For(head) => self.add([
                 Use::Obeyed(&head.list),
+                Use::Filled(self.local(head.item)),
                 Use::Copied(self.local(head.held), Slot::Opaque),
                 Use::Copied(self.local(head.position), Slot::Opaque),
             ]),
@@ -203,6 +231,9 @@ impl<'w> Finder<'w> {
                 self.add([Use::Copied(Slot::Returned, Slot::Opaque)]);
             }
             Op::Prompt(prompt) => {
+                // An answer that goes into a map is needed whole, whatever its field is called.
+                let named = Slot::named_by(&prompt.into, self.routine);
+                self.add(named.zip(into).map(|(named, into)| Use::Copied(named, into)));
                 self.add([
                     Use::Obeyed(&prompt.min),
                     Use::Obeyed(&prompt.max),
@@ -230,7 +261,9 @@ impl<'w> Finder<'w> {
 
     fn option(&mut self, option: &'w WaitOption) {
         self.condition(option.condition.as_ref());
-        self.add(option.each.iter().map(|(_, list)| Use::Obeyed(list)));
+        if let Some((item, list)) = &option.each {
+            self.add([Use::Obeyed(list), Use::Filled(self.local(*item))]);
+        }
         match &option.kind {
             OptionKind::Text { label, .. } => self.add([Use::Shown(label)]),
             OptionKind::Event { event, pattern, params } => {

@@ -7,6 +7,7 @@ mod words;
 
 use self::builtins::Builtin;
 use self::declared::Invocation;
+pub use self::offers::MOST_WAYS;
 use self::words::{Looseness, Word};
 use super::meter::Meter;
 use super::state::{Frame, Task, Waiting};

@@ -12,7 +12,7 @@ use crate::source::{Span, fold};
 use crate::world::{ATTR, Command, EntityId, LocalId, PatternPart, Shape, SlotKind};
 
 /// A pattern is spelt out in at most this many ways.
-const MOST_WAYS: usize = 500;
+pub const MOST_WAYS: usize = 500;
 
 fn prospect(label: String, span: Span, obstacle: Option<Obstacle>) -> Prospect {
     let line = text_line(&label);

@@ -20,6 +20,8 @@ pub struct Truth {
     pub ran: Depths<Span>,
     pub endings: Depths<&'static str>,
     pub faults: Depths<Span>,
+    /// If it stopped early: the inputs within which it has seen all that can happen.
+    pub horizon: Option<usize>,
     /// The inputs that each state takes, and the states and endings that follow it.
     states: Vec<(usize, Vec<usize>, Vec<Status>)>,
     ids: HashMap<u64, usize>,
@@ -49,7 +51,7 @@ impl Observer for Run {
 }
 
 impl Truth {
-    /// `None` if there are more than `most` states.
+    /// It stops once it has found `most` states. `None` if an input keeps rolling.
     pub fn of(world: &Arc<World>, drops: bool, most: usize) -> Option<Self> {
         let (mut truth, mut machine) =
             (Self::default(), Machine::new(world.clone(), Settings::default()));
@@ -82,7 +84,7 @@ impl Truth {
             }
             next += 1;
         }
-        (next == checkpoints.len()).then_some(truth)
+        Some(Self { horizon: truth.states.get(next).map(|state| state.0), ..truth })
     }
 
     fn note(
@@ -160,10 +162,11 @@ fn identity(machine: &Machine) -> u64 {
 /// To be finite it leans on what the random worlds are known to do: they test a count only against
 /// small numbers and for being even, and the engine's counts only where their text says so.
 fn values(world: &World, store: &Store) -> Vec<(Key, Value)> {
-    let mentions = |word: &str| world.sources.iter().any(|(_, file)| file.text().contains(word));
     let is_kept = |key: Key| match key {
         Key::Rolls(_) => false,
-        Key::Turns | Key::Visits(_) | Key::LastChoiceIndex => mentions(&key.path(world)),
+        Key::Turns | Key::Visits(_) | Key::LastChoiceIndex => {
+            world.sources.iter().any(|(_, file)| file.text().contains(&key.path(world)))
+        }
         _ => true,
     };
     let fold = |value: &Value| match *value {

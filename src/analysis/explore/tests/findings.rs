@@ -56,7 +56,11 @@ fn commands_and_tasks_that_never_come_about_are_named_as_such() {
         "QUESTS": [{"Quest Name": "peal", "Task Tree": [{"Task Name": "lift"}],
             "Task List": [{"Task Name": "lift", "Mission": {"Type": "Collect Item", "Target Name": "bell"}}]}]}"#,
     );
-    assert_snapshot!(outline(&report), @"");
+    assert_snapshot!(outline(&report), @r#"
+    unreached [] The command `ring bell` is never on offer: `self.hung` is never true there.
+    unreached [] The quest `peal` is never active.
+    unreached [] The task `lift` is never complete.
+    "#);
 }
 
 #[test]
@@ -150,7 +154,7 @@ fn arguments_that_nothing_reads_leave_a_search_complete() {
     assert_snapshot!(outline(&report), @r#"
     lost ["!hit cat 1"]
     won ["!hit ogre 1"]
-    unreached [] `goto main` never runs.
+    unreached [] `goto main` never runs: nothing that runs leads to it.
     "#);
 }
 

@@ -19,8 +19,14 @@ fn explore_with(fixture: &str, adjust: impl FnOnce(&mut Explorer<'_>)) -> Report
     let mut explorer = Explorer::new(&world, Settings::default(), &cancel);
     adjust(&mut explorer);
     let report = explorer.explore().unwrap();
+    check_routes(&explorer, &report);
+    report
+}
+
+#[track_caller]
+fn check_routes(explorer: &Explorer<'_>, report: &Report) {
     for finding in report.endings.iter().chain(&report.findings) {
-        let machine = replay(&world, explorer.settings, finding);
+        let machine = replay(explorer.world, explorer.settings, finding);
         match finding.kind {
             Kind::Ending(ending) => assert_eq!(machine.status(), ending.into(), "{finding:?}"),
             Kind::Fault => {
@@ -30,7 +36,6 @@ fn explore_with(fixture: &str, adjust: impl FnOnce(&mut Explorer<'_>)) -> Report
             Kind::Unwinnable | Kind::Unreached => {}
         }
     }
-    report
 }
 
 #[track_caller]

@@ -25,7 +25,7 @@ const BLOCKS: &[&str] = &[
     "set up up + 1", "set up 0", "set down down - 1", "set key.shiny lit", "set self.shiny true",
     "set bell.hidden not bell.hidden", "set r2.can_enter lit", "say '{6 / x}'", "say '{y + up}'",
     "say '{lit ? 1 / y : 0}'", "say 'Hm.'", "give key", "remove key", "move bell r1", "give bell",
-    "generate_rand x 0 2", "call copy x -> y", "call pause x", "lua 'f.lua' 'poke'",
+    "generate_rand x 0 2", "call copy x -> y", "call raise 2", "call pause x", "lua 'f.lua' 'poke'",
     "lua 'f.lua' 'chat'", "wingame", "wingame", "losegame", "end",
 ];
 
@@ -88,6 +88,7 @@ fn random_world() -> impl Strategy<Value = String> {
                 {"id": "bell", "portable": true, "actions": [{"call": "ring", "sequence": ring}]}],
             "actions": [
                 {"id": "extra", "sequence": extra},
+                {"id": "raise <n>", "sequence": ["set up up + n"]},
                 {"id": "copy <n>", "sequence": ["return n"]},
                 {"id": "pause <n>", "sequence": [
                     "set x 0", {"block": "player_choice", "options": [{"option": "On", "sequence": ["set lit n == 1"]}]}]}]});
@@ -106,58 +107,61 @@ fn inputs(route: &Route) -> usize {
     route.changes.iter().filter(|it| it.change.is_input()).count()
 }
 
-fn depths<T: Ord>(found: impl Iterator<Item = (T, usize)>) -> Depths<T> {
-    found.fold(Depths::new(), |mut depths, (thing, depth)| {
+fn depths<T: Ord>(
+    found: impl IntoIterator<Item = (T, usize)>,
+    horizon: Option<usize>,
+) -> Depths<T> {
+    let mut depths = Depths::new();
+    for (thing, depth) in found.into_iter().filter(|it| horizon.is_none_or(|most| it.1 <= most)) {
         depths.entry(thing).and_modify(|least| *least = depth.min(*least)).or_insert(depth);
-        depths
-    })
+    }
+    depths
 }
+
+/// A world with more states than this is compared as far as brute force has seen.
+const MOST_STATES: u32 = 120;
 
 fn agree(fixture: &str, drops: bool) -> Result<(), TestCaseError> {
     let (world, cancel) = (world(fixture), AtomicBool::default());
-    let Some(truth) = Truth::of(&world, drops, 250) else {
-        return Err(TestCaseError::reject("too large"));
-    };
-    let report = explore_with(fixture, |it| (it.drops, it.max_states) = (drops, Some(2_000)));
-    prop_assert!(report.is_complete(), "{:?}", report.gaps);
+    let truth =
+        Truth::of(&world, drops, MOST_STATES as usize).ok_or(TestCaseError::reject("rolls"))?;
+    let explorer = Explorer::new(&world, Settings::default(), &cancel);
+    let explorer = Explorer { drops, max_states: Some(MOST_STATES + 50), ..explorer };
+    let (graph, needs) = search::run(&explorer, None).unwrap();
+    let report = Report::new(&explorer, &graph, &needs);
+    check_routes(&explorer, &report);
+
     let depth = |finding: &Finding| finding.route.as_ref().map_or(0, inputs);
     let of_kind = |kind| report.findings.iter().filter(move |it| it.kind == kind);
-    prop_assert_eq!(
-        &depths(report.endings.iter().map(|it| (it.kind.name(), depth(it)))),
-        &truth.endings
-    );
-    prop_assert_eq!(
-        &depths(of_kind(Kind::Fault).map(|it| (it.span.unwrap(), depth(it)))),
-        &truth.faults
-    );
-    let is_unwinnable = fixture.contains("wingame") && !truth.endings.contains_key("won");
-    prop_assert_eq!(of_kind(Kind::Unwinnable).count(), usize::from(is_unwinnable));
-    prop_assert!(of_kind(Kind::Unreached).all(|it| !truth.ran.contains_key(&it.span.unwrap())));
-
-    let stuck = truth.stuck();
-    prop_assert_eq!(
-        of_kind(Kind::Softlock).map(depth).min(),
-        stuck.iter().position(|it| *it).map(|it| truth.depth(it))
-    );
-    for softlock in of_kind(Kind::Softlock) {
-        prop_assert!(stuck[truth.state_of(&replay(&world, Settings::default(), softlock))]);
-    }
-
-    let (graph, _) = search::run(
-        &Explorer { drops, ..Explorer::new(&world, Settings::default(), &cancel) },
-        None,
-    )
-    .unwrap();
+    let endings = report.endings.iter().map(|it| (it.kind.name(), depth(it)));
+    let faults = of_kind(Kind::Fault).map(|it| (it.span.unwrap(), depth(it)));
     let ran = graph.marks.iter().filter_map(|(mark, &trail)| match mark {
         Mark::Block(span) | Mark::Option(span) => Some((*span, inputs(&graph.route(trail)))),
         _ => None,
     });
-    prop_assert_eq!(depths(ran), truth.ran);
+    let horizon = truth.horizon;
+    prop_assert_eq!(depths(endings, horizon), depths(truth.endings.clone(), horizon));
+    prop_assert_eq!(depths(faults, horizon), depths(truth.faults.clone(), horizon));
+    prop_assert_eq!(depths(ran, horizon), depths(truth.ran.clone(), horizon));
+    if horizon.is_some() {
+        return Ok(());
+    }
+
+    prop_assert!(report.is_complete(), "{:?}", report.gaps);
+    let is_unwinnable = fixture.contains("wingame") && !truth.endings.contains_key("won");
+    prop_assert_eq!(of_kind(Kind::Unwinnable).count(), usize::from(is_unwinnable));
+    prop_assert!(of_kind(Kind::Unreached).all(|it| !truth.ran.contains_key(&it.span.unwrap())));
+    let stuck = truth.stuck();
+    let nearest = stuck.iter().position(|it| *it).map(|it| truth.depth(it));
+    prop_assert_eq!(of_kind(Kind::Softlock).map(depth).min(), nearest);
+    for softlock in of_kind(Kind::Softlock) {
+        prop_assert!(stuck[truth.state_of(&replay(&world, Settings::default(), softlock))]);
+    }
     Ok(())
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(seeded(80))]
 
     #[test]
     fn the_explorer_agrees_with_brute_force(fixture in random_world(), drops in prop::bool::weighted(0.1)) {

@@ -33,6 +33,13 @@ fn a_count_is_kept_only_as_far_as_it_is_compared() {
 }
 
 #[test]
+fn a_count_that_rises_by_a_die_is_capped_unless_the_die_can_lower_it() {
+    let adding = |low| counter(&format!(r#"generate_rand d {low} 2", "set n n + d"#), "n > 3");
+    assert_eq!(states_to_win(&adding(1)), 5);
+    assert!(!explore_with(&adding(-1), |it| it.max_states = Some(50)).is_complete());
+}
+
+#[test]
 fn a_value_that_is_only_shown_still_counts_where_it_can_fault() {
     for (first, change, shown) in [
         ("2", "set n n - 1", "1 / n"),
@@ -144,7 +151,7 @@ fn every_item_counts_if_a_command_can_be_aimed_at_it() {
 fn an_item_counts_once_it_can_join_a_stock_that_is_read() {
     let options = r#"{"option": "Pay", "sequence": ["move coin ogre"]},
         {"option": "Pass", "if": "len(ogre.contents) > 0", "sequence": ["wingame"]}"#;
-    let items = r#"{"items": [{"id": "coin"}]}"#;
+    let items = r#"{"items": [{"id": "coin"}], "rooms": [{"id": "mint"}]}"#;
     assert_eq!(states_to_win(&format!("{}\n--- items.json\n{items}", menu("", options))), 2);
 }
 
