@@ -23,6 +23,8 @@ use crate::files::{self, WorldFiles};
 const SETTLING: Duration = Duration::from_millis(20);
 /// The timeline is stored this long after it changes, so that a kill loses little.
 const STORING: Duration = Duration::from_secs(3);
+/// A long timeline waits this many times as long as it took to store, so that a game is seldom held up.
+const STORING_RARITY: u32 = 100;
 /// Room for the deepest nesting that the limits allow.
 pub(super) const STACK_BYTES: usize = 32 << 20;
 
@@ -119,6 +121,7 @@ struct Service {
     remembered: Option<Remembered>,
     read_at: Option<Instant>,
     store_at: Option<Instant>,
+    store_delay: Duration,
     game: Option<Game>,
     /// The game may have a request to serve, once the author has none.
     serve_at: Option<Instant>,
@@ -172,6 +175,7 @@ impl Service {
             remembered,
             read_at,
             store_at: None,
+            store_delay: STORING,
             game,
             serve_at: None,
             show_at: None,
@@ -301,7 +305,7 @@ impl Service {
             coverage: self.jobs.coverage.clone(),
             search: self.jobs.search.clone(),
         })));
-        self.store_at.get_or_insert(Instant::now() + STORING);
+        self.store_at.get_or_insert(Instant::now() + self.store_delay);
     }
 
     fn store(&mut self) {
@@ -310,9 +314,11 @@ impl Service {
         else {
             return;
         };
+        let start = Instant::now();
         if let Err(problem) = remembered.store(&session.memory()) {
             self.notify(Outcome::Refused(problem));
         }
+        self.store_delay = (start.elapsed() * STORING_RARITY).clamp(STORING, 10 * STORING);
     }
 
     fn notify(&self, outcome: Outcome) {
