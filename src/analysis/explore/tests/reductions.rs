@@ -80,10 +80,8 @@ fn an_attribute_whose_name_is_worked_out_in_play_counts() {
 }
 
 fn lua_story(lua: &str) -> String {
-    format!(
-        r#"{{"player": {{"start_action": "main"}}, "actions": [{{"id": "main", "sequence": ["lua 'f.lua'"]}}]}}"#
-    ) + "\n--- f.lua\n"
-        + lua
+    const WORLD: &str = r#"{"player": {"start_action": "main"}, "actions": [{"id": "main", "sequence": ["lua 'f.lua'"]}]}"#;
+    format!("{WORLD}\n--- f.lua\n{lua}")
 }
 
 #[test]
