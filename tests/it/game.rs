@@ -60,7 +60,8 @@ fn a_games_events_leave_the_source_where_the_author_is_reading() {
     pty.wait_for("Guard: Halt!").wait_for("game connected").wait_for("world.json 8:");
     pty.send("\x1b5k").wait_for("world.json 7:");
     game.send(json!({"event": "rain"})).expect(json!({"ok": true}));
-    pty.wait_for("Typical.").send("k").wait_for("world.json 6:");
+    // Line 7 wraps, so it takes two steps to leave it.
+    pty.wait_for("Typical.").send("kk").wait_for("world.json 6:");
 }
 
 #[test]
