@@ -76,9 +76,20 @@ fn explain(file: &SourceFile, error: &mlua::Error) -> SyntaxError {
 
 /// The fix for a habit from another language, or from a word processor.
 fn advice(message: &str, line: &str) -> &'static str {
-    match message.rsplit_once(" near ").map_or("", |(_, token)| token) {
+    let token = message.rsplit_once(" near ").map_or("", |(_, token)| token);
+    // Lua names a character beyond ASCII by its first byte alone.
+    let is_meant = |it: char| token == format!("'<\\{}>'", it.to_string().as_bytes()[0]);
+    let mut suspects = line.chars().filter(|&it| !it.is_ascii() && is_meant(it)).peekable();
+    match token {
         "'<\\226>'" if line.contains(['“', '”', '‘', '’']) => {
             "; use straight quotes, not curly ones"
+        }
+        _ if suspects.peek().is_some() => {
+            if suspects.any(char::is_whitespace) {
+                "; this line has a no-break or other special space, where Lua needs a plain one"
+            } else {
+                "; outside strings and comments, Lua takes only ASCII characters"
+            }
         }
         "'!'" => "; Lua writes `~=` and `not`",
         "'&'" | "'|'" => "; Lua writes `and` and `or`",

@@ -22,8 +22,14 @@ fn a_syntax_error_has_its_line_and_a_bare_message() {
 
 #[test]
 fn habits_from_elsewhere_get_advice() {
-    for (text, advice) in [("x = “a”", "curly"), ("if a != b then end", "~="), ("x += 1", "x + 1")]
-    {
+    for (text, advice) in [
+        ("x = “a”", "curly"),
+        ("if a != b then end", "~="),
+        ("x += 1", "x + 1"),
+        ("x = 'é'\u{a0}.. 'b'", "no-break"),
+        ("local\u{3000}x", "special space"),
+        ("local café = '\u{a0}'", "only ASCII"),
+    ] {
         assert!(error_in(text).message.contains(advice), "{text}");
     }
 }
