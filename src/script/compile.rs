@@ -77,19 +77,18 @@ fn explain(file: &SourceFile, error: &mlua::Error) -> SyntaxError {
 /// The fix for a habit from another language, or from a word processor.
 fn advice(message: &str, line: &str) -> &'static str {
     let token = message.rsplit_once(" near ").map_or("", |(_, token)| token);
-    // Lua names a character beyond ASCII by its first byte alone.
-    let is_meant = |it: char| token == format!("'<\\{}>'", it.to_string().as_bytes()[0]);
-    let mut suspects = line.chars().filter(|&it| !it.is_ascii() && is_meant(it)).peekable();
+    let first_byte = non_ascii_byte(token);
+    let mut suspects =
+        line.char_indices().filter(|&(at, _)| Some(line.as_bytes()[at]) == first_byte);
     match token {
         "'<\\226>'" if line.contains(['“', '”', '‘', '’']) => {
             "; use straight quotes, not curly ones"
         }
-        _ if suspects.peek().is_some() => {
-            if suspects.any(char::is_whitespace) {
-                "; this line has a no-break or other special space, where Lua needs a plain one"
-            } else {
-                "; outside strings and comments, Lua takes only ASCII characters"
-            }
+        _ if suspects.any(|(_, it)| it.is_whitespace()) => {
+            "; this line has a no-break or other special space, where Lua needs a plain one"
+        }
+        _ if first_byte.is_some() => {
+            "; outside strings and comments, Lua takes only ASCII characters"
         }
         "'!'" => "; Lua writes `~=` and `not`",
         "'&'" | "'|'" => "; Lua writes `and` and `or`",
@@ -97,6 +96,12 @@ fn advice(message: &str, line: &str) -> &'static str {
         "'//'" => "; a Lua comment starts with `--`",
         _ => "",
     }
+}
+
+/// Lua names a character beyond ASCII by its first byte alone, as in `'<\194>'`.
+fn non_ascii_byte(token: &str) -> Option<u8> {
+    let byte: u8 = token.strip_prefix("'<\\")?.strip_suffix(">'")?.parse().ok()?;
+    (!byte.is_ascii()).then_some(byte)
 }
 
 /// Splits Lua's `chunk:line: message`.
