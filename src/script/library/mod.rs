@@ -168,7 +168,7 @@ fn push_original(vm: Vm, name: &str) {
 
 /// Pushes a shallow copy of a table, with the same metatable.
 pub fn push_copy_of(vm: Vm, table: i32) {
-    // Enough for `math`, the largest library, so that a copy never has to grow.
+    // Only `math` outgrows this. Room for it too would slow the copies of the other libraries.
     const ROOM: i32 = 32;
     let table = vm.absolute(table);
     vm.push_table(0, ROOM);
