@@ -32,8 +32,6 @@
     allow(dead_code, unused_imports, reason = "the runtime has hooks that only the debugger uses")
 )]
 
-#[cfg(feature = "studio")]
-mod analysis;
 #[warn(missing_docs)]
 mod api;
 #[cfg(feature = "bench")]
@@ -44,10 +42,26 @@ mod cli;
 #[cfg(feature = "studio")]
 mod debug;
 mod engine;
+#[cfg(feature = "studio")]
+mod explore;
+#[cfg(feature = "studio")]
+mod export;
+mod ffi;
 mod files;
 #[cfg(feature = "studio")]
 mod host;
+mod identity;
+mod ink;
+#[cfg(feature = "studio")]
+mod language;
+#[cfg(feature = "studio")]
+mod lints;
 mod load;
+mod locale;
+#[cfg(feature = "studio")]
+mod map;
+#[cfg(feature = "studio")]
+mod playthrough;
 mod script;
 mod source;
 #[cfg(feature = "studio")]

@@ -52,7 +52,7 @@ impl Input {
         Self { kind, args: Vec::new(), set: Vec::new() }
     }
 
-    pub(super) fn for_story(mut self) -> Result<(engine::Input, engine::Shared), Refusal> {
+    pub(super) fn for_story(mut self) -> Result<(engine::Input, engine::Assignments), Refusal> {
         if let engine::Input::Event { args, .. } = &mut self.kind {
             *args = self.args.iter().map(|arg| arg.for_story(0)).collect::<Result<_, _>>()?;
         } else if !self.args.is_empty() {

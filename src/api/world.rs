@@ -72,7 +72,7 @@ impl World {
 
     fn compile(sources: &Sources) -> Result<Self, LoadError> {
         let load::Loaded { world, diagnostics } = load::load(sources);
-        let problem = |it: &Diagnostic| Problem::new(it.code, &it.message, sources.locate(it.span));
+        let problem = |it: &Diagnostic| Problem::new(it.code, &it.text(), sources.locate(it.span));
         let errors = || diagnostics.iter().filter(|it| it.is_error()).map(problem).collect();
         let compiled = world.ok_or_else(|| LoadError::Invalid(errors()))?;
         Ok(Self { compiled, warnings: diagnostics.iter().map(problem).collect() })

@@ -9,8 +9,8 @@ use anyhow::bail;
 use serde_json::json;
 
 use super::Verdict;
-use crate::analysis::lints::add_lints;
 use crate::files::{self, WorldFiles};
+use crate::lints::add_lints;
 use crate::load::{Loaded, load};
 use crate::source::{Diagnostic, Sources, Span, printable};
 
@@ -80,7 +80,8 @@ fn to_json(diagnostic: &Diagnostic, sources: &Sources) -> serde_json::Value {
 fn show(diagnostics: &[Diagnostic], sources: &Sources, out: &mut impl Write) -> io::Result<()> {
     for diagnostic in diagnostics.iter().take(MOST_SHOWN) {
         let level = if diagnostic.is_error() { Level::Error } else { Level::Warning };
-        let title = printable(&diagnostic.message);
+        let text = diagnostic.text();
+        let title = printable(&text);
         let main = Excerpt::new(sources, diagnostic.span, "");
         let related =
             diagnostic.related.as_ref().map(|(span, label)| Excerpt::new(sources, *span, label));

@@ -12,11 +12,11 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
 use super::Verdict;
-use crate::analysis::explore::{Explorer, Finding, Kind, Progress, Report};
-use crate::analysis::playthrough;
 use crate::debug::Route;
 use crate::engine::Settings;
+use crate::explore::{Explorer, Finding, Kind, Progress, Report};
 use crate::host::write_playthrough;
+use crate::playthrough;
 use crate::source::printable;
 use crate::world::World;
 

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use super::Verdict;
-use crate::analysis::map::{Kind, Map};
+use crate::map::{Kind, Map};
 
 #[derive(clap::Args)]
 pub(super) struct Options {

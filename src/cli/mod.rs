@@ -16,11 +16,11 @@ use std::sync::Arc;
 use anyhow::{Context, bail};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::analysis::language;
 use crate::engine::{Limits, Settings};
 use crate::files::{self, WorldFiles};
 use crate::host::Workspace;
 use crate::host::samples::Sample;
+use crate::language;
 use crate::source::printable;
 use crate::studio;
 use crate::world::World;

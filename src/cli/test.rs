@@ -8,11 +8,11 @@ use anyhow::{Context, bail};
 use clap::builder::styling::{AnsiColor, Style};
 
 use super::Verdict;
-use crate::analysis::coverage::{Coverage, Unit};
-use crate::analysis::playthrough::{self, Failure};
 use crate::engine::Settings;
 use crate::files;
 use crate::host::{atomic, bless};
+use crate::playthrough::coverage::{Coverage, Unit};
+use crate::playthrough::{self, Failure};
 use crate::source::{SourceFile, printable};
 
 const GOOD: Style = AnsiColor::Green.on_default();

@@ -3,7 +3,7 @@
 use super::stepping::Pace;
 use super::{Answer, AnswerLine, COMMANDS, Command, FrameContents, FrameView, Session, Verb};
 use crate::engine::{Change, Look, Refusal, RefusalCode};
-use crate::script::SlotKind;
+use crate::script::BindingKind;
 use crate::world::Value;
 
 impl Session {
@@ -110,11 +110,12 @@ impl Session {
                 locals.iter().map(|(name, value)| format!("{name} = {}", value.brief())).collect()
             }
             FrameContents::Lua(stack, at) => {
-                let slots = stack.frames[*at]
-                    .slots
-                    .iter()
-                    .filter(|slot| matches!(slot.kind, SlotKind::Argument | SlotKind::Local));
-                slots.map(|slot| format!("{} = {}", slot.name, slot.value.text)).collect()
+                let bindings = stack.frames[*at].bindings.iter().filter(|binding| {
+                    matches!(binding.kind, BindingKind::Argument | BindingKind::Local)
+                });
+                bindings
+                    .map(|binding| format!("{} = {}", binding.name, binding.value.text))
+                    .collect()
             }
         };
         let text = format!("#{number} {} at {location}  {}", frame.name, locals.join(", "));

@@ -11,7 +11,7 @@ type Position = (usize, usize);
 /// What the front end has yet to take, and how far into the story it has ever heard.
 #[derive(Default)]
 pub(super) struct Ear {
-    pub pending: Vec<Spoken>,
+    pub pending: Vec<Delivered>,
     /// How many outputs the latest change has made.
     pub count: usize,
     furthest: Position,
@@ -20,7 +20,7 @@ pub(super) struct Ear {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Spoken {
+pub struct Delivered {
     pub output: Output,
     /// It was heard before, and comes again because the author went back in time.
     pub is_repeat: bool,

@@ -15,7 +15,7 @@ use crate::world::World;
 const VERSION: u64 = 1;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Memory {
+pub struct StoredSession {
     clew_state: u64,
     root: Option<Arc<Snapshot>>,
     first: u32,
@@ -33,7 +33,7 @@ struct StoredBranch {
     changes: Vec<Recorded>,
 }
 
-impl Memory {
+impl StoredSession {
     /// Fails with what is wrong, as the end of a sentence about the file.
     pub fn parse(text: &str) -> Result<Self, String> {
         #[derive(Deserialize)]
@@ -77,7 +77,7 @@ impl Memory {
 }
 
 impl Session {
-    pub fn memory(&mut self) -> Memory {
+    pub fn memory(&mut self) -> StoredSession {
         let goal = self.goal();
         let listed = |changes: &imbl::Vector<Recorded>| changes.iter().cloned().collect();
         let branch = |it: &Branch| StoredBranch {
@@ -86,7 +86,7 @@ impl Session {
             fork: it.fork,
             changes: listed(&it.changes),
         };
-        Memory {
+        StoredSession {
             clew_state: VERSION,
             root: self.timeline.root.clone(),
             first: self.timeline.first as u32,
@@ -99,7 +99,7 @@ impl Session {
 
     /// Replays what is remembered, on the world as it now is.
     pub fn remembering(
-        memory: Memory,
+        memory: StoredSession,
         world: Arc<World>,
         settings: Settings,
         interrupt: Arc<AtomicBool>,

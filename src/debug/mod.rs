@@ -25,7 +25,7 @@ mod why;
 
 pub use breakpoints::place_named;
 pub use commands::*;
-pub use memory::Memory;
+pub use memory::StoredSession;
 pub use route::Route;
 pub use session::{Answer, Session};
 pub use state_tree::*;

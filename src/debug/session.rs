@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::checkpoints::Checkpoints;
-use super::ear::{Ear, Spoken};
+use super::ear::{Delivered, Ear};
 use super::points::Points;
 use super::reload::Goal;
 use super::stepping::Pace;
@@ -14,7 +14,7 @@ use super::{
     Transcript,
 };
 use crate::engine::{
-    Input, Machine, Recorded, Refusal, Settings, Shared, Status, Store, Unobserved,
+    Assignments, Input, Machine, Recorded, Refusal, Settings, Status, Store, Unobserved,
 };
 use crate::world::{Callee, Value, World};
 
@@ -131,7 +131,7 @@ impl Session {
         self.stalled.as_ref().and(self.timeline.change(self.cursor + 1))
     }
 
-    pub fn take_output(&mut self) -> std::vec::Drain<'_, Spoken> {
+    pub fn take_output(&mut self) -> std::vec::Drain<'_, Delivered> {
         self.ear.pending.drain(..)
     }
 
@@ -140,7 +140,7 @@ impl Session {
     }
 
     /// Gives the story an input, after a game's values for its variables.
-    pub fn play(&mut self, input: &Input, set: Shared) -> Result<(), Refusal> {
+    pub fn play(&mut self, input: &Input, set: Assignments) -> Result<(), Refusal> {
         let recorded = self.machine.interpret(input, set)?;
         self.commit(recorded, if self.is_armed { Pace::Into } else { Pace::Run })?;
         self.is_armed = false;
@@ -197,7 +197,7 @@ impl Session {
         for output in self.machine.take_output() {
             let is_repeat = self.ear.hear(self.cursor, &output);
             if audience == Audience::Everyone {
-                self.ear.pending.push(Spoken { output: output.clone(), is_repeat });
+                self.ear.pending.push(Delivered { output: output.clone(), is_repeat });
             }
             self.transcript.push(self.cursor, Entry::Output(output));
         }
@@ -214,7 +214,7 @@ impl Session {
             fault: machine.fault().map(|fault| fault.message.clone()),
             is_stepping: self.is_armed,
             transcript: self.transcript.clone(),
-            options: machine.prospects().into_iter().map(|prospect| prospect.listing).collect(),
+            options: machine.candidates().into_iter().map(|candidate| candidate.listing).collect(),
             question: machine.question().cloned(),
             frames,
             selected_frame: self.frame,

@@ -2,9 +2,9 @@
 
 use ustr::Ustr;
 
+use super::error::{RunResult, raise};
 use super::eval::attribute_name;
 use super::operators::{as_name, described, position};
-use super::trouble::{Attempt, mistake};
 use super::{Key, Machine, Observer};
 use crate::world::{ATTR, EntityId, EntityKind, EntityRef, Expr, Value};
 
@@ -14,14 +14,14 @@ impl Machine {
         key: Key,
         value: Value,
         observer: &mut dyn Observer,
-    ) -> Attempt<()> {
+    ) -> RunResult<()> {
         let old = self.state.store.set(&self.world, key, value.clone());
         observer.wrote(self.here, key, &old, &value);
         self.meter.hold(self.state.store.weight())
     }
 
     /// Adds one to a counter, and returns what it was.
-    pub(super) fn count(&mut self, key: Key, observer: &mut dyn Observer) -> Attempt<u64> {
+    pub(super) fn count(&mut self, key: Key, observer: &mut dyn Observer) -> RunResult<u64> {
         let count = self.get(key).as_int().unwrap_or(0);
         self.write(key, count.saturating_add(1).into(), observer).map(|()| count.unsigned_abs())
     }
@@ -35,7 +35,7 @@ impl Machine {
         target: &Expr,
         value: Value,
         observer: &mut dyn Observer,
-    ) -> Attempt<()> {
+    ) -> RunResult<()> {
         match target {
             Expr::Local(id) => {
                 self.frame()?.locals[id.index()] = value;
@@ -49,7 +49,7 @@ impl Machine {
             Expr::Index(pair) => {
                 self.assign_within(&pair[0], &self.eval().value(&pair[1])?, value, observer)
             }
-            _ => mistake(
+            _ => raise(
                 "this cannot be changed: only variables, locals, attributes and their elements can",
             ),
         }
@@ -62,7 +62,7 @@ impl Machine {
         index: &Value,
         value: Value,
         observer: &mut dyn Observer,
-    ) -> Attempt<()> {
+    ) -> RunResult<()> {
         let owner = self.eval().value(base)?;
         let changed = match (&owner, as_name(index), self.any_entity(&owner)) {
             (Value::List(items), ..) => {
@@ -83,7 +83,7 @@ impl Machine {
                 let cause = self.eval().is(base, &owner);
                 let part =
                     as_name(index).map_or_else(|| described(index), |name| format!("`{name}`"));
-                return mistake(format!("cannot set {part}, because {cause}"));
+                return raise(format!("cannot set {part}, because {cause}"));
             }
         };
         self.assign(base, self.eval().built(changed)?, observer)
@@ -95,10 +95,10 @@ impl Machine {
         name: Ustr,
         value: Value,
         observer: &mut dyn Observer,
-    ) -> Attempt<()> {
+    ) -> RunResult<()> {
         if ATTR.is_read_only(name) {
             let hint = if name == ATTR.id { "" } else { ": use `move`, `give` or `teleport`" };
-            return mistake(format!("`{name}` is read-only{hint}"));
+            return raise(format!("`{name}` is read-only{hint}"));
         }
         self.write(Key::Attr(entity.index, name), value, observer)
     }
@@ -109,10 +109,10 @@ impl Machine {
         thing: &Value,
         place: &Value,
         observer: &mut dyn Observer,
-    ) -> Attempt<()> {
+    ) -> RunResult<()> {
         use EntityKind::{Item, Npc, Player, Room};
         if thing.as_entity().is_some_and(|thing| thing.kind == Player) {
-            return mistake("the player cannot be moved like a thing: use `teleport`");
+            return raise("the player cannot be moved like a thing: use `teleport`");
         }
         let thing = self.as_entity(thing, &[Item, Npc])?;
         let places: &[_] = if thing.kind == Item { &[Room, Npc, Player] } else { &[Room] };

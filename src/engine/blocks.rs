@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::chance::shuffled;
+use super::error::{RunResult, raise};
 use super::state::{BlockFrame, Frame, Progress, Task};
-use super::trouble::{Attempt, mistake};
 use super::{Key, Machine, Observer, Place};
 use crate::script::{Dice, Flow};
 use crate::world::{EntityKind, Expr, ForLoop, Op, Pc, Roll, Routine, Speech, Value};
@@ -23,7 +23,7 @@ impl Machine {
         &mut self,
         routine: &Routine,
         observer: &mut dyn Observer,
-    ) -> Attempt<Flow> {
+    ) -> RunResult<Flow> {
         loop {
             let &mut BlockFrame { pc, progress, .. } = self.frame()?;
             let Some(instr) = routine.code.get(pc as usize) else {
@@ -53,11 +53,11 @@ impl Machine {
         }
     }
 
-    pub(super) fn frame(&mut self) -> Attempt<&mut BlockFrame> {
+    pub(super) fn frame(&mut self) -> RunResult<&mut BlockFrame> {
         self.state.top_block_mut().map_or_else(Self::no_frame, Ok)
     }
 
-    fn start_block(&mut self, op: &Op, observer: &mut dyn Observer) -> Attempt<Then> {
+    fn start_block(&mut self, op: &Op, observer: &mut dyn Observer) -> RunResult<Then> {
         let eval = self.eval();
         let context = eval.context;
         match op {
@@ -84,7 +84,7 @@ impl Machine {
     }
 
     /// The blocks that hand control to another frame, or to whoever plays.
-    fn transfer(&mut self, op: &Op) -> Attempt<()> {
+    fn transfer(&mut self, op: &Op) -> RunResult<()> {
         let eval = self.eval();
         let context = eval.context;
         match op {
@@ -120,7 +120,7 @@ impl Machine {
     }
 
     /// Pushes a frame that the running block has started.
-    pub(super) fn descend(&mut self, frame: Frame) -> Attempt<()> {
+    pub(super) fn descend(&mut self, frame: Frame) -> RunResult<()> {
         let caller = self.state.frames.len().saturating_sub(1);
         self.push(frame)?;
         if let Some(Frame::Block(caller)) = self.state.frames.get_mut(caller) {
@@ -137,7 +137,7 @@ impl Machine {
     }
 
     /// The frames that a block started have returned, or its wait is to be worked out.
-    fn resume_block(&mut self, op: &Op, observer: &mut dyn Observer) -> Attempt<Then> {
+    fn resume_block(&mut self, op: &Op, observer: &mut dyn Observer) -> RunResult<Then> {
         match op {
             Op::Wait(wait) => return self.offer(wait, observer).map(|()| Then::Elsewhere),
             Op::Prompt(prompt) => return self.ask(prompt, observer).map(|()| Then::Elsewhere),
@@ -155,7 +155,7 @@ impl Machine {
         Ok(Then::Next)
     }
 
-    fn speak(&mut self, speech: &Speech, observer: &mut dyn Observer) -> Attempt<Arc<str>> {
+    fn speak(&mut self, speech: &Speech, observer: &mut dyn Observer) -> RunResult<Arc<str>> {
         let (counter, texts) = match speech {
             Speech::One(text) => return self.eval().text(text),
             Speech::Cycle(counter, texts) | Speech::Shuffle(counter, texts) => (*counter, texts),
@@ -169,11 +169,11 @@ impl Machine {
         self.eval().text(texts.get(index).unwrap_or(&Expr::NIL))
     }
 
-    fn roll_block(&mut self, roll: &Roll, observer: &mut dyn Observer) -> Attempt<()> {
+    fn roll_block(&mut self, roll: &Roll, observer: &mut dyn Observer) -> RunResult<()> {
         let bound = |expr| match self.eval().value(expr)? {
             Value::Int(number) => Ok(number),
             other => {
-                mistake(format!("a roll's bounds must be integers, but one is {}", other.literal()))
+                raise(format!("a roll's bounds must be integers, but one is {}", other.literal()))
             }
         };
         let dice = Dice::Between(bound(&roll.low)?, bound(&roll.high)?);
@@ -181,7 +181,7 @@ impl Machine {
         self.assign(&roll.into, value, observer)
     }
 
-    fn next_pass(&mut self, head: &ForLoop) -> Attempt<Then> {
+    fn next_pass(&mut self, head: &ForLoop) -> RunResult<Then> {
         if self.frame()?.locals[head.held.index()] == Value::Nil {
             let items = self.eval().list(&head.list)?;
             let locals = &mut self.frame()?.locals;

@@ -2,7 +2,7 @@
 
 use ustr::Ustr;
 
-use super::trouble::{Attempt, mistake};
+use super::error::{RunResult, raise};
 use super::{Key, Machine, Observer};
 use crate::script::Dice;
 use crate::source::Digest;
@@ -25,11 +25,11 @@ fn below(bits: u64, bound: u128) -> u128 {
 }
 
 /// The outcome of a stream's roll number `count`.
-pub(super) fn throw(seed: u64, stream: &str, count: u64, dice: Dice) -> Attempt<Value> {
+pub(super) fn throw(seed: u64, stream: &str, count: u64, dice: Dice) -> RunResult<Value> {
     let bits = bits(seed, stream, count);
     match dice {
         Dice::Between(low, high) if low > high => {
-            mistake(format!("cannot roll from {low} to {high}: the first bound is the larger"))
+            raise(format!("cannot roll from {low} to {high}: the first bound is the larger"))
         }
         Dice::Between(low, high) => {
             let offset = below(bits, u128::from(high.abs_diff(low)) + 1);
@@ -47,17 +47,17 @@ pub(super) fn shuffled(seed: u64, stream: &str, said: u64, length: usize) -> usi
     *order.select_nth_unstable_by_key(turn, |&index| mix(round ^ index as u64)).1
 }
 
-fn check_forced(value: Value, dice: Dice) -> Attempt<Value> {
+fn check_forced(value: Value, dice: Dice) -> RunResult<Value> {
     match (dice, value.as_int(), value.as_float()) {
         (Dice::Between(low, high), Some(number), _) if (low..=high).contains(&number) => Ok(value),
         (Dice::Fraction, _, Some(number)) if (0.0..1.0).contains(&number) => {
             Ok(Value::Float(number))
         }
-        (Dice::Between(low, high), ..) => mistake(format!(
-            "the forced roll {value} is outside this roll's range, {low} to {high}"
-        )),
+        (Dice::Between(low, high), ..) => {
+            raise(format!("the forced roll {value} is outside this roll's range, {low} to {high}"))
+        }
         (Dice::Fraction, ..) => {
-            mistake(format!("the forced roll {value} is outside this roll's range, 0 up to 1"))
+            raise(format!("the forced roll {value} is outside this roll's range, 0 up to 1"))
         }
     }
 }
@@ -69,7 +69,7 @@ impl Machine {
         stream: Ustr,
         dice: Dice,
         observer: &mut dyn Observer,
-    ) -> Attempt<Value> {
+    ) -> RunResult<Value> {
         let count = self.count(Key::Rolls(stream), observer)?;
         let natural = throw(self.settings.seed, &stream, count, dice)?;
         let forced = self.state.forced_rolls.pop_front();

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use ustr::Ustr;
 
+use super::error::{Locate, RunResult, quoted, raise};
 use super::meter::Meter;
 use super::operators::{self, described};
 use super::state::{BlockFrame, Context};
-use super::trouble::{Attempt, Locate, mistake, quoted};
 use super::{Key, Machine};
 use crate::source::did_you_mean;
 use crate::world::{
@@ -63,14 +63,14 @@ impl Machine {
     }
 
     /// An entity of one of these kinds, given as itself or by its id. Earlier kinds win.
-    pub(super) fn as_entity(&self, value: &Value, kinds: &[EntityKind]) -> Attempt<EntityRef> {
+    pub(super) fn as_entity(&self, value: &Value, kinds: &[EntityKind]) -> RunResult<EntityRef> {
         let nouns = || kinds.iter().map(|kind| kind.noun()).collect::<Vec<_>>().join(" or ");
         match value {
             Value::Entity(entity) if kinds.contains(&entity.kind) => Ok(*entity),
             Value::Str(id) => self.find_among(id, kinds).map_or_else(
                 || {
                     let ids = kinds.iter().flat_map(|&kind| self.world.entity_ids(kind));
-                    mistake(format!(
+                    raise(format!(
                         "there is no {} {}{}",
                         nouns(),
                         quoted(id),
@@ -79,7 +79,7 @@ impl Machine {
                 },
                 Ok,
             ),
-            other => mistake(format!("this needs a {}, but has {}", nouns(), described(other))),
+            other => raise(format!("this needs a {}, but has {}", nouns(), described(other))),
         }
     }
 
@@ -118,7 +118,7 @@ impl<'a> Eval<'a> {
         Self { meter, ..self }
     }
 
-    pub fn value(&self, expr: &Expr) -> Attempt<Value> {
+    pub fn value(&self, expr: &Expr) -> RunResult<Value> {
         match expr {
             Expr::Const(value) => Ok(value.clone()),
             Expr::Local(id) => Ok(self.locals.get(id.index()).cloned().unwrap_or_default()),
@@ -138,7 +138,7 @@ impl<'a> Eval<'a> {
             Expr::List(items) => self.built(Value::list(self.values(items)?)),
             Expr::Map(entries) => {
                 let entry = |(key, value): &(Arc<str>, Expr)| Ok((key.clone(), self.value(value)?));
-                self.built(Value::map(entries.iter().map(entry).collect::<Attempt<_>>()?))
+                self.built(Value::map(entries.iter().map(entry).collect::<RunResult<_>>()?))
             }
             Expr::Text(parts) => self.join(parts),
             Expr::Function(function, args) => self.function(*function, &self.values(args)?),
@@ -146,11 +146,11 @@ impl<'a> Eval<'a> {
         }
     }
 
-    pub fn values(&self, exprs: &[Expr]) -> Attempt<Vec<Value>> {
+    pub fn values(&self, exprs: &[Expr]) -> RunResult<Vec<Value>> {
         exprs.iter().map(|expr| self.value(expr)).collect()
     }
 
-    pub fn text(&self, expr: &Expr) -> Attempt<Arc<str>> {
+    pub fn text(&self, expr: &Expr) -> RunResult<Arc<str>> {
         Ok(match self.value(expr)? {
             Value::Str(text) => text,
             other => other.to_string().into(),
@@ -158,24 +158,24 @@ impl<'a> Eval<'a> {
     }
 
     /// The list that a `for` goes through. A map gives its keys.
-    pub fn list(&self, expr: &Expr) -> Attempt<Value> {
+    pub fn list(&self, expr: &Expr) -> RunResult<Value> {
         match self.value(expr)? {
             list @ Value::List(_) => Ok(list),
             Value::Map(map) => {
                 self.built(Value::list(map.keys().cloned().map(Value::Str).collect()))
             }
-            other => mistake(format!("`for` needs a list, but {}", self.is(expr, &other))),
+            other => raise(format!("`for` needs a list, but {}", self.is(expr, &other))),
         }
     }
 
-    pub fn holds(&self, condition: Option<&Condition>) -> Attempt<bool> {
+    pub fn holds(&self, condition: Option<&Condition>) -> RunResult<bool> {
         Ok(self.failing_clause(condition)?.is_none())
     }
 
     pub fn failing_clause<'c>(
         &self,
         condition: Option<&'c Condition>,
-    ) -> Attempt<Option<&'c Clause>> {
+    ) -> RunResult<Option<&'c Clause>> {
         for clause in condition.iter().flat_map(|condition| &condition.clauses) {
             if !self.value(&clause.expr).at(clause.span)?.is_truthy() {
                 return Ok(Some(clause));
@@ -185,11 +185,11 @@ impl<'a> Eval<'a> {
     }
 
     /// Checks a value that has just been made against the limits, and counts the work.
-    pub fn built(&self, value: Value) -> Attempt<Value> {
+    pub fn built(&self, value: Value) -> RunResult<Value> {
         // Below this, a value cannot matter to the total, which is slow to add up.
         const LARGE: usize = 16 << 10;
         if value.depth() > MAX_VALUE_DEPTH {
-            return mistake(format!("lists and maps may be nested {MAX_VALUE_DEPTH} deep at most"));
+            return raise(format!("lists and maps may be nested {MAX_VALUE_DEPTH} deep at most"));
         }
         if value.weight() > LARGE {
             self.meter.hold(value.weight().saturating_add(self.machine.state.weight()))?;
@@ -215,28 +215,28 @@ impl<'a> Eval<'a> {
         }
     }
 
-    fn member(&self, base: &Expr, owner: &Value, name: Ustr) -> Attempt<Value> {
+    fn member(&self, base: &Expr, owner: &Value, name: Ustr) -> RunResult<Value> {
         if let Value::Map(map) = owner {
             return Ok(map.get(name.as_str()).cloned().unwrap_or_default());
         }
         match self.machine.any_entity(owner) {
             Some(entity) => Ok(self.machine.attribute(entity, name)),
-            None => mistake(format!("cannot read `{name}`, because {}", self.is(base, owner))),
+            None => raise(format!("cannot read `{name}`, because {}", self.is(base, owner))),
         }
     }
 
-    fn element(&self, base: &Expr, index: &Value) -> Attempt<Value> {
+    fn element(&self, base: &Expr, index: &Value) -> RunResult<Value> {
         match (self.value(base)?, operators::as_name(index)) {
             (Value::List(items), _) => Ok(items[operators::position(index, items.len())?].clone()),
             (Value::Map(map), Some(key)) => Ok(map.get(key).cloned().unwrap_or_default()),
             (owner, Some(name)) => {
                 let name = attribute_name(name)?;
                 if let Some(entity) = self.machine.any_entity(&owner) {
-                    self.machine.glance_at_attribute(entity.index, name);
+                    self.machine.note_read_of_attribute(entity.index, name);
                 }
                 self.member(base, &owner, name)
             }
-            (owner, None) => mistake(format!(
+            (owner, None) => raise(format!(
                 "cannot look up {}, because {}",
                 described(index),
                 self.is(base, &owner)
@@ -244,7 +244,7 @@ impl<'a> Eval<'a> {
         }
     }
 
-    fn binary(&self, op: BinaryOp, left: &Expr, right: &Expr) -> Attempt<Value> {
+    fn binary(&self, op: BinaryOp, left: &Expr, right: &Expr) -> RunResult<Value> {
         if op == BinaryOp::Has && matches!(left, Expr::Builtin(Builtin::Inventory)) {
             return Ok(self.holds_thing(EntityId::PLAYER, right, &self.value(right)?));
         }
@@ -262,7 +262,7 @@ impl<'a> Eval<'a> {
         match operators::apply(op, &a, &b, self.meter)? {
             Some(made @ (Value::Str(_) | Value::List(_))) => self.built(made),
             Some(result) => Ok(result),
-            None => mistake(format!(
+            None => raise(format!(
                 "`{}` cannot be used here: on its left {}, and on its right {}",
                 op.symbol(),
                 self.is(left, &a),
@@ -273,12 +273,12 @@ impl<'a> Eval<'a> {
 
     fn holds_thing(&self, place: EntityId, expr: &Expr, thing: &Value) -> Value {
         if !matches!(expr, Expr::Const(Value::Entity(_))) {
-            self.machine.glance_at_location(thing);
+            self.machine.note_read_of_location(thing);
         }
         self.machine.is_in(thing, place).into()
     }
 
-    fn join(&self, parts: &[Expr]) -> Attempt<Value> {
+    fn join(&self, parts: &[Expr]) -> RunResult<Value> {
         let mut text = String::with_capacity(128);
         for part in parts {
             match part {
@@ -291,7 +291,7 @@ impl<'a> Eval<'a> {
         self.built(text.into())
     }
 
-    fn function(&self, function: Function, args: &[Value]) -> Attempt<Value> {
+    fn function(&self, function: Function, args: &[Value]) -> RunResult<Value> {
         if let (Function::Visited, [room]) = (function, args) {
             let room = self.machine.as_entity(room, &[EntityKind::Room])?;
             return Ok(self.machine.get(Key::Visits(room.index)));
@@ -302,10 +302,10 @@ impl<'a> Eval<'a> {
 }
 
 /// Names are interned for good, so one that a story makes up must be short.
-pub(super) fn attribute_name(name: &str) -> Attempt<Ustr> {
+pub(super) fn attribute_name(name: &str) -> RunResult<Ustr> {
     const LONGEST: usize = 256;
     if name.len() > LONGEST {
-        return mistake(format!("an attribute's name may be {LONGEST} bytes long at most"));
+        return raise(format!("an attribute's name may be {LONGEST} bytes long at most"));
     }
     Ok(name.into())
 }

@@ -1,8 +1,8 @@
 //! An event's arrival: checking its arguments, and finding all that await it.
 
+use super::error::{Rejection, RunResult, quoted, some_of};
 use super::operators::{described, equal};
 use super::state::{Answer, Context, Frame, OfferKind, Taken, Task, Waiting};
-use super::trouble::{Attempt, Rejection, quoted, some_of};
 use super::{Key, ListingKind, Machine, Observer, Refusal, RefusalCode, event_line};
 use crate::source::{did_you_mean, fold};
 use crate::world::{Event, EventId, Handler, OptionKind, Param, ParamKind, Value};
@@ -22,7 +22,7 @@ impl Machine {
         &self,
         handler: &Handler,
         meter: &super::meter::Meter,
-    ) -> Attempt<bool> {
+    ) -> RunResult<bool> {
         let condition = handler.condition.as_ref().filter(|condition| !condition.on_arrival);
         let eval = self.eval_for(self.player_context()).with_meter(meter);
         Ok(!self.is_spent(handler.once) && eval.holds(condition)?)
@@ -107,7 +107,7 @@ impl Machine {
         name: &str,
         id: Option<EventId>,
         args: &[Value],
-    ) -> Attempt<Option<Answer>> {
+    ) -> RunResult<Option<Answer>> {
         if let Some(Waiting::LuaEvents(names)) = self.waiting() {
             let awaited = names.iter().find(|other| fold(other) == fold(name));
             return Ok(awaited.map(|name| Answer::Lua([&[name.as_str().into()], args].concat())));

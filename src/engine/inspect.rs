@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use super::error::RunResult;
 use super::eval::Eval;
 use super::lua::{Bridge, LuaFrame};
 use super::meter::Meter;
 use super::state::{BlockFrame, Context, Frame};
-use super::trouble::Attempt;
 use super::{Key, Machine, Place, Reading, Refusal, RefusalCode};
 use crate::script::Stack;
 use crate::source::Span;
@@ -174,7 +174,7 @@ impl Machine {
         self.eval_for(context)
             .with_meter(&meter)
             .value(expr)
-            .map_err(|trouble| RefusalCode::BadCode.because(trouble.message))
+            .map_err(|error| RefusalCode::BadCode.because(error.message))
     }
 
     /// The stored thing that an expression names or is a part of.
@@ -198,7 +198,7 @@ impl Machine {
         let look = self.look(&scope, |eval| {
             live.call
                 .evaluate(&mut Bridge::looking(eval), frame.level, code)
-                .or_else(super::trouble::mistake)
+                .or_else(super::error::raise)
         });
         self.calls.insert(frame.call, live);
         look
@@ -219,7 +219,7 @@ impl Machine {
     fn look(
         &self,
         scope: &Scope,
-        work: impl FnOnce(Eval<'_>) -> Attempt<Value>,
+        work: impl FnOnce(Eval<'_>) -> RunResult<Value>,
     ) -> Result<Look, Refusal> {
         let meter: Meter = self.spare_meter();
         let value = work(
@@ -227,7 +227,7 @@ impl Machine {
                 .with_locals(&scope.locals, &scope.names)
                 .with_meter(&meter),
         );
-        let value = value.map_err(|trouble| RefusalCode::BadCode.because(trouble.message))?;
+        let value = value.map_err(|error| RefusalCode::BadCode.because(error.message))?;
         Ok(Look { value, printed: meter.printed.into_inner() })
     }
 }

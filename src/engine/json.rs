@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value as Json;
 use ustr::Ustr;
 
-use crate::world::{EntityId, EntityKind, EntityRef, MAX_VALUE_DEPTH, Value, World};
+use crate::world::{EntityId, EntityKind, EntityRef, InkValue, MAX_VALUE_DEPTH, Value, World};
 
 /// An entity becomes its id.
 pub fn to_json(value: &Value) -> Json {
@@ -19,6 +19,7 @@ pub fn to_json(value: &Value) -> Json {
         Value::Float(number) => (*number).into(),
         Value::Str(text) => (**text).into(),
         Value::Entity(entity) => entity.id.as_str().into(),
+        Value::Ink(value) => to_json(&value.plain()),
         Value::List(items) => items.iter().map(to_json).collect(),
         Value::Map(map) => map.iter().map(|(key, value)| (&**key, to_json(value))).collect(),
     }
@@ -64,6 +65,7 @@ enum Stored {
     List(Vec<Value>),
     Map { map: BTreeMap<Arc<str>, Value> },
     Entity { kind: EntityKind, id: Ustr },
+    Ink { ink: Arc<InkValue> },
 }
 
 impl Serialize for Value {
@@ -74,6 +76,7 @@ impl Serialize for Value {
             Self::Entity(entity) => {
                 Stored::Entity { kind: entity.kind, id: entity.id }.serialize(serializer)
             }
+            Self::Ink(ink) => Stored::Ink { ink: ink.clone() }.serialize(serializer),
             plain => to_json(plain).serialize(serializer),
         }
     }
@@ -84,6 +87,7 @@ impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = match Stored::deserialize(deserializer)? {
             Stored::Nil => Self::Nil,
+            Stored::Ink { ink } => Self::Ink(ink),
             Stored::Bool(flag) => Self::Bool(flag),
             Stored::Int(number) => Self::Int(number),
             Stored::Float(number) => Self::Float(number),

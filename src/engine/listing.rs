@@ -1,21 +1,21 @@
 //! Every kind of wait as one list of options, for panes, games and the explorer.
 
+use super::error::RunResult;
 use super::eval::Eval;
 use super::meter::Meter;
 use super::state::{OfferKind, Waiting};
-use super::trouble::Attempt;
 use super::waits::is_listed;
 use super::{Change, Listing, ListingKind, Machine, Obstacle, event_line};
 use crate::world::{Event, OptionKind, Param, Value, Wait, WaitOption};
 
 /// An option, and what keeps it from being offered if anything does.
 #[derive(Clone, Debug)]
-pub struct Prospect {
+pub struct Candidate {
     pub listing: Listing,
     pub obstacle: Option<Obstacle>,
 }
 
-impl Prospect {
+impl Candidate {
     pub(super) fn new(mut listing: Listing, obstacle: Option<Obstacle>) -> Self {
         listing.hidden = obstacle.as_ref().map(Obstacle::summary);
         Self { listing, obstacle }
@@ -91,7 +91,7 @@ impl Machine {
         let mut options = self.listed_options();
         if matches!(self.waiting(), Some(Waiting::Room)) {
             options.extend(
-                self.command_prospects(&meter)
+                self.command_candidates(&meter)
                     .into_iter()
                     .filter(|it| it.obstacle.is_none())
                     .map(|it| it.listing),
@@ -111,23 +111,23 @@ impl Machine {
     }
 
     /// What is on offer, then what is hidden.
-    pub fn prospects(&self) -> Vec<Prospect> {
+    pub fn candidates(&self) -> Vec<Candidate> {
         let meter = self.spare_meter();
-        let mut prospects: Vec<_> =
-            self.options().into_iter().map(|listing| Prospect::new(listing, None)).collect();
+        let mut candidates: Vec<_> =
+            self.options().into_iter().map(|listing| Candidate::new(listing, None)).collect();
         match (self.waiting(), self.listed()) {
-            (None, _) => return prospects,
+            (None, _) => return candidates,
             (Some(Waiting::Room), _) => {
-                prospects.extend(
-                    self.command_prospects(&meter).into_iter().filter(|it| it.obstacle.is_some()),
+                candidates.extend(
+                    self.command_candidates(&meter).into_iter().filter(|it| it.obstacle.is_some()),
                 );
             }
-            (_, Some((wait, _))) => prospects.extend(self.hidden_options(wait, &meter)),
+            (_, Some((wait, _))) => candidates.extend(self.hidden_options(wait, &meter)),
             _ => {}
         }
         let silent =
             self.world.events.iter().filter(|event| !self.is_awaited_anywhere(event, &meter));
-        prospects.extend(silent.filter_map(|event| {
+        candidates.extend(silent.filter_map(|event| {
             let handler =
                 event.handlers.iter().min_by_key(|handler| self.is_spent(handler.once))?;
             let failing = || {
@@ -137,9 +137,9 @@ impl Machine {
             };
             let obstacle =
                 if self.is_spent(handler.once) { Some(Obstacle::new(SPENT)) } else { failing() };
-            Some(Prospect::new(global_listing(event), obstacle))
+            Some(Candidate::new(global_listing(event), obstacle))
         }));
-        prospects
+        candidates
     }
 
     fn is_awaited_anywhere(&self, event: &Event, meter: &Meter) -> bool {
@@ -212,13 +212,13 @@ impl Machine {
         Listing { span: Some(option.span), ..listing }
     }
 
-    fn hidden_options(&self, wait: &Wait, meter: &Meter) -> Vec<Prospect> {
+    fn hidden_options(&self, wait: &Wait, meter: &Meter) -> Vec<Candidate> {
         let mut hidden = Vec::new();
         let eval = self.eval().with_meter(meter);
         for option in wait.options.iter().filter(|option| is_listed(option)) {
             let mut cases = 0;
-            // Trouble here would have been a fault when the wait was offered.
-            let _: Attempt<()> = eval.each_case(option, |eval, item| {
+            // RunError here would have been a fault when the wait was offered.
+            let _: RunResult<()> = eval.each_case(option, |eval, item| {
                 cases += 1;
                 hidden.extend(self.hidden_case(eval, option, item));
                 Ok(())
@@ -226,7 +226,7 @@ impl Machine {
             if let (0, Some((_, list))) = (cases, &option.each) {
                 let mut obstacle = Obstacle::new("its `for` list is empty");
                 eval.gather(list, &mut obstacle.readings);
-                hidden.push(Prospect::new(
+                hidden.push(Candidate::new(
                     self.listing_of(option, OfferKind::Event(Vec::new())),
                     Some(obstacle),
                 ));
@@ -240,7 +240,7 @@ impl Machine {
         eval: Eval<'_>,
         option: &WaitOption,
         item: Option<&Value>,
-    ) -> Option<Prospect> {
+    ) -> Option<Candidate> {
         let obstacle = match self.is_spent(option.mark(item)) {
             true => Obstacle::new(SPENT),
             false => {
@@ -248,7 +248,7 @@ impl Machine {
             }
         };
         let kind = eval.offer_kind(option).unwrap_or(OfferKind::Event(Vec::new()));
-        Some(Prospect::new(self.listing_of(option, kind), Some(obstacle)))
+        Some(Candidate::new(self.listing_of(option, kind), Some(obstacle)))
     }
 }
 

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::checkpoint::Anchor;
+use super::error::RunResult;
 use super::lua::{FinishedCall, LiveCall};
 use super::meter::Meter;
 use super::state::{Context, Frame, Phase, State, Waiting};
-use super::trouble::Attempt;
-use super::{Fault, Glance, Key, Output, Place, Question, Settings, Status, Store};
+use super::{Fault, Key, Output, Place, Question, Read, Settings, Status, Store};
 use crate::script::Runtime;
 use crate::source::{Digest, Span};
 use crate::world::{EntityId, EntityRef, EventId, Value, Voice, World};
@@ -33,7 +33,7 @@ pub struct Machine {
     /// Digests of the outputs that are to be dropped, because they were heard before a save.
     pub(super) muted: Vec<u64>,
     /// Kept only for a search.
-    pub(super) glances: RefCell<Option<Vec<Glance>>>,
+    pub(super) reads: RefCell<Option<Vec<Read>>>,
 }
 
 impl Machine {
@@ -52,7 +52,7 @@ impl Machine {
             here: Place::Block(Span::default()),
             output: Vec::new(),
             muted: Vec::new(),
-            glances: RefCell::default(),
+            reads: RefCell::default(),
         }
     }
 
@@ -164,7 +164,7 @@ impl Machine {
         text: Arc<str>,
         voice: Option<Arc<Voice>>,
         event: Option<EventId>,
-    ) -> Attempt<()> {
+    ) -> RunResult<()> {
         self.meter.write(text.len())?;
         let event = event.map(|id| self.world.event(id).name.clone());
         self.put_out(Output::Say { text, voice, event });
@@ -172,11 +172,11 @@ impl Machine {
     }
 
     /// Says something on the engine's own behalf.
-    pub(super) fn reply(&mut self, text: impl Into<Arc<str>>) -> Attempt<()> {
+    pub(super) fn reply(&mut self, text: impl Into<Arc<str>>) -> RunResult<()> {
         self.say(text.into(), None, None)
     }
 
-    pub(super) fn emit(&mut self, name: Arc<str>, args: Vec<Value>) -> Attempt<()> {
+    pub(super) fn emit(&mut self, name: Arc<str>, args: Vec<Value>) -> RunResult<()> {
         self.meter.write(args.iter().map(Value::weight).fold(name.len(), usize::saturating_add))?;
         self.put_out(Output::Emit { name, args });
         Ok(())

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use super::Limits;
-use super::trouble::{Attempt, runaway};
+use super::error::{RunResult, runaway};
 
 /// Copying or comparing this many bytes takes about as long as a block.
 const BYTES_PER_STEP: usize = 256;
@@ -28,7 +28,7 @@ impl Meter {
         self.steps.get()
     }
 
-    pub fn spend(&self, steps: u64) -> Attempt<()> {
+    pub fn spend(&self, steps: u64) -> RunResult<()> {
         self.steps.set(self.steps.get().saturating_add(steps));
         if self.steps.get() <= self.limits.steps {
             return Ok(());
@@ -39,11 +39,11 @@ impl Meter {
         ))
     }
 
-    pub fn handle_bytes(&self, bytes: usize) -> Attempt<()> {
+    pub fn handle_bytes(&self, bytes: usize) -> RunResult<()> {
         self.spend((bytes / BYTES_PER_STEP) as u64)
     }
 
-    pub fn write(&self, bytes: usize) -> Attempt<()> {
+    pub fn write(&self, bytes: usize) -> RunResult<()> {
         // Each line costs something, or empty ones could be said without end.
         const LINE: usize = 64;
         self.output.set(self.output.get().saturating_add(bytes + LINE));
@@ -56,7 +56,7 @@ impl Meter {
         ))
     }
 
-    pub fn hold(&self, bytes: usize) -> Attempt<()> {
+    pub fn hold(&self, bytes: usize) -> RunResult<()> {
         if bytes <= self.limits.memory {
             return Ok(());
         }

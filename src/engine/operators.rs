@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
+use super::error::{RunResult, quoted, raise};
 use super::meter::Meter;
-use super::trouble::{Attempt, mistake, quoted};
 use crate::source::fold;
 use crate::world::{BinaryOp, Function, Value};
 
@@ -22,13 +22,13 @@ pub(super) fn as_name(value: &Value) -> Option<&str> {
     value.as_entity().map(|entity| entity.id.as_str()).or(value.as_str())
 }
 
-pub(super) fn position(index: &Value, length: usize) -> Attempt<usize> {
+pub(super) fn position(index: &Value, length: usize) -> RunResult<usize> {
     let Value::Int(number) = index else {
-        return mistake(format!("a list's index must be an integer, not {}", described(index)));
+        return raise(format!("a list's index must be an integer, not {}", described(index)));
     };
     match usize::try_from(*number) {
         Ok(position) if position < length => Ok(position),
-        _ => mistake(format!("index {number} is outside a list of {length} (the first is 0)")),
+        _ => raise(format!("index {number} is outside a list of {length} (the first is 0)")),
     }
 }
 
@@ -60,7 +60,7 @@ pub(super) fn compare(a: &Value, b: &Value) -> Option<Ordering> {
 }
 
 /// `None` when the operator does not apply to these types.
-pub(super) fn apply(op: BinaryOp, a: &Value, b: &Value, meter: &Meter) -> Attempt<Option<Value>> {
+pub(super) fn apply(op: BinaryOp, a: &Value, b: &Value, meter: &Meter) -> RunResult<Option<Value>> {
     use BinaryOp::{
         Add, Equal, Greater, GreaterOrEqual, Has, Less, LessOrEqual, NotEqual, Subtract,
     };
@@ -92,7 +92,7 @@ fn has(whole: &Value, part: &Value) -> Option<bool> {
 }
 
 /// Removes one of each value, so that a list can count things.
-fn without(items: &[Value], unwanted: &Value, weight: usize, meter: &Meter) -> Attempt<Value> {
+fn without(items: &[Value], unwanted: &Value, weight: usize, meter: &Meter) -> RunResult<Value> {
     let mut items = items.to_vec();
     for value in unwanted.as_list().unwrap_or(std::slice::from_ref(unwanted)) {
         meter.handle_bytes(weight)?;
@@ -103,26 +103,26 @@ fn without(items: &[Value], unwanted: &Value, weight: usize, meter: &Meter) -> A
     Ok(Value::list(items))
 }
 
-fn integers(op: BinaryOp, a: i64, b: i64) -> Attempt<Value> {
+fn integers(op: BinaryOp, a: i64, b: i64) -> RunResult<Value> {
     // Rust rounds a quotient towards zero, and the language rounds it down.
     let rounds_up = || a.wrapping_rem(b) != 0 && (a < 0) != (b < 0);
     let result = match op {
         BinaryOp::Add => a.checked_add(b),
         BinaryOp::Subtract => a.checked_sub(b),
         BinaryOp::Multiply => a.checked_mul(b),
-        _ if b == 0 => return mistake("division by zero"),
+        _ if b == 0 => return raise("division by zero"),
         BinaryOp::Divide => a.checked_div(b).map(|quotient| quotient - i64::from(rounds_up())),
         _ => Some(a.wrapping_rem(b) + if rounds_up() { b } else { 0 }),
     };
     result.map_or_else(|| overflow(format!("{a} {} {b}", op.symbol())), |number| Ok(number.into()))
 }
 
-fn floats(op: BinaryOp, a: f64, b: f64) -> Attempt<Value> {
+fn floats(op: BinaryOp, a: f64, b: f64) -> RunResult<Value> {
     let result = match op {
         BinaryOp::Add => a + b,
         BinaryOp::Subtract => a - b,
         BinaryOp::Multiply => a * b,
-        _ if b == 0.0 => return mistake("division by zero"),
+        _ if b == 0.0 => return raise("division by zero"),
         BinaryOp::Divide => a / b,
         _ => a - b * (a / b).floor(),
     };
@@ -133,19 +133,19 @@ fn floats(op: BinaryOp, a: f64, b: f64) -> Attempt<Value> {
     }
 }
 
-fn overflow(sum: String) -> Attempt<Value> {
-    mistake(format!("overflow: {sum} is too large a number"))
+fn overflow(sum: String) -> RunResult<Value> {
+    raise(format!("overflow: {sum} is too large a number"))
 }
 
-pub(super) fn negate(value: &Value) -> Attempt<Value> {
+pub(super) fn negate(value: &Value) -> RunResult<Value> {
     match value {
         Value::Int(number) => integers(BinaryOp::Subtract, 0, *number),
         Value::Float(number) => Ok(Value::Float(-number)),
-        other => mistake(format!("`-` needs a number, not {}", described(other))),
+        other => raise(format!("`-` needs a number, not {}", described(other))),
     }
 }
 
-pub(super) fn function(function: Function, args: &[Value]) -> Attempt<Value> {
+pub(super) fn function(function: Function, args: &[Value]) -> RunResult<Value> {
     let count = |length: usize| Ok(Value::Int(length as i64));
     match (function, args) {
         (Function::Len, [Value::Str(text)]) => count(text.chars().count()),
@@ -161,7 +161,7 @@ pub(super) fn function(function: Function, args: &[Value]) -> Attempt<Value> {
     }
 }
 
-fn extreme(function: Function, values: &[Value]) -> Attempt<Value> {
+fn extreme(function: Function, values: &[Value]) -> RunResult<Value> {
     let better = if function == Function::Min { Ordering::Less } else { Ordering::Greater };
     let Some(mut best) = values.first() else { return misuse(function, None) };
     for value in values {
@@ -174,7 +174,7 @@ fn extreme(function: Function, values: &[Value]) -> Attempt<Value> {
     Ok(best.clone())
 }
 
-fn misuse(function: Function, value: Option<&Value>) -> Attempt<Value> {
+fn misuse(function: Function, value: Option<&Value>) -> RunResult<Value> {
     let given = value.map_or("an empty list".into(), described);
-    mistake(format!("`{}` cannot be used on {given}", function.name()))
+    raise(format!("`{}` cannot be used on {given}", function.name()))
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use super::error::{Rejection, RunResult, raise};
 use super::operators::{compare, described};
 use super::state::{Phase, Waiting};
-use super::trouble::{Attempt, Rejection, mistake};
 use super::{Machine, Observer, Question, Refusal, RefusalCode};
 use crate::world::{Op, Prompt, PromptKind, Value};
 
@@ -48,24 +48,24 @@ fn in_order(low: &Value, high: &Value) -> bool {
 
 impl Machine {
     /// The innermost frame is at this prompt.
-    pub(super) fn ask(&mut self, prompt: &Prompt, observer: &mut dyn Observer) -> Attempt<()> {
+    pub(super) fn ask(&mut self, prompt: &Prompt, observer: &mut dyn Observer) -> RunResult<()> {
         if !self.start_what_is_due(observer)? {
             self.state.phase = Phase::Waiting(Waiting::Prompt(self.question_of(prompt)?));
         }
         Ok(())
     }
 
-    pub(super) fn question_of(&self, prompt: &Prompt) -> Attempt<Question> {
+    pub(super) fn question_of(&self, prompt: &Prompt) -> RunResult<Question> {
         let eval = self.eval();
         let (min, max) = (eval.value(&prompt.min)?, eval.value(&prompt.max)?);
         if let Some(bound) = [&min, &max].into_iter().find(|bound| bound.as_float().is_none()) {
-            return mistake(format!(
+            return raise(format!(
                 "a prompt's bounds must be numbers, but one is {}",
                 described(bound)
             ));
         }
         if !in_order(&min, &max) {
-            return mistake(format!(
+            return raise(format!(
                 "no answer can be from {min} to {max}: the first bound is the larger"
             ));
         }

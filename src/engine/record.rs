@@ -22,14 +22,14 @@ pub enum Input {
 }
 
 /// A game's values for story variables.
-pub type Shared = Vec<(Arc<str>, Value)>;
+pub type Assignments = Vec<(Arc<str>, Value)>;
 
 /// It displays as an input line. Entities in it may be those of an older world.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recorded {
     pub change: Change,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub set: Shared,
+    pub set: Assignments,
     /// Where the change before this one was paused, if it had not come to rest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub paused: Option<Pause>,

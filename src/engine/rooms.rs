@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use ustr::Ustr;
 
+use super::error::{Locate, RunResult};
 use super::state::Context;
-use super::trouble::{Attempt, Locate};
 use super::{Key, Machine, Observer, Place};
 use crate::world::{ATTR, Dialect, EntityId, EventId, Exit, Value};
 
 impl Machine {
-    pub(super) fn leave_by(&mut self, exit: &Exit, observer: &mut dyn Observer) -> Attempt<()> {
+    pub(super) fn leave_by(&mut self, exit: &Exit, observer: &mut dyn Observer) -> RunResult<()> {
         const BLOCKED: &str = "You can't go that way.";
         self.here = Place::Block(exit.span);
         let eval = self.eval_for(self.room().map_or(self.player_context(), Context::of));
@@ -34,7 +34,7 @@ impl Machine {
         id: EntityId,
         event: Option<EventId>,
         observer: &mut dyn Observer,
-    ) -> Attempt<()> {
+    ) -> RunResult<()> {
         let room = self.world.entity(id);
         let (this, dialect, on_entry) = (room.this, room.dialect, room.on_entry);
         self.write(Key::Location(EntityId::PLAYER), this.into(), observer)?;
@@ -51,16 +51,16 @@ impl Machine {
         on_entry.map_or(Ok(()), |routine| self.call(routine, Vec::new(), context))
     }
 
-    pub(super) fn long_description(&self, id: EntityId) -> Attempt<Option<Arc<str>>> {
+    pub(super) fn long_description(&self, id: EntityId) -> RunResult<Option<Arc<str>>> {
         self.description(id, [ATTR.long_desc, ATTR.short_desc])
     }
 
-    fn description(&self, id: EntityId, [first, second]: [Ustr; 2]) -> Attempt<Option<Arc<str>>> {
+    fn description(&self, id: EntityId, [first, second]: [Ustr; 2]) -> RunResult<Option<Arc<str>>> {
         self.prose(id, first)?.map_or_else(|| self.prose(id, second), |text| Ok(Some(text)))
     }
 
     /// An attribute's text. Only what the file wrote is filled in, never what play has put there.
-    fn prose(&self, id: EntityId, name: Ustr) -> Attempt<Option<Arc<str>>> {
+    fn prose(&self, id: EntityId, name: Ustr) -> RunResult<Option<Arc<str>>> {
         let (entity, key) = (self.world.entity(id), Key::Attr(id, name));
         let template = entity.templates.iter().find(|(other, ..)| *other == name);
         let text = match (template, self.get(key)) {

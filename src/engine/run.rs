@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::error::{Locate, RunError, RunResult, raise, runaway};
 use super::state::{Answer, BlockFrame, Context, Frame, Phase, Progress, Task, Waiting};
-use super::trouble::{Attempt, Locate, Trouble, mistake, runaway};
 use super::{Fault, Key, Machine, Observer, Output, Place};
 use crate::script::Flow;
 use crate::world::{Ending, RoutineId, Value};
@@ -15,14 +15,14 @@ impl Machine {
             match self.advance(observer) {
                 Ok(Flow::Run) => {}
                 Ok(Flow::Pause) => return self.flush_printed(),
-                Err(trouble) => self.fail(*trouble),
+                Err(error) => self.fail(*error),
             }
         }
         self.flush_printed();
         self.muted.clear();
     }
 
-    fn advance(&mut self, observer: &mut dyn Observer) -> Attempt<Flow> {
+    fn advance(&mut self, observer: &mut dyn Observer) -> RunResult<Flow> {
         match self.state.frames.last() {
             Some(Frame::Block(frame)) => return self.run_blocks(&frame.routine.clone(), observer),
             Some(Frame::Lua) => return self.run_lua(observer),
@@ -36,13 +36,13 @@ impl Machine {
         Ok(Flow::Run)
     }
 
-    pub(super) fn fail(&mut self, trouble: Trouble) {
-        let span = trouble.span.unwrap_or_else(|| self.here.span(&self.world.sources));
-        let note = format!("Fault at {}: {}", self.world.sources.locate(span), trouble.message);
+    pub(super) fn fail(&mut self, error: RunError) {
+        let span = error.span.unwrap_or_else(|| self.here.span(&self.world.sources));
+        let note = format!("Fault at {}: {}", self.world.sources.locate(span), error.message);
         self.muted.clear();
         self.flush_printed();
         self.output.push(Output::Note(note.into()));
-        self.state.phase = Phase::Fault(Fault { message: trouble.message, span });
+        self.state.phase = Phase::Fault(Fault { message: error.message, span });
     }
 
     pub(super) fn announce(&mut self, place: Place, observer: &mut dyn Observer) -> Flow {
@@ -50,7 +50,7 @@ impl Machine {
         observer.stop(place, self.state.step)
     }
 
-    fn perform(&mut self, task: Task, observer: &mut dyn Observer) -> Attempt<()> {
+    fn perform(&mut self, task: Task, observer: &mut dyn Observer) -> RunResult<()> {
         match task {
             Task::Intro => {
                 let Some((intro, span)) = &self.world.hooks.intro else { return Ok(()) };
@@ -77,7 +77,7 @@ impl Machine {
         id: RoutineId,
         args: Vec<Value>,
         context: Context,
-    ) -> Attempt<()> {
+    ) -> RunResult<()> {
         let frame = self.frame_for(id, args, context);
         self.push(Frame::Block(frame))
     }
@@ -93,7 +93,7 @@ impl Machine {
         BlockFrame::new(Arc::clone(routine), args, context)
     }
 
-    pub(super) fn push(&mut self, frame: Frame) -> Attempt<()> {
+    pub(super) fn push(&mut self, frame: Frame) -> RunResult<()> {
         let most = self.settings.limits.depth;
         if self.state.frames.len() >= most {
             return runaway(format!(
@@ -142,7 +142,7 @@ impl Machine {
     }
 
     /// No sequence is running.
-    fn run_out(&mut self, observer: &mut dyn Observer) -> Attempt<()> {
+    fn run_out(&mut self, observer: &mut dyn Observer) -> RunResult<()> {
         if let Some(ending) = self.state.ending {
             self.state.phase = Phase::Over(ending);
         } else if !self.start_what_is_due(observer)? {
@@ -154,11 +154,11 @@ impl Machine {
     }
 
     /// Starts whatever must run before the story may wait, and tells whether there was any.
-    pub(super) fn start_what_is_due(&mut self, observer: &mut dyn Observer) -> Attempt<bool> {
+    pub(super) fn start_what_is_due(&mut self, observer: &mut dyn Observer) -> RunResult<bool> {
         Ok(self.advance_quests()? || self.fire_global_condition(observer)?)
     }
 
-    pub(super) fn advance_quests(&mut self) -> Attempt<bool> {
+    pub(super) fn advance_quests(&mut self) -> RunResult<bool> {
         let Some(hook) = self.world.hooks.on_progress.filter(|_| self.state.has_progressed) else {
             return Ok(false);
         };
@@ -169,7 +169,7 @@ impl Machine {
         self.call(hook, Vec::new(), self.player_context()).map(|()| true)
     }
 
-    fn fire_global_condition(&mut self, observer: &mut dyn Observer) -> Attempt<bool> {
+    fn fire_global_condition(&mut self, observer: &mut dyn Observer) -> RunResult<bool> {
         let Some(index) = self.due_global_condition()? else { return Ok(false) };
         let due = &self.world.global_conditions[index];
         let (routine, once) = (due.routine, due.once);
@@ -180,7 +180,7 @@ impl Machine {
         self.call(routine, Vec::new(), self.player_context()).map(|()| true)
     }
 
-    fn due_global_condition(&self) -> Attempt<Option<usize>> {
+    fn due_global_condition(&self) -> RunResult<Option<usize>> {
         let Some(fired) = &self.state.fired else { return Ok(None) };
         for (index, global) in self.world.global_conditions.iter().enumerate() {
             if !self.is_spent(global.once)
@@ -206,7 +206,7 @@ impl Machine {
         }
     }
 
-    pub(super) fn no_frame<T>() -> Attempt<T> {
-        mistake("no action is running")
+    pub(super) fn no_frame<T>() -> RunResult<T> {
+        raise("no action is running")
     }
 }

@@ -10,7 +10,7 @@ use crate::world::{ATTR, EntityId, LocalId, Pc, RoutineId, Value};
 
 /// A read that cannot be foreseen from the blocks: Lua made it, or its name was worked out in play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Glance {
+pub enum Read {
     Value(Key),
     /// Which attributes an entity has.
     Attributes(EntityId),
@@ -34,38 +34,39 @@ impl Machine {
         self.settings.limits.steps = steps;
     }
 
-    /// The glances since this was last asked. Until it first is, none are kept.
-    pub fn take_glances(&mut self) -> Vec<Glance> {
-        self.glances.get_mut().replace(Vec::new()).unwrap_or_default()
+    /// The reads since this was last asked. Until it first is, none are kept.
+    pub fn take_reads(&mut self) -> Vec<Read> {
+        self.reads.get_mut().replace(Vec::new()).unwrap_or_default()
     }
 
-    pub(super) fn glance(&self, glance: Glance) {
-        if let Some(glances) = &mut *self.glances.borrow_mut()
-            && !glances.contains(&glance)
+    pub(super) fn note_read(&self, glance: Read) {
+        if let Some(reads) = &mut *self.reads.borrow_mut()
+            && !reads.contains(&glance)
         {
-            glances.push(glance);
+            reads.push(glance);
         }
     }
 
-    pub(super) fn glance_at_attribute(&self, owner: EntityId, name: Ustr) {
-        self.glance(match name {
-            _ if name == ATTR.location => Glance::Value(Key::Location(owner)),
-            _ if name == ATTR.contents => Glance::Contents,
-            _ => Glance::Value(Key::Attr(owner, name)),
+    pub(super) fn note_read_of_attribute(&self, owner: EntityId, name: Ustr) {
+        self.note_read(match name {
+            _ if name == ATTR.location => Read::Value(Key::Location(owner)),
+            _ if name == ATTR.contents => Read::Contents,
+            _ => Read::Value(Key::Attr(owner, name)),
         });
     }
 
-    pub(super) fn glance_at_location(&self, thing: &Value) {
+    pub(super) fn note_read_of_location(&self, thing: &Value) {
         let named = thing.as_str().map_or(&[][..], |id| self.world.entities_named(id));
         for thing in thing.as_entity().iter().chain(named) {
-            self.glance(Glance::Value(Key::Location(thing.index)));
+            self.note_read(Read::Value(Key::Location(thing.index)));
         }
     }
 
     /// The commands that are on offer, and those that are blocked but may still be typed.
     pub fn commands(&self) -> Vec<Listing> {
-        let prospects = self.is_in_room_loop().then(|| self.command_prospects(&self.spare_meter()));
-        prospects.into_iter().flatten().map(|prospect| prospect.listing).collect()
+        let candidates =
+            self.is_in_room_loop().then(|| self.command_candidates(&self.spare_meter()));
+        candidates.into_iter().flatten().map(|candidate| candidate.listing).collect()
     }
 
     /// Hashes the running calls of a story that waits, leaving the blocks' locals to the caller.

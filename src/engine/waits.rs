@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use ustr::Ustr;
 
+use super::error::{Locate, RunResult, raise};
 use super::eval::Eval;
 use super::state::{Offer, OfferKind, Phase, Taken, Waiting};
-use super::trouble::{Attempt, Locate, mistake};
 use super::{Key, Machine, Observer, Place};
 use crate::source::Digest;
 use crate::world::{ArgPattern, OptionKind, Value, Wait, WaitOption};
@@ -57,8 +57,8 @@ impl Eval<'_> {
     pub fn each_case(
         &self,
         option: &WaitOption,
-        mut visit: impl FnMut(Eval<'_>, Option<&Value>) -> Attempt<()>,
-    ) -> Attempt<()> {
+        mut visit: impl FnMut(Eval<'_>, Option<&Value>) -> RunResult<()>,
+    ) -> RunResult<()> {
         let Some((_, list)) = &option.each else { return visit(*self, None) };
         for item in self.list(list)?.as_list().unwrap_or_default() {
             self.meter.spend(1)?;
@@ -68,12 +68,12 @@ impl Eval<'_> {
         Ok(())
     }
 
-    pub fn is_on_offer(&self, option: &WaitOption, item: Option<&Value>) -> Attempt<bool> {
+    pub fn is_on_offer(&self, option: &WaitOption, item: Option<&Value>) -> RunResult<bool> {
         let condition = option.condition.as_ref().filter(|condition| !condition.on_arrival);
         Ok(!self.machine.is_spent(option.mark(item)) && self.holds(condition)?)
     }
 
-    pub fn offer_kind(&self, option: &WaitOption) -> Attempt<OfferKind> {
+    pub fn offer_kind(&self, option: &WaitOption) -> RunResult<OfferKind> {
         let wanted = |part: &ArgPattern| match part {
             ArgPattern::Equal(value) => self.value(value).map(Some),
             ArgPattern::Bind(_) | ArgPattern::Any => Ok(None),
@@ -81,14 +81,14 @@ impl Eval<'_> {
         Ok(match &option.kind {
             OptionKind::Text { label, .. } => OfferKind::Text(self.text(label)?),
             OptionKind::Event { pattern, .. } => {
-                OfferKind::Event(pattern.iter().map(wanted).collect::<Attempt<_>>()?)
+                OfferKind::Event(pattern.iter().map(wanted).collect::<RunResult<_>>()?)
             }
             OptionKind::Wild { .. } | OptionKind::Fallback => OfferKind::Event(Vec::new()),
         })
     }
 
     /// The options on offer among those that pass a test.
-    pub fn offers(&self, wait: &Wait, is_wanted: fn(&WaitOption) -> bool) -> Attempt<Vec<Offer>> {
+    pub fn offers(&self, wait: &Wait, is_wanted: fn(&WaitOption) -> bool) -> RunResult<Vec<Offer>> {
         let mut offers = Vec::with_capacity(wait.options.len());
         for (index, option) in
             wait.options.iter().enumerate().filter(|(_, option)| is_wanted(option))
@@ -115,7 +115,7 @@ pub(super) fn is_listed(option: &WaitOption) -> bool {
 
 impl Machine {
     /// The innermost frame is at this wait.
-    pub(super) fn offer(&mut self, wait: &Wait, observer: &mut dyn Observer) -> Attempt<()> {
+    pub(super) fn offer(&mut self, wait: &Wait, observer: &mut dyn Observer) -> RunResult<()> {
         let offers = self.eval().offers(wait, is_listed)?;
         if offers.is_empty() {
             let fallbacks = self.eval().offers(wait, |option| !is_listed(option))?;
@@ -128,7 +128,7 @@ impl Machine {
             return Ok(());
         }
         if offers.is_empty() && !self.has_global_events() {
-            return mistake(
+            return raise(
                 "this wait has nothing to offer: add a `fallback` option, or one that is always there",
             );
         }
@@ -136,7 +136,11 @@ impl Machine {
         Ok(())
     }
 
-    pub(super) fn take_option(&mut self, taken: Taken, observer: &mut dyn Observer) -> Attempt<()> {
+    pub(super) fn take_option(
+        &mut self,
+        taken: Taken,
+        observer: &mut dyn Observer,
+    ) -> RunResult<()> {
         let frame = self.frame()?;
         let routine = Arc::clone(&frame.routine);
         let Some(option) =

@@ -57,7 +57,7 @@ pub fn read(path: &Path) -> Result<WorldFiles, ReadError> {
     let mut found = Collector { origin: path, files: Vec::new(), bytes: 0 };
     if metadata.is_dir() {
         let root = path.canonicalize().map_err(failed)?;
-        folder::collect(&root, &[FileKind::Json, FileKind::Lua], &mut found)?;
+        folder::collect(&root, &[FileKind::Json, FileKind::Lua, FileKind::Ink], &mut found)?;
         return Ok(found.finish(root.file_name(), Some(root.clone())));
     }
     if !metadata.is_file() {
@@ -114,7 +114,7 @@ pub fn belongs_to_world(path: &str) -> bool {
             || ["tests", "assets"].iter().any(|name| name.eq_ignore_ascii_case(folder))
     };
     match FileKind::of(path) {
-        Some(FileKind::Json) => !is_hidden && !parts.any(is_set_aside),
+        Some(FileKind::Json | FileKind::Ink) => !is_hidden && !parts.any(is_set_aside),
         Some(FileKind::Lua) => !is_hidden,
         None => false,
     }

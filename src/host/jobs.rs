@@ -10,11 +10,11 @@ use crossbeam_channel::Sender;
 
 use super::worker::{Message, STACK_BYTES};
 use super::{FindingView, SearchView, TestView, Workspace};
-use crate::analysis::coverage::Coverage;
-use crate::analysis::explore::{Explorer, Finding, Progress, Report};
-use crate::analysis::playthrough::{self, Failure, Trial};
 use crate::debug::Answer;
 use crate::engine::{Refusal, RefusalCode, Settings};
+use crate::explore::{Explorer, Finding, Progress, Report};
+use crate::playthrough::coverage::Coverage;
+use crate::playthrough::{self, Failure, Trial};
 use crate::source::SourceFile;
 use crate::world::World;
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::analysis::explore::Kind;
-use crate::analysis::playthrough::Failure;
 use crate::debug::{AnswerLine, BranchId, Moment, Route, StoryView};
+use crate::explore::Kind;
+use crate::playthrough::Failure;
 use crate::source::{Diagnostic, Location, Sources};
 
 #[derive(Clone, Debug, PartialEq)]

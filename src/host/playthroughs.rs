@@ -4,9 +4,9 @@ use std::path::Path;
 use std::{fs, io};
 
 use super::{Workspace, atomic};
-use crate::analysis::playthrough;
 use crate::debug::Answer;
 use crate::engine::{Refusal, RefusalCode, Status};
+use crate::playthrough;
 use crate::source::SourceFile;
 
 impl Workspace {

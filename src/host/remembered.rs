@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::atomic;
-use crate::debug::Memory;
+use crate::debug::StoredSession;
 use crate::source::Digest;
 
 pub(super) struct Remembered {
@@ -20,8 +20,8 @@ impl Remembered {
     }
 
     /// A file that cannot be used is set aside, and the error says where.
-    pub fn recall(&self) -> Result<Option<Memory>, String> {
-        let problem = match fs::read_to_string(&self.path).map(|text| Memory::parse(&text)) {
+    pub fn recall(&self) -> Result<Option<StoredSession>, String> {
+        let problem = match fs::read_to_string(&self.path).map(|text| StoredSession::parse(&text)) {
             Ok(Ok(memory)) => return Ok(Some(memory)),
             Ok(Err(problem)) => problem,
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
@@ -37,7 +37,7 @@ impl Remembered {
         ))
     }
 
-    pub fn store(&mut self, memory: &Memory) -> Result<(), String> {
+    pub fn store(&mut self, memory: &StoredSession) -> Result<(), String> {
         let mut write = || -> io::Result<()> {
             let text = serde_json::to_string(memory)?;
             let digest = Digest::of(&text);

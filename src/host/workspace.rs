@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::{ReloadState, saves};
-use crate::analysis::explore::Explorer;
-use crate::analysis::lints::add_lints;
-use crate::debug::{Answer, Command, Memory, Session, Verb, place_named};
+use crate::debug::{Answer, Command, Session, StoredSession, Verb, place_named};
 use crate::engine::{Line, Refusal, RefusalCode, Settings};
+use crate::explore::Explorer;
 use crate::files::{self, ReadError, WorldFiles};
+use crate::lints::add_lints;
 use crate::load::Loader;
 use crate::source::{Diagnostic, SourceFile};
 use crate::world::World;
@@ -26,7 +26,7 @@ pub struct Workspace {
     /// `None` until the world has loaded once.
     session: Option<Session>,
     /// For the session, when it starts.
-    memory: Option<Memory>,
+    memory: Option<StoredSession>,
     reload_state: ReloadState,
     /// A game acts on what it is told, so its story is never replayed under it.
     pub(super) is_game_attached: bool,
@@ -47,7 +47,7 @@ impl Workspace {
         files: WorldFiles,
         settings: Settings,
         interrupt: Arc<AtomicBool>,
-        memory: Option<Memory>,
+        memory: Option<StoredSession>,
     ) -> Self {
         let mut workspace = Self {
             path: path.into(),

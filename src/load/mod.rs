@@ -7,11 +7,13 @@ mod classic;
 mod code;
 mod fields;
 mod index;
+mod ink;
 mod json;
 mod link;
 mod report;
 mod scripts;
 mod sections;
+mod standard;
 #[cfg(test)]
 mod tests;
 mod typed;

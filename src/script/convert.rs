@@ -33,6 +33,7 @@ fn push(vm: Vm, value: &Value) -> Result<(), Exit> {
         Value::Float(number) => vm.push_float(*number),
         Value::Str(text) => vm.push_str(&**text),
         Value::Entity(entity) => handle::push_entity(vm, *entity),
+        Value::Ink(value) => push(vm, &value.plain())?,
         Value::List(list) => {
             vm.reserve(SLOTS_PER_LEVEL)?;
             vm.push_table(list.len() as i32, 0);

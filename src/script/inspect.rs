@@ -7,7 +7,7 @@ use super::convert::Reader;
 use super::handle::Handle;
 use super::outline::first_word;
 use super::raw::{Activation, Item, Vm};
-use super::{Frame, Shown, Slot, SlotKind, Stack, Table, order};
+use super::{Binding, BindingKind, Frame, Shown, Stack, Table, order};
 use crate::world::{EntityKind, Value};
 
 /// How much is copied, so that a stop is quick however much the script holds.
@@ -41,8 +41,11 @@ pub fn stack(vm: Vm) -> Stack {
 pub fn visible_values(vm: Vm, frame: Activation) -> Vec<(String, Value)> {
     let mut values: Vec<(String, Value)> = Vec::new();
     each_slot(vm, frame, |kind, _, name| {
-        let is_hidden = kind == SlotKind::Upvalue && find_local(vm, frame, name).is_some();
-        if matches!(kind, SlotKind::Temporary | SlotKind::Vararg) || name == GLOBALS || is_hidden {
+        let is_hidden = kind == BindingKind::Upvalue && find_local(vm, frame, name).is_some();
+        if matches!(kind, BindingKind::Temporary | BindingKind::Vararg)
+            || name == GLOBALS
+            || is_hidden
+        {
             return;
         }
         values.retain(|(earlier, _)| earlier != name);
@@ -60,7 +63,7 @@ pub fn find_local(vm: Vm, frame: Activation, name: &str) -> Option<i32> {
 }
 
 /// Visits each slot while its value is on top of the stack.
-fn each_slot(vm: Vm, frame: Activation, mut visit: impl FnMut(SlotKind, i32, &str)) {
+fn each_slot(vm: Vm, frame: Activation, mut visit: impl FnMut(BindingKind, i32, &str)) {
     let mut visit = |kind, position, name| {
         visit(kind, position, name);
         vm.pop(1);
@@ -68,18 +71,18 @@ fn each_slot(vm: Vm, frame: Activation, mut visit: impl FnMut(SlotKind, i32, &st
     let parameters = frame.parameters();
     for (position, name) in (1..).map_while(|at| Some((at, frame.push_local(at, vm)?))) {
         let kind = match name {
-            _ if name.starts_with('(') => SlotKind::Temporary,
-            _ if position <= parameters => SlotKind::Argument,
-            _ => SlotKind::Local,
+            _ if name.starts_with('(') => BindingKind::Temporary,
+            _ if position <= parameters => BindingKind::Argument,
+            _ => BindingKind::Local,
         };
         visit(kind, position, name);
     }
     for position in (1..=MOST_VARARGS).take_while(|&at| frame.push_local(-at, vm).is_some()) {
-        visit(SlotKind::Vararg, position, "...");
+        visit(BindingKind::Vararg, position, "...");
     }
     if frame.push_function(vm).is_some() {
         for (position, name) in (1..).map_while(|at| Some((at, vm.push_upvalue(-1, at)?))) {
-            visit(SlotKind::Upvalue, position, name);
+            visit(BindingKind::Upvalue, position, name);
         }
         vm.pop(1);
     }
@@ -96,16 +99,16 @@ struct Copier {
 
 impl Copier {
     fn frame(&mut self, frame: WorldFrame, level: usize) -> Frame {
-        let mut slots = Vec::new();
+        let mut bindings = Vec::new();
         each_slot(self.vm, frame.activation, |kind, position, name| {
-            // The innermost frame's spare slots hold leftovers, which differ between runs.
+            // The innermost frame's spare bindings hold leftovers, which differ between runs.
             if level > 0 || name != "(temporary)" {
                 let (index, value) = (position as u32, self.show());
-                slots.push(Slot { kind, index, name: name.into(), value });
+                bindings.push(Binding { kind, index, name: name.into(), value });
             }
         });
         let name = self.vm.context().function_name(frame).unwrap_or("(top level)").into();
-        Frame { name, file: frame.file, line: frame.activation.line(), slots }
+        Frame { name, file: frame.file, line: frame.activation.line(), bindings }
     }
 
     fn table(&mut self, position: usize, room: usize) -> Table {

@@ -7,7 +7,7 @@ use crate::world::Value;
 pub struct Stack {
     /// Innermost first, across coroutines. Only frames of the world's files are here.
     pub frames: Vec<Frame>,
-    /// The tables that slots refer to. They may refer to each other, and to themselves.
+    /// The tables that bindings refer to. They may refer to each other, and to themselves.
     pub tables: Vec<Table>,
 }
 
@@ -16,12 +16,12 @@ pub struct Frame {
     pub name: String,
     pub file: FileId,
     pub line: u32,
-    pub slots: Vec<Slot>,
+    pub bindings: Vec<Binding>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Slot {
-    pub kind: SlotKind,
+pub struct Binding {
+    pub kind: BindingKind,
     /// The position among the frame's stack slots, varargs or upvalues, from 1.
     pub index: u32,
     pub name: String,
@@ -29,7 +29,7 @@ pub struct Slot {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SlotKind {
+pub enum BindingKind {
     Argument,
     Local,
     /// A slot with no name, such as a loop's state or a value held for a call in progress.

@@ -19,16 +19,34 @@ pub type Code = &'static str;
 pub struct Diagnostic {
     pub severity: Severity,
     pub code: Code,
-    /// A sentence in the author's terms, with the fix if one is known.
+    /// What is wrong, in the author's terms.
     pub message: String,
+    /// What to do about it.
+    pub hint: Option<String>,
+    pub fix: Option<Fix>,
     pub span: Span,
     /// Another place that is part of the problem, and what it is.
     pub related: Option<(Span, String)>,
 }
 
+/// An edit that removes a problem.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    pub span: Span,
+    pub replacement: String,
+}
+
 impl Diagnostic {
     pub fn error(code: Code, span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, code, message: message.into(), span, related: None }
+        Self {
+            severity: Severity::Error,
+            code,
+            message: message.into(),
+            hint: None,
+            fix: None,
+            span,
+            related: None,
+        }
     }
 
     pub fn warning(code: Code, span: Span, message: impl Into<String>) -> Self {
@@ -39,12 +57,17 @@ impl Diagnostic {
         Self { related: Some((span, label.into())), ..self }
     }
 
+    /// The message, then the hint.
+    pub fn text(&self) -> String {
+        self.hint.as_ref().map_or(self.message.clone(), |hint| format!("{}; {hint}", self.message))
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
 
     /// The problem on one line: `file:line: message`.
     pub fn summary(&self, sources: &Sources) -> String {
-        format!("{}: {}", sources.locate(self.span), self.message)
+        format!("{}: {}", sources.locate(self.span), self.text())
     }
 }

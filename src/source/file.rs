@@ -52,6 +52,7 @@ impl fmt::Display for Location {
 pub enum FileKind {
     Json,
     Lua,
+    Ink,
 }
 
 impl FileKind {
@@ -60,6 +61,7 @@ impl FileKind {
         match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
             "json" | "wdl" => Some(Self::Json),
             "lua" => Some(Self::Lua),
+            "ink" => Some(Self::Ink),
             _ => None,
         }
     }
@@ -203,7 +205,7 @@ impl PartialEq for SourceFile {
 /// This lets `Arc` take the same file as equal without reading it.
 impl Eq for SourceFile {}
 
-/// Every JSON and Lua file of a world, in path order. Cloning shares the files.
+/// Every JSON, Lua and ink file of a world, in path order. Cloning shares the files.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Arc<[Arc<SourceFile>]>,

@@ -9,6 +9,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use ustr::Ustr;
 
+use super::InkValue;
+
 /// How deeply lists and maps may nest, so that walking a value cannot overflow the stack.
 pub const MAX_VALUE_DEPTH: u32 = 32;
 
@@ -81,6 +83,7 @@ pub enum Value {
     List(Arc<Measured<Vec<Value>>>),
     Map(Arc<Measured<BTreeMap<Arc<str>, Value>>>),
     Entity(EntityRef),
+    Ink(Arc<InkValue>),
 }
 
 /// A collection that knows its size and depth, so that limits are checked without walking it.
@@ -186,6 +189,7 @@ impl Value {
             Self::List(_) => "list",
             Self::Map(_) => "map",
             Self::Entity(entity) => entity.kind.noun(),
+            Self::Ink(_) => "ink value",
         }
     }
 
@@ -222,6 +226,7 @@ impl fmt::Display for Value {
             Self::Float(number) => write!(f, "{number:?}"),
             Self::Str(text) => f.write_str(text),
             Self::Entity(entity) => f.write_str(&entity.id),
+            Self::Ink(value) => value.fmt(f),
             Self::List(list) => {
                 f.write_str("[")?;
                 for (index, item) in list.iter().enumerate() {
@@ -256,6 +261,7 @@ impl Hash for Value {
             Self::List(list) => list.items.hash(state),
             Self::Map(map) => map.items.hash(state),
             Self::Entity(entity) => entity.index.hash(state),
+            Self::Ink(value) => value.hash(state),
         }
     }
 }

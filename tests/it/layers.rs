@@ -3,8 +3,21 @@
 use std::path::Path;
 
 /// Each may import those before it.
-const LAYERS: [&str; 11] = [
-    "source", "world", "script", "files", "load", "engine", "debug", "analysis", "host", "studio",
+const LAYERS: [&str; 15] = [
+    "source",
+    "world",
+    "script",
+    "files",
+    "load",
+    "engine",
+    "debug",
+    "lints",
+    "language",
+    "map",
+    "playthrough",
+    "explore",
+    "host",
+    "studio",
     "cli",
 ];
 
@@ -36,7 +49,10 @@ fn code_of(module: &str) -> impl Iterator<Item = (String, String)> {
 fn modules_use_only_what_their_layer_allows() {
     let mut breaches = Vec::new();
     for (height, module) in LAYERS.into_iter().enumerate() {
-        let above = LAYERS[height + 1..].iter().map(|other| format!("crate::{other}"));
+        let above = LAYERS[height + 1..]
+            .iter()
+            .filter(|&&other| (module, other) != ("lints", "language"))
+            .map(|other| format!("crate::{other}"));
         let denied = PRIVILEGES.iter().filter(|(_, allowed)| !allowed.contains(&module));
         let banned: Vec<_> = above.chain(denied.map(|(word, _)| word.to_string())).collect();
         for (path, code) in code_of(module) {

@@ -8,7 +8,7 @@ mod travelling;
 
 use std::sync::Arc;
 
-use super::{Memory, Session};
+use super::{Session, StoredSession};
 use crate::engine::testing::world;
 use crate::engine::{Line, Refusal, Settings};
 
@@ -106,7 +106,7 @@ impl Author {
     /// Closes the world and opens it again.
     fn reopen(&mut self) {
         let memory =
-            Memory::parse(&serde_json::to_string(&self.session.memory()).unwrap()).unwrap();
+            StoredSession::parse(&serde_json::to_string(&self.session.memory()).unwrap()).unwrap();
         self.session =
             Session::remembering(memory, world(&self.fixture), Settings::default(), Arc::default());
     }

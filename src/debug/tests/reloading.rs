@@ -1,5 +1,5 @@
 use super::{Author, STORY, assert_holds};
-use crate::debug::{Entry, Memory};
+use crate::debug::{Entry, StoredSession};
 use crate::engine::testing::world;
 
 #[test]
@@ -94,7 +94,7 @@ fn reopening_restores_branches_breakpoints_and_the_pause() {
 
 #[test]
 fn stored_state_of_version_one_still_opens() {
-    let memory = Memory::parse(include_str!("version_1.state")).unwrap();
+    let memory = StoredSession::parse(include_str!("version_1.state")).unwrap();
     let mut author = Author::new(STORY);
     author.session = crate::debug::Session::remembering(
         memory,
@@ -120,6 +120,6 @@ fn stored_state_that_is_damaged_or_newer_is_refused() {
         (stored.replace("\"clew_state\":1", "\"clew_state\":2"), "version 2"),
         (stored.replace("\"parent\":null", "\"parent\":1"), "do not join up"),
     ] {
-        assert_holds(&Memory::parse(&text).unwrap_err(), &[cause]);
+        assert_holds(&StoredSession::parse(&text).unwrap_err(), &[cause]);
     }
 }

@@ -5,7 +5,7 @@ mod setters;
 
 use self::setters::setters;
 use super::{AnswerLine, Session};
-use crate::engine::{Change, Input, Key, ListingKind, Obstacle, Prospect, Refusal, RefusalCode};
+use crate::engine::{Candidate, Change, Input, Key, ListingKind, Obstacle, Refusal, RefusalCode};
 use crate::source::{Span, did_you_mean, fold};
 use crate::world::{ATTR, EntityId, EntityKind};
 
@@ -15,7 +15,7 @@ const MOST_SHOWN: usize = 8;
 impl Session {
     pub(super) fn why(&mut self, text: &str) -> Result<(), Refusal> {
         let text = text.trim_start_matches('!').trim_matches(['\'', '"', '`']);
-        let (world, prospects) = (self.machine.world().clone(), self.machine.prospects());
+        let (world, candidates) = (self.machine.world().clone(), self.machine.candidates());
         // A task is often named like the command that finishes it.
         let goals = world.entities_named(text).iter().filter(|it| it.kind >= EntityKind::Quest);
         goals.for_each(|goal| self.explain_quest(world.entity(goal.index)));
@@ -37,8 +37,8 @@ impl Session {
         };
         for fits in [&is_exact as &dyn Fn(&str) -> bool, &is_near] {
             let here: Vec<_> =
-                prospects.iter().filter(|it| fits(&it.listing.label)).take(MOST_SHOWN).collect();
-            here.iter().for_each(|prospect| self.explain_prospect(prospect));
+                candidates.iter().filter(|it| fits(&it.listing.label)).take(MOST_SHOWN).collect();
+            here.iter().for_each(|candidate| self.explain_candidate(candidate));
             if here.is_empty() {
                 self.explain_elsewhere(&world, fits);
             }
@@ -46,7 +46,7 @@ impl Session {
                 return Ok(());
             }
         }
-        let hint = did_you_mean(text, prospects.iter().map(|it| it.listing.label.as_str()));
+        let hint = did_you_mean(text, candidates.iter().map(|it| it.listing.label.as_str()));
         RefusalCode::BadCommand.refuse(format!(
             "The world has no option, command, exit, event or quest like `{text:.80}`{hint}"
         ))
@@ -58,7 +58,7 @@ impl Session {
         self.remarks.push(AnswerLine { text, location, moment: None });
     }
 
-    fn explain_prospect(&mut self, Prospect { listing, obstacle }: &Prospect) {
+    fn explain_candidate(&mut self, Candidate { listing, obstacle }: &Candidate) {
         let signature = listing.signature();
         let Some(obstacle) = obstacle else {
             let state = if matches!(listing.kind, ListingKind::Choice | ListingKind::Command) {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::engine::error::{Rejection, quoted, some_of};
 use crate::engine::state::{Offer, Taken, Waiting};
-use crate::engine::trouble::{Rejection, quoted, some_of};
 use crate::engine::{Choice, Machine, Observer, Refusal, RefusalCode};
 use crate::source::fold;
 use crate::world::{OptionKey, OptionKind, Value, Wait, WaitOption};
@@ -157,10 +157,10 @@ impl Machine {
                 .options
                 .iter()
                 .find(|option| is_text(option) && meant.is(&option.key, &choice.key))?;
-            let prospects = self.prospects().into_iter();
-            prospects
-                .filter(|prospect| prospect.listing.span == Some(option.span))
-                .find_map(|prospect| prospect.listing.hidden)
+            let candidates = self.candidates().into_iter();
+            candidates
+                .filter(|candidate| candidate.listing.span == Some(option.span))
+                .find_map(|candidate| candidate.listing.hidden)
         });
         let label = quoted(&choice.label);
         RefusalCode::NotOffered.because(match hidden {

@@ -4,11 +4,12 @@ mod choices;
 
 use std::sync::Arc;
 
+use super::error::{Rejection, RunResult, quoted};
 use super::state::{BlockFrame, Frame, Phase, Waiting};
-use super::trouble::{Attempt, Rejection, quoted};
 use super::waits::is_listed;
 use super::{
-    Change, Input, Key, Line, Machine, Observer, Recorded, Refusal, RefusalCode, Shared, Unobserved,
+    Assignments, Change, Input, Key, Line, Machine, Observer, Recorded, Refusal, RefusalCode,
+    Unobserved,
 };
 use crate::source::did_you_mean;
 use crate::world::{Callee, Op, Value};
@@ -18,7 +19,7 @@ const LONGEST_TEXT: usize = 64 << 10;
 
 impl Machine {
     /// What an input means here. Whether the story takes it is for [`Self::apply`] to say.
-    pub fn interpret(&mut self, input: &Input, set: Shared) -> Result<Recorded, Refusal> {
+    pub fn interpret(&mut self, input: &Input, set: Assignments) -> Result<Recorded, Refusal> {
         self.must_be_waiting()?;
         // A position refers to the options as the game saw them, before its values are set.
         let change = if set.is_empty() || matches!(input, Input::Choose(_)) {
@@ -61,8 +62,8 @@ impl Machine {
             self.state.fired.get_or_insert_default().clear();
         }
         Ok(made.unwrap_or_else(|rejection| {
-            if let Rejection::Faulted(trouble) = rejection {
-                self.fail(*trouble);
+            if let Rejection::Faulted(error) = rejection {
+                self.fail(*error);
             }
             None
         }))
@@ -128,7 +129,7 @@ impl Machine {
     }
 
     /// Sets a game's values, and works the wait out afresh with them.
-    fn share(&mut self, set: &Shared, observer: &mut dyn Observer) -> Result<(), Refusal> {
+    fn share(&mut self, set: &Assignments, observer: &mut dyn Observer) -> Result<(), Refusal> {
         let refuse = |message| RefusalCode::BadArgument.because(message);
         for (name, value) in set {
             let id = self.world.find_variable(name).ok_or_else(|| {
@@ -139,16 +140,16 @@ impl Machine {
                 ))
             })?;
             self.write(Key::Var(id), value.rebound(&self.world), observer)
-                .map_err(|trouble| refuse(trouble.message))?;
+                .map_err(|error| refuse(error.message))?;
         }
         if set.is_empty() {
             return Ok(());
         }
         self.refresh_wait()
-            .map_err(|trouble| refuse(format!("With these values, {}.", trouble.message)))
+            .map_err(|error| refuse(format!("With these values, {}.", error.message)))
     }
 
-    fn refresh_wait(&mut self) -> Attempt<()> {
+    fn refresh_wait(&mut self) -> RunResult<()> {
         let meter = self.spare_meter();
         let waiting =
             match self.state.top_block().and_then(BlockFrame::instr).map(|instr| &instr.op) {

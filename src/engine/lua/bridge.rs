@@ -1,11 +1,11 @@
 //! The story as Lua sees it.
 
 use crate::engine::chance::throw;
+use crate::engine::error::{RunError, RunResult, quoted, raise};
 use crate::engine::eval::{Eval, attribute_name};
 use crate::engine::meter::Meter;
 use crate::engine::state::Context;
-use crate::engine::trouble::{Attempt, Trouble, mistake, quoted};
-use crate::engine::{Glance, Key, Machine, Observer, Place};
+use crate::engine::{Key, Machine, Observer, Place, Read};
 use crate::script::{Dice, Flow, Line, Role, Story, StoryError, StoryResult};
 use crate::source::{FileId, did_you_mean, fold};
 use crate::world::{EntityId, EntityKind, EntityRef, Value};
@@ -26,13 +26,9 @@ enum Access<'a> {
     Act(&'a mut Machine, &'a mut dyn Observer),
 }
 
-impl From<Box<Trouble>> for StoryError {
-    fn from(trouble: Box<Trouble>) -> Self {
-        if trouble.is_runaway {
-            Self::Runaway(trouble.message)
-        } else {
-            Self::Mistake(trouble.message)
-        }
+impl From<Box<RunError>> for StoryError {
+    fn from(error: Box<RunError>) -> Self {
+        if error.is_runaway { Self::Runaway(error.message) } else { Self::Mistake(error.message) }
     }
 }
 
@@ -70,7 +66,7 @@ impl<'a> Bridge<'a> {
 
     fn act<T>(
         &mut self,
-        deed: impl FnOnce(&mut Machine, &mut dyn Observer) -> Attempt<T>,
+        deed: impl FnOnce(&mut Machine, &mut dyn Observer) -> RunResult<T>,
     ) -> StoryResult<T> {
         match &mut self.access {
             Access::Look(..) => Err(StoryError::Mistake(READ_ONLY.into())),
@@ -78,11 +74,11 @@ impl<'a> Bridge<'a> {
         }
     }
 
-    fn variable_key(&self, name: &str) -> Attempt<Key> {
+    fn variable_key(&self, name: &str) -> RunResult<Key> {
         let world = &self.machine().world;
         match world.find_variable(name) {
             Some(id) => Ok(Key::Var(id)),
-            None => mistake(format!(
+            None => raise(format!(
                 "there is no variable {}{}",
                 quoted(name),
                 did_you_mean(name, world.variable_names())
@@ -109,7 +105,7 @@ impl Story for Bridge<'_> {
 
     fn variable(&mut self, name: &str) -> StoryResult<Value> {
         let key = self.variable_key(name)?;
-        self.machine().glance(Glance::Value(key));
+        self.machine().note_read(Read::Value(key));
         Ok(self.machine().get(key))
     }
 
@@ -124,7 +120,7 @@ impl Story for Bridge<'_> {
 
     fn attribute(&mut self, entity: EntityRef, name: &str) -> StoryResult<Value> {
         let name = attribute_name(name)?;
-        self.machine().glance_at_attribute(entity.index, name);
+        self.machine().note_read_of_attribute(entity.index, name);
         Ok(self.machine().attribute(entity, name))
     }
 
@@ -136,7 +132,7 @@ impl Story for Bridge<'_> {
 
     fn attribute_names(&mut self, entity: EntityRef) -> Vec<String> {
         let machine = self.machine();
-        machine.glance(Glance::Attributes(entity.index));
+        machine.note_read(Read::Attributes(entity.index));
         let names = machine.state.store.attribute_names(&machine.world, entity.index);
         names.iter().map(|name| name.to_string()).collect()
     }
@@ -175,7 +171,7 @@ impl Story for Bridge<'_> {
 
     fn has(&mut self, item: &Value) -> StoryResult<bool> {
         let item = self.machine().as_entity(item, &[EntityKind::Item])?;
-        self.machine().glance_at_location(&item.into());
+        self.machine().note_read_of_location(&item.into());
         Ok(self.machine().is_in(&item.into(), EntityId::PLAYER))
     }
 
@@ -189,7 +185,7 @@ impl Story for Bridge<'_> {
         let Access::Look(machine, _) = self.access else {
             return self.act(|machine, observer| machine.roll(stream, dice, observer));
         };
-        machine.glance(Glance::Dice);
+        machine.note_read(Read::Dice);
         let count = machine.get(Key::Rolls(stream)).as_int().unwrap_or(0).unsigned_abs()
             + self.scratch_rolls;
         self.scratch_rolls += 1;

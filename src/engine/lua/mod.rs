@@ -4,9 +4,9 @@ mod bridge;
 
 use std::sync::Arc;
 
+use super::error::{Rejection, RunError, RunResult, quoted, raise, runaway};
 use super::eval::Eval;
 use super::state::{Context, Frame, Phase, Task, Waiting};
-use super::trouble::{Attempt, Rejection, Trouble, mistake, quoted, runaway};
 use super::{Machine, Observer, Place, RefusalCode};
 use crate::script::{self, Call, Entry, Failure, Flow, Request, Stopped};
 use crate::source::{Span, did_you_mean};
@@ -78,7 +78,7 @@ impl Machine {
         callee: &Callee,
         args: Vec<Value>,
         context: Context,
-    ) -> Attempt<()> {
+    ) -> RunResult<()> {
         if self.calls.len() >= MOST_LIVE_CALLS {
             return runaway(format!(
                 "runaway: Lua calls may be nested {MOST_LIVE_CALLS} deep at most"
@@ -113,7 +113,7 @@ impl Machine {
     }
 
     /// The innermost frame is a Lua call.
-    pub(super) fn run_lua(&mut self, observer: &mut dyn Observer) -> Attempt<Flow> {
+    pub(super) fn run_lua(&mut self, observer: &mut dyn Observer) -> RunResult<Flow> {
         let Some(live) = self.calls.last_mut() else { return Self::no_frame() };
         self.here = live.line.map_or(self.here, Place::Line);
         let reply = match &mut live.next {
@@ -135,7 +135,7 @@ impl Machine {
         self.resume_lua(reply, observer)
     }
 
-    fn resume_lua(&mut self, reply: Vec<Value>, observer: &mut dyn Observer) -> Attempt<Flow> {
+    fn resume_lua(&mut self, reply: Vec<Value>, observer: &mut dyn Observer) -> RunResult<Flow> {
         let Some(mut live) = self.calls.pop() else { return Self::no_frame() };
         let stopped = live.call.resume(&mut Bridge::acting(self, observer, live.context), reply);
         if let Stopped::Returned(result) = stopped {
@@ -156,12 +156,12 @@ impl Machine {
         self.calls.push(live);
         match stopped {
             Stopped::Asked(request, _) => self.serve(request, context).map(|()| Flow::Run),
-            Stopped::Failed(failure) => Err(self.lua_trouble(failure)),
+            Stopped::Failed(failure) => Err(self.lua_error(failure)),
             Stopped::Paused | Stopped::Returned(_) => Ok(Flow::Pause),
         }
     }
 
-    fn serve(&mut self, request: Request, context: Context) -> Attempt<()> {
+    fn serve(&mut self, request: Request, context: Context) -> RunResult<()> {
         let next = match request {
             Request::Call { action, args } => {
                 self.call_by_name(&action, args, context)?;
@@ -175,7 +175,7 @@ impl Machine {
             Request::Choose(labels) if !labels.is_empty() => Next::Wait(Waiting::LuaChoice(labels)),
             Request::Wait(names) if !names.is_empty() => Next::Wait(Waiting::LuaEvents(names)),
             Request::Choose(_) | Request::Wait(_) => {
-                return mistake("this wait has nothing to offer");
+                return raise("this wait has nothing to offer");
             }
             Request::Win | Request::Lose => {
                 self.end(if request == Request::Win { Ending::Won } else { Ending::Lost });
@@ -188,9 +188,9 @@ impl Machine {
         Ok(())
     }
 
-    fn call_by_name(&mut self, name: &str, args: Vec<Value>, context: Context) -> Attempt<()> {
+    fn call_by_name(&mut self, name: &str, args: Vec<Value>, context: Context) -> RunResult<()> {
         let Some(id) = self.world.find_action(name) else {
-            return mistake(format!(
+            return raise(format!(
                 "there is no action {}{}",
                 quoted(name),
                 did_you_mean(name, self.world.action_names())
@@ -200,7 +200,7 @@ impl Machine {
         if !(routine.required..=routine.params).contains(&args.len()) {
             let params: String =
                 routine.locals[..routine.params].iter().map(|name| format!(" <{name}>")).collect();
-            return mistake(format!(
+            return raise(format!(
                 "the action is `{}{params}`, but it was given {} arguments",
                 routine.name,
                 args.len()
@@ -209,9 +209,9 @@ impl Machine {
         self.call(id, args, context)
     }
 
-    fn lua_trouble(&self, failure: Failure) -> Box<Trouble> {
+    fn lua_error(&self, failure: Failure) -> Box<RunError> {
         let span = failure.at.map(|line| Place::Line(line).span(&self.world.sources));
-        Box::new(Trouble { message: failure.message, span, is_runaway: false })
+        Box::new(RunError { message: failure.message, span, is_runaway: false })
     }
 
     /// Runs code in a stopped frame, where it may change the story and the frame's locals.
@@ -237,7 +237,7 @@ impl Machine {
 
 impl Eval<'_> {
     /// Runs Lua that may only read the story.
-    pub fn lua(&self, callee: &Callee, args: Vec<Value>) -> Attempt<Value> {
+    pub fn lua(&self, callee: &Callee, args: Vec<Value>) -> RunResult<Value> {
         self.meter.spend(30)?;
         let mut call = self.machine.lua.start(entry(callee), args);
         let failure = match call.resume(&mut Bridge::looking(*self), Vec::new()) {
@@ -248,6 +248,6 @@ impl Eval<'_> {
             }
             Stopped::Paused => Failure { message: bridge::READ_ONLY.into(), at: None },
         };
-        Err(self.machine.lua_trouble(failure))
+        Err(self.machine.lua_error(failure))
     }
 }

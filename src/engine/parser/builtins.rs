@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::words::{Word, after, likeness};
 use super::{Deed, Meaning, Precedence, Scene};
+use crate::engine::error::RunResult;
 use crate::engine::state::Context;
-use crate::engine::trouble::Attempt;
 use crate::engine::{Key, Machine, Observer, Place};
 use crate::world::{ATTR, Dialect, EntityId, EntityKind, Shape, Value};
 
@@ -210,7 +210,7 @@ impl Machine {
         &mut self,
         builtin: Builtin,
         observer: &mut dyn Observer,
-    ) -> Attempt<()> {
+    ) -> RunResult<()> {
         let world = Arc::clone(&self.world);
         if let Builtin::Look(thing)
         | Builtin::Take(thing)

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::words::{Looseness, Word, after, is_article, joined, likeness, without_articles};
 use super::{Deed, Meaning, Precedence, Scene, builtins};
+use crate::engine::error::RunResult;
 use crate::engine::eval::Eval;
 use crate::engine::state::{BlockFrame, Context, Frame};
-use crate::engine::trouble::Attempt;
 use crate::engine::{Key, Machine, Obstacle, Place};
 use crate::source::fold;
 use crate::world::{
@@ -317,7 +317,7 @@ impl Machine {
             .with_locals(&invocation.locals, &routine.locals)
     }
 
-    pub(super) fn invoke(&mut self, invocation: Invocation) -> Attempt<()> {
+    pub(super) fn invoke(&mut self, invocation: Invocation) -> RunResult<()> {
         let world = Arc::clone(&self.world);
         let command = invocation.command(&world);
         self.here = Place::Block(command.span);

@@ -9,9 +9,9 @@ use self::builtins::Builtin;
 use self::declared::Invocation;
 pub use self::offers::MOST_WAYS;
 use self::words::{Looseness, Word};
+use super::error::{Rejection, quoted, some_of};
 use super::meter::Meter;
 use super::state::{Frame, Task, Waiting};
-use super::trouble::{Rejection, quoted, some_of};
 use super::{Machine, Observer, Refusal, RefusalCode};
 use crate::source::{did_you_mean, fold};
 use crate::world::{EntityId, EntityKind};
@@ -134,10 +134,10 @@ impl<'a> Scene<'a> {
     }
 
     fn not_understood(&self, words: &[Word]) -> Refusal {
-        let prospects = self.prospects();
+        let candidates = self.candidates();
         let verb_of = |label: &'_ str| label.split(' ').next().unwrap_or_default().to_owned();
         let offered = || {
-            prospects.iter().filter(|it| it.obstacle.is_none()).map(|it| it.listing.label.as_str())
+            candidates.iter().filter(|it| it.obstacle.is_none()).map(|it| it.listing.label.as_str())
         };
         let (verb, rest) = builtins::split_verb(words);
         let alike: Vec<_> = offered().filter(|label| verb_of(label) == verb).collect();

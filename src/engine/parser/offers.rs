@@ -4,32 +4,32 @@ use rustc_hash::FxHashMap;
 
 use super::declared::Invocation;
 use super::{Precedence, Scene};
+use crate::engine::error::some_of;
 use crate::engine::meter::Meter;
 use crate::engine::state::Context;
-use crate::engine::trouble::some_of;
-use crate::engine::{Key, Listing, ListingKind, Machine, Obstacle, Prospect, text_line};
+use crate::engine::{Candidate, Key, Listing, ListingKind, Machine, Obstacle, text_line};
 use crate::source::{Span, fold};
 use crate::world::{ATTR, Command, EntityId, LocalId, PatternPart, Shape, SlotKind};
 
 /// A pattern is spelt out in at most this many ways.
 pub const MOST_WAYS: usize = 500;
 
-fn prospect(label: String, span: Span, obstacle: Option<Obstacle>) -> Prospect {
+fn candidate(label: String, span: Span, obstacle: Option<Obstacle>) -> Candidate {
     let line = text_line(&label);
-    Prospect::new(
+    Candidate::new(
         Listing { span: Some(span), ..Listing::new(ListingKind::Command, label, line) },
         obstacle,
     )
 }
 
 impl Machine {
-    pub(in crate::engine) fn command_prospects(&self, meter: &Meter) -> Vec<Prospect> {
-        Scene::new(self, meter).prospects()
+    pub(in crate::engine) fn command_candidates(&self, meter: &Meter) -> Vec<Candidate> {
+        Scene::new(self, meter).candidates()
     }
 }
 
 impl Scene<'_> {
-    pub(super) fn prospects(&self) -> Vec<Prospect> {
+    pub(super) fn candidates(&self) -> Vec<Candidate> {
         let machine = self.machine;
         let places = self.room.into_iter().chain([EntityId::PLAYER]);
         let things: Vec<_> =
@@ -40,31 +40,31 @@ impl Scene<'_> {
         {
             self.add_declared(invocation, command, &mut declared);
         }
-        let mut prospects = self.exits();
+        let mut candidates = self.exits();
         let mut seen: FxHashMap<String, usize> =
-            (0..).zip(&prospects).map(|(at, it)| (it.listing.label.clone(), at)).collect();
+            (0..).zip(&candidates).map(|(at, it)| (it.listing.label.clone(), at)).collect();
         let declared_count = declared.len();
-        for (index, prospect) in
-            declared.into_iter().chain(self.builtin_prospects(&things)).enumerate()
+        for (index, candidate) in
+            declared.into_iter().chain(self.builtin_candidates(&things)).enumerate()
         {
-            let at = *seen.entry(fold(&prospect.listing.label).into()).or_insert(prospects.len());
-            match prospects.get_mut(at) {
-                None => prospects.push(prospect),
+            let at = *seen.entry(fold(&candidate.listing.label).into()).or_insert(candidates.len());
+            match candidates.get_mut(at) {
+                None => candidates.push(candidate),
                 // Of the declared commands that read alike, the first that applies runs.
                 Some(first)
                     if index < declared_count
                         && first.obstacle.is_some()
-                        && prospect.obstacle.is_none() =>
+                        && candidate.obstacle.is_none() =>
                 {
-                    *first = prospect
+                    *first = candidate
                 }
                 Some(_) => {}
             }
         }
-        prospects
+        candidates
     }
 
-    fn exits(&self) -> Vec<Prospect> {
+    fn exits(&self) -> Vec<Candidate> {
         let Some(room) = self.room.map(|room| self.machine.world.entity(room)) else {
             return Vec::new();
         };
@@ -74,19 +74,19 @@ impl Scene<'_> {
             let obstacle = eval
                 .obstacle(exit.condition.as_ref())
                 .or_else(|| (!self.machine.can_enter(exit.to)).then(closed));
-            prospect(format!("go {}", exit.direction), exit.span, obstacle)
+            candidate(format!("go {}", exit.direction), exit.span, obstacle)
         });
         exits.collect()
     }
 
-    fn builtin_prospects(&self, things: &[EntityId]) -> Vec<Prospect> {
+    fn builtin_candidates(&self, things: &[EntityId]) -> Vec<Candidate> {
         let world = &self.machine.world;
         let applying = |verb: &'static str| {
             let applies = move |thing: &&EntityId| {
                 self.applied_to(verb, **thing).is_some_and(|(_, it)| it == Precedence::Builtin)
             };
             let offer = move |&thing| {
-                prospect(
+                candidate(
                     format!("{verb} {}", self.id(thing)),
                     world.entity(thing).span,
                     self.hiding(thing),
@@ -94,7 +94,7 @@ impl Scene<'_> {
             };
             things.iter().filter(applies).map(offer)
         };
-        let look = self.room.map(|room| prospect("look".into(), world.entity(room).span, None));
+        let look = self.room.map(|room| candidate("look".into(), world.entity(room).span, None));
         let looks = applying("look").filter(|it| it.obstacle.is_none());
         ["take", "talk", "drop"].into_iter().flat_map(applying).chain(look).chain(looks).collect()
     }
@@ -129,13 +129,13 @@ impl Scene<'_> {
         &self,
         invocation: Invocation,
         command: &Command,
-        prospects: &mut Vec<Prospect>,
+        candidates: &mut Vec<Candidate>,
     ) {
         let verb = &command.verb;
         let mut add = |label, invocation: Invocation, lack: Option<Obstacle>| {
             let obstacle =
                 self.barrier(&invocation, command).or(lack).or_else(|| self.obstacle(&invocation));
-            prospects.push(prospect(label, command.span, obstacle));
+            candidates.push(candidate(label, command.span, obstacle));
         };
         let aimed_at = |target| {
             let mut invocation = invocation.clone();
@@ -146,7 +146,7 @@ impl Scene<'_> {
             (Shape::Patterns(patterns), _) => {
                 patterns
                     .iter()
-                    .for_each(|parts| self.add_pattern(&invocation, command, parts, prospects));
+                    .for_each(|parts| self.add_pattern(&invocation, command, parts, candidates));
             }
             (Shape::Target, _) if self.reach.is_empty() => {
                 add(
@@ -186,7 +186,7 @@ impl Scene<'_> {
         invocation: &Invocation,
         command: &Command,
         parts: &[PatternPart],
-        prospects: &mut Vec<Prospect>,
+        candidates: &mut Vec<Candidate>,
     ) {
         let mut ways = vec![(invocation.clone(), Vec::<String>::new())];
         let mut open: Vec<(usize, String)> = Vec::new();
@@ -210,28 +210,28 @@ impl Scene<'_> {
                 let obstacle = self
                     .barrier(invocation, command)
                     .unwrap_or(Obstacle::new(format!("nothing here fits {word}")));
-                return prospects.push(prospect(
+                return candidates.push(candidate(
                     self.pattern_text(command, parts),
                     command.span,
                     Some(obstacle),
                 ));
             }
         }
-        prospects.extend(ways.into_iter().map(|(invocation, words)| {
+        candidates.extend(ways.into_iter().map(|(invocation, words)| {
             // An `if` may read what has yet to be typed.
             let failing = || open.is_empty().then(|| self.obstacle(&invocation)).flatten();
-            let mut prospect = prospect(
+            let mut candidate = candidate(
                 words.join(" "),
                 command.span,
                 self.barrier(&invocation, command).or_else(failing),
             );
             if let Some((first, _)) = open.first() {
-                prospect.listing.line =
+                candidate.listing.line =
                     words[..*first].iter().map(|word| format!("{word} ")).collect();
-                prospect.listing.params = open.iter().map(|(_, slot)| slot.clone()).collect();
-                prospect.listing.needs_more = true;
+                candidate.listing.params = open.iter().map(|(_, slot)| slot.clone()).collect();
+                candidate.listing.needs_more = true;
             }
-            prospect
+            candidate
         }));
     }
 

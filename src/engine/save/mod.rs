@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use self::frames::SavedFrame;
 use self::values::SavedValues;
+use super::error::quoted;
 use super::state::{Frame, State, Task};
-use super::trouble::quoted;
 use super::{Key, Machine, Output, Recorded, Refusal, RefusalCode, Status, Unobserved};
 use crate::world::{Ending, EntityId, Value, World};
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::trouble::some_of;
+use crate::engine::error::some_of;
 use crate::engine::{Key, Store};
 use crate::world::{ATTR, EntityId, EntityKind, Value, World};
 

@@ -5,7 +5,7 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::debug::{Answer, FrameContents, FrameView, Session};
 use crate::engine::{Change, Listing, ListingKind, Output, Refusal, Status, to_json};
-use crate::script::{Shown, SlotKind, Stack};
+use crate::script::{BindingKind, Shown, Stack};
 use crate::source::Sources;
 
 #[derive(Debug, Serialize)]
@@ -150,15 +150,14 @@ fn frame_json(frame: &FrameView, sources: &Sources) -> Json {
             ("block", locals.iter().map(|(name, value)| (name.clone(), to_json(value))).collect())
         }
         FrameContents::Lua(stack, at) => {
-            let slots = stack.frames[*at]
-                .slots
-                .iter()
-                .filter(|slot| matches!(slot.kind, SlotKind::Argument | SlotKind::Local));
+            let bindings = stack.frames[*at].bindings.iter().filter(|binding| {
+                matches!(binding.kind, BindingKind::Argument | BindingKind::Local)
+            });
             // Tables can hold each other, so only so many are spelt out for one local.
             (
                 "lua",
-                slots
-                    .map(|slot| (slot.name.clone(), lua_json(&slot.value, stack, &mut 50)))
+                bindings
+                    .map(|binding| (binding.name.clone(), lua_json(&binding.value, stack, &mut 50)))
                     .collect(),
             )
         }

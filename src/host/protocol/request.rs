@@ -4,13 +4,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json};
 
 use crate::debug::Command;
-use crate::engine::{Input, Refusal, RefusalCode, Shared, from_json};
+use crate::engine::{Assignments, Input, Refusal, RefusalCode, from_json};
 
 const KINDS: [&str; 7] = ["text", "choose", "event", "get", "save", "load", "debug"];
 
 #[derive(Debug)]
 pub enum Request {
-    Play { input: Input, set: Shared, wait: Option<u64> },
+    Play { input: Input, set: Assignments, wait: Option<u64> },
     Get(String),
     Save,
     Load(Json),

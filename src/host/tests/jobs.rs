@@ -1,7 +1,7 @@
 //! Playthroughs and searches in the background.
 
 use super::*;
-use crate::analysis::explore::Kind;
+use crate::explore::Kind;
 use crate::host::SearchView;
 
 impl Desk {

@@ -18,6 +18,7 @@ use super::classic::Quests;
 use super::code::{Coder, blank_routine};
 use super::report::Report;
 use super::sections::Sections;
+use super::{ink, standard};
 use crate::source::{Sources, Span, fold};
 use crate::world::{Entity, EntityId, Routine, RoutineId, World};
 
@@ -48,6 +49,9 @@ pub fn link(
     let actions = linker.declare_actions(&sections.actions);
     let handlers = linker.declare_handlers(&sections.global_events);
 
+    ink::declare(&mut linker, sections);
+    standard::declare(&mut linker, sections);
+
     let reusable = earlier.and_then(|earlier| earlier.reusable_in(&linker.world));
     let plain_actions = linker.define_actions(actions, reusable.as_ref());
     linker.define_handlers(handlers);
@@ -58,6 +62,8 @@ pub fn link(
     for (id, definition) in entities {
         linker.define_entity(id, definition, &quests);
     }
+    ink::define(&mut linker, sections);
+    standard::define(&mut linker, sections);
     linker.define_end(&sections.games);
     (linker.world, plain_actions)
 }

@@ -7,14 +7,16 @@ fn paused_at(line: u32, code: &str) -> (Call, Stage) {
     (call, stage)
 }
 
-/// Each frame as `name:line` and its named slots.
+/// Each frame as `name:line` and its named bindings.
 fn frames(call: &mut Call) -> Vec<String> {
     let frame = |frame: &Frame| {
-        let named =
-            frame.slots.iter().filter(|it| it.kind != SlotKind::Temporary && it.name != "_ENV");
-        let slots: String =
+        let named = frame
+            .bindings
+            .iter()
+            .filter(|it| it.kind != BindingKind::Temporary && it.name != "_ENV");
+        let bindings: String =
             named.map(|slot| format!(" {}={}", slot.name, slot.value.text)).collect();
-        format!("{}:{}{slots}", frame.name, frame.line)
+        format!("{}:{}{bindings}", frame.name, frame.line)
     };
     let frames: Vec<String> = call.inspect().frames.iter().map(frame).collect();
     assert_eq!(call.depth(), frames.len());
@@ -79,11 +81,11 @@ fn slots_have_their_kinds_and_tables_can_be_cyclic() {
         end
         f(story.items.lamp, true)";
     let stack = paused_at(5, code).0.inspect();
-    let slots = stack.frames[0].slots.iter();
-    let slots: Vec<_> =
-        slots.map(|it| format!("{:?} {} {}", it.kind, it.index, it.value.text)).collect();
-    assert_eq!(slots[..2], ["Argument 1 <item lamp>", "Local 2 {4 entries}"]);
-    assert_eq!(slots[5..], ["Local 6 1", "Vararg 1 true", "Upvalue 1 1.5"]);
+    let bindings = stack.frames[0].bindings.iter();
+    let bindings: Vec<_> =
+        bindings.map(|it| format!("{:?} {} {}", it.kind, it.index, it.value.text)).collect();
+    assert_eq!(bindings[..2], ["Argument 1 <item lamp>", "Local 2 {4 entries}"]);
+    assert_eq!(bindings[5..], ["Local 6 1", "Vararg 1 true", "Upvalue 1 1.5"]);
     let entries = &stack.tables[0].entries;
     let keys: Vec<_> = entries.iter().map(|(key, _)| key).collect();
     assert_eq!(keys, ["[1]", "[\"a b\"]", "me", "name"]);
@@ -128,7 +130,7 @@ fn evaluation_reads_and_writes_the_frame() {
     assert_eq!(evaluate(0, "x.y").unwrap_err(), "attempt to index a number value (variable 'x')");
     assert!(evaluate(0, "story.win()").unwrap_err().contains("cannot wait"));
     assert!(evaluate(2, "1").is_err());
-    // Lua trusts what is in its own slots, so they are out of reach.
+    // Lua trusts what is in its own bindings, so they are out of reach.
     assert_eq!(evaluate(1, "_ENV['(temporary)']").unwrap(), "nil");
     assert_eq!(evaluate(0, "while true do end").unwrap_err(), "too many steps");
     stage.steps = 0;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
 use super::drafts::{Draft, Drafts};
-use crate::analysis::language::{Analyser, Analysis};
+use crate::language::{Analyser, Analysis};
 use crate::source::Sources;
 
 const PAUSE: Duration = Duration::from_millis(200);

@@ -8,7 +8,7 @@ use super::Editor;
 use super::document::Document;
 use super::layout::CHUNK;
 use super::text::Pos;
-use crate::analysis::language::{Completion, Completions, Cursor};
+use crate::language::{Completion, Completions, Cursor};
 use crate::studio::picker::{Item, draw_box, draw_items};
 use crate::studio::text::width;
 use crate::studio::theme::Theme;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::layout::{CHUNK, Viewport, indentation};
 use super::text::{Change, Pos, Text, Version};
-use crate::analysis::language::{Lexed, Lexer};
+use crate::language::{Lexed, Lexer};
 use crate::source::{FileKind, Location, SourceFile};
 
 #[derive(Debug)]

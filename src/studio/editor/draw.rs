@@ -17,7 +17,7 @@ use super::layout::{CHUNK, Row};
 use super::problems::{Problem, Problems};
 use super::search::Search;
 use super::text::Pos;
-use crate::analysis::language::{Class, Token, hint};
+use crate::language::{Class, Token, hint};
 use crate::source::{Location, Severity};
 use crate::studio::text::{self, glyphs};
 use crate::studio::theme::Theme;
@@ -140,7 +140,7 @@ impl Editor {
         let problems = self.problems.on_row(document, document.cursor.row);
         if let Some(problem) = problems.first().filter(|_| self.completion.is_none()) {
             let (sign, role) = severity_look(problem.severity);
-            let message = format!("{sign} {}", problem.message);
+            let message = format!("{sign} {}", problem.text());
             let rows = text::wrap(&message, columns).into_iter().take(most_rows);
             let to_line = |(index, row): (usize, Range<usize>)| {
                 let end = if index + 1 == most_rows { message.len() } else { row.end };

@@ -38,7 +38,7 @@ impl Document {
 
     pub fn toggle_comment(&mut self) {
         let opener = match self.kind() {
-            Some(FileKind::Json) => "// ",
+            Some(FileKind::Json | FileKind::Ink) => "// ",
             Some(FileKind::Lua) => "-- ",
             None => "# ",
         };

@@ -39,8 +39,8 @@ pub use actions::{ACTIONS, Action};
 pub use draw::{Marks, Stop};
 pub use motion::Motion;
 
-use crate::analysis::language::Analysis;
 use crate::files::belongs_to_world;
+use crate::language::Analysis;
 use crate::source::{Diagnostic, FileKind, Location, SourceFile, Sources};
 use background::{Background, Job, Report};
 use completion::Menu;

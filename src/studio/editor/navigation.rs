@@ -3,7 +3,7 @@
 use super::Editor;
 use super::popup::{Asking, Destination, Popup};
 use super::text::Pos;
-use crate::analysis::language::{Definition, noun};
+use crate::language::{Definition, noun};
 use crate::load::{Role, Symbol};
 use crate::source::{FileId, Location, Span};
 use crate::studio::picker::{Item, Picker};

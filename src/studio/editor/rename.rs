@@ -4,7 +4,7 @@ use super::Editor;
 use super::navigation::place_item;
 use super::popup::Asking;
 use super::text::Pos;
-use crate::analysis::language::Edit;
+use crate::language::Edit;
 use crate::load::Symbol;
 use crate::source::SourceFile;
 

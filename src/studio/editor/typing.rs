@@ -6,7 +6,7 @@ use super::document::Document;
 use super::layout::{CHUNK, indentation};
 use super::motion::Motion;
 use super::text::Pos;
-use crate::analysis::language::{Class, Within, opens_block};
+use crate::language::{Class, Within, opens_block};
 use crate::source::FileKind;
 
 const PAIRS: [(char, char); 4] = [('{', '}'), ('[', ']'), ('(', ')'), ('"', '"')];
@@ -124,6 +124,7 @@ impl Document {
         let closers: &[&str] = match self.kind() {
             Some(FileKind::Json) => &["}", "]", "\"else", "\"endif", "\"endfor", "\"endwhile"],
             Some(FileKind::Lua) => &["}", "end", "else", "until"],
+            Some(FileKind::Ink) => &["}"],
             None => &[],
         };
         if row == 0 || !closers.contains(&typed) {

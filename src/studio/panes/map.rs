@@ -7,9 +7,9 @@ use ratatui::layout::{Margin, Position, Rect};
 use rustc_hash::FxHashMap;
 
 use super::{Item, NOT_LOADED, Source, Target};
-use crate::analysis::map::{Ink, Kind, Map, Mark, Picture, Spot, Subject};
 use crate::debug::StoryView;
 use crate::host::View;
+use crate::map::{Ink, Kind, Map, Mark, Picture, Spot, Subject};
 use crate::studio::text;
 use crate::studio::theme::Theme;
 use crate::studio::widgets::{Motion, Styled, draw_scrollbar};

@@ -1,7 +1,7 @@
 //! Diagnostics, then what the explorer found.
 
 use super::{Item, Listed, Source, Target, count, hint};
-use crate::analysis::explore::Kind;
+use crate::explore::Kind;
 use crate::host::{FindingView, SearchView, View};
 use crate::source::{Diagnostic, Location};
 use crate::studio::keymap::Keymap;
@@ -39,7 +39,7 @@ pub fn first_finding(view: &View) -> Option<usize> {
 
 pub fn diagnostic_item(view: &View, diagnostic: &Diagnostic) -> Item {
     let marker = if diagnostic.is_error() { error_marker() } else { warning_marker() };
-    let mut body = Styled::new("ui.text", &diagnostic.message);
+    let mut body = Styled::new("ui.text", &diagnostic.text());
     if let Some((span, label)) = &diagnostic.related {
         body.push("ui.dim", format!(" ({label}: {})", view.sources.locate(*span)));
     }

@@ -1,11 +1,11 @@
-//! The running Lua state's frames among the block frames, each with its stack slots.
+//! The running Lua state's frames among the block frames, each with its stack bindings.
 
 use super::state::local;
 use super::tree::{Group, Tree, frame_item, more, padded, value_role};
 use super::{Item, Listed, Source, Subject, Target, hint};
 use crate::debug::{FrameContents, LuaCallView, StateNode, StoryView};
 use crate::host::View;
-use crate::script::{Shown, Slot, SlotKind, Stack};
+use crate::script::{Binding, BindingKind, Shown, Stack};
 use crate::studio::keymap::Keymap;
 use crate::studio::widgets::{Row, Styled};
 
@@ -56,10 +56,12 @@ fn add_frame(tree: &mut Tree, story: &StoryView, index: usize) {
             tree.group(group, |tree, at| tree.value(story, local(&locals[at]), Some(index)));
         }
         FrameContents::Lua(stack, position) => {
-            let slots = stack.frames.get(*position).map_or(&[][..], |frame| &frame.slots);
+            let bindings = stack.frames.get(*position).map_or(&[][..], |frame| &frame.bindings);
             let starts_open = is_selected || index < MOST_OPEN;
-            let group = Group { name, item, children: slots.len(), starts_open };
-            tree.group(group, |tree, at| LuaFrame { stack, index }.add_slot(tree, &slots[at]));
+            let group = Group { name, item, children: bindings.len(), starts_open };
+            tree.group(group, |tree, at| {
+                LuaFrame { stack, index }.add_binding(tree, &bindings[at])
+            });
         }
     }
 }
@@ -70,19 +72,22 @@ struct LuaFrame<'a> {
 }
 
 impl LuaFrame<'_> {
-    fn add_slot(&self, tree: &mut Tree, slot: &Slot) {
-        let type_name = slot.value.type_name;
-        let (position, kind, is_named) = match slot.kind {
-            SlotKind::Argument => (format!("[{}] ", slot.index), format!("arg {type_name}"), true),
-            SlotKind::Local => (format!("[{}] ", slot.index), type_name.into(), true),
-            SlotKind::Temporary => (format!("[{}] ", slot.index), type_name.into(), false),
-            SlotKind::Vararg => (format!("…{}  ", slot.index), "vararg".into(), false),
-            SlotKind::Upvalue => (" ↑  ".into(), "upvalue".into(), true),
+    fn add_binding(&self, tree: &mut Tree, binding: &Binding) {
+        let type_name = binding.value.type_name;
+        let (position, kind, is_named) = match binding.kind {
+            BindingKind::Argument => {
+                (format!("[{}] ", binding.index), format!("arg {type_name}"), true)
+            }
+            BindingKind::Local => (format!("[{}] ", binding.index), type_name.into(), true),
+            BindingKind::Temporary => (format!("[{}] ", binding.index), type_name.into(), false),
+            BindingKind::Vararg => (format!("…{}  ", binding.index), "vararg".into(), false),
+            BindingKind::Upvalue => (" ↑  ".into(), "upvalue".into(), true),
         };
         let role = if is_named { "state.name" } else { "ui.dim" };
-        let row = Row::new(Styled::new("ui.dim", &position), Styled::new(role, padded(&slot.name)));
-        let path = is_named.then(|| slot.name.clone());
-        self.add(tree, row.beside(Styled::new("ui.dim", kind)), path, &slot.value);
+        let row =
+            Row::new(Styled::new("ui.dim", &position), Styled::new(role, padded(&binding.name)));
+        let path = is_named.then(|| binding.name.clone());
+        self.add(tree, row.beside(Styled::new("ui.dim", kind)), path, &binding.value);
     }
 
     /// `row` holds the name, and `path` is the Lua that reads the value, if any does.

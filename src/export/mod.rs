@@ -1,0 +1,1 @@
+//! Writes a story as one web page.

@@ -1,0 +1,1 @@
+//! Finds a wait, an option or a line again after an edit.

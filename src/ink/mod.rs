@@ -1,0 +1,1 @@
+//! The ink language: text to a syntax tree that tolerates errors.

@@ -1,0 +1,1 @@
+//! The editor's services for ink.

@@ -1,0 +1,1 @@
+//! Translations: the texts of a world, and their PO catalogues.
