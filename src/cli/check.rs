@@ -66,7 +66,8 @@ fn tally(diagnostics: &[Diagnostic]) -> String {
 }
 
 fn to_json(diagnostic: &Diagnostic, sources: &Sources) -> serde_json::Value {
-    let Diagnostic { severity, code, message, span, related } = diagnostic;
+    let (Diagnostic { severity, code, span, related, .. }, message) =
+        (diagnostic, diagnostic.text());
     let at = sources.locate(*span);
     let mut json = json!({"severity": severity, "code": code, "message": message, "file": at.file, "line": at.line, "column": at.column});
     if let Some((span, message)) = related {

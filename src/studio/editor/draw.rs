@@ -140,7 +140,7 @@ impl Editor {
         let problems = self.problems.on_row(document, document.cursor.row);
         if let Some(problem) = problems.first().filter(|_| self.completion.is_none()) {
             let (sign, role) = severity_look(problem.severity);
-            let message = format!("{sign} {}", problem.text());
+            let message = format!("{sign} {}", problem.message);
             let rows = text::wrap(&message, columns).into_iter().take(most_rows);
             let to_line = |(index, row): (usize, Range<usize>)| {
                 let end = if index + 1 == most_rows { message.len() } else { row.end };

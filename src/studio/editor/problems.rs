@@ -41,7 +41,7 @@ impl Problems {
 
     pub fn set(&mut self, sources: &Sources, diagnostics: &[Diagnostic]) {
         *self = Self::default();
-        for Diagnostic { severity, message, span, .. } in diagnostics {
+        for diagnostic @ Diagnostic { severity, span, .. } in diagnostics {
             let Some((_, file)) = sources.iter().nth(span.file.0 as usize) else { continue };
             let line = file.line_of(span.start);
             let start = span.start as usize - file.line_range(line).start;
@@ -50,8 +50,10 @@ impl Problems {
             let of_file = self.files.entry(file.path().into()).or_insert_with(empty);
             let on_line = of_file.by_line.entry(line).or_default();
             let position = on_line.partition_point(|other| other.severity <= *severity);
-            on_line
-                .insert(position, Problem { severity: *severity, message: message.clone(), bytes });
+            on_line.insert(
+                position,
+                Problem { severity: *severity, message: diagnostic.text(), bytes },
+            );
         }
     }
 

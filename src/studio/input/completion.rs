@@ -167,7 +167,7 @@ fn paths(story: &StoryView, stem: &str) -> Vec<Candidate> {
         match story.frames.get(story.selected_frame).map(|frame| &frame.contents) {
             Some(FrameContents::Block(locals)) => locals.iter().map(|(name, _)| &**name).collect(),
             Some(FrameContents::Lua(stack, at)) => {
-                let slots = stack.frames.get(*at).into_iter().flat_map(|frame| &frame.slots);
+                let slots = stack.frames.get(*at).into_iter().flat_map(|frame| &frame.bindings);
                 slots
                     .map(|slot| &*slot.name)
                     .filter(|name| name.starts_with(char::is_alphabetic))
