@@ -62,6 +62,7 @@ mod locale;
 mod map;
 #[cfg(feature = "studio")]
 mod playthrough;
+mod player;
 mod script;
 mod source;
 #[cfg(feature = "studio")]

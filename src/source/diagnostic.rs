@@ -23,7 +23,7 @@ pub struct Diagnostic {
     pub message: String,
     /// What to do about it.
     pub hint: Option<String>,
-    pub fix: Option<Fix>,
+    pub fix: Option<Box<Fix>>,
     pub span: Span,
     /// Another place that is part of the problem, and what it is.
     pub related: Option<(Span, String)>,

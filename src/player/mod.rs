@@ -1,0 +1,1 @@
+//! Plays a story for a player or a game, through JSON requests and replies.
