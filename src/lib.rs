@@ -60,9 +60,9 @@ mod load;
 mod locale;
 #[cfg(feature = "studio")]
 mod map;
+mod player;
 #[cfg(feature = "studio")]
 mod playthrough;
-mod player;
 mod script;
 mod source;
 #[cfg(feature = "studio")]

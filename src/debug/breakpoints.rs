@@ -22,7 +22,7 @@ fn place_at(world: &World, path: &str, line: u32) -> Result<Place, Refusal> {
     let start = source.line_range(line).start as u32;
     let place = match source.kind() {
         FileKind::Lua => lua_place(world, file, line),
-        FileKind::Json | FileKind::Ink => {
+        FileKind::Json | FileKind::Ink | FileKind::Po => {
             let blocks = || {
                 world
                     .routines

@@ -26,6 +26,10 @@ impl Observer for Replayer<'_> {
         if self.until == Some(step) { Flow::Pause } else { flow }
     }
 
+    fn needs_old_values(&self) -> bool {
+        self.follower.needs_old_values()
+    }
+
     fn wrote(&mut self, place: Place, key: Key, old: &Value, new: &Value) {
         self.follower.wrote(place, key, old, new);
     }

@@ -33,7 +33,10 @@ pub(super) struct Timeline {
 fn weight(recorded: &Recorded) -> usize {
     let own = match &recorded.change {
         Change::Event { args, .. } => args.iter().map(Value::weight).sum(),
-        Change::Answer(text) | Change::Command(text) | Change::Do { block: text, .. } => text.len(),
+        Change::Resume(text)
+        | Change::Answer(text)
+        | Change::Command(text)
+        | Change::Do { block: text, .. } => text.len(),
         Change::Choice(choice) => choice.label.len(),
         Change::Roll(_) => 0,
     };

@@ -31,6 +31,10 @@ impl Observer for Witness {
         self.interruptible.stop(place, step)
     }
 
+    fn needs_old_values(&self) -> bool {
+        true
+    }
+
     fn wrote(&mut self, place: Place, key: Key, old: &Value, new: &Value) {
         if key == self.key {
             self.count += 1;

@@ -1,123 +1,128 @@
-//! Changes to values. Every write to the store passes through [`Machine::write`].
+//! Assigns to variables, locals, attributes and their elements.
+//!
+//! Lists and maps are values, so a change must not show through another name. One that nothing else
+//! holds is changed in place, so that filling it takes linear time.
 
+use super::Key;
+use super::error::{RunResult, raise};
+use super::eval::Eval;
+use super::executor::Executor;
+use super::operators::{as_name, described, position};
+use crate::world::{ATTR, BinaryOp, EntityRef, Expr, LocalId, MAX_VALUE_DEPTH, Part, Value};
 use ustr::Ustr;
 
-use super::error::{RunResult, raise};
-use super::eval::attribute_name;
-use super::operators::{as_name, described, position};
-use super::{Key, Machine, Observer};
-use crate::world::{ATTR, EntityId, EntityKind, EntityRef, Expr, Value};
+/// What holds a value, and the way from there to one of its elements.
+struct Path {
+    root: Root,
+    parts: Vec<Part>,
+}
 
-impl Machine {
-    pub(super) fn write(
-        &mut self,
-        key: Key,
-        value: Value,
-        observer: &mut dyn Observer,
-    ) -> RunResult<()> {
-        let old = self.state.store.set(&self.world, key, value.clone());
-        observer.wrote(self.here, key, &old, &value);
-        self.meter.hold(self.state.store.weight())
+enum Root {
+    Local(LocalId),
+    Stored(Key),
+}
+
+impl From<Root> for Path {
+    fn from(root: Root) -> Self {
+        Self { root, parts: Vec::new() }
     }
+}
 
-    /// Adds one to a counter, and returns what it was.
-    pub(super) fn count(&mut self, key: Key, observer: &mut dyn Observer) -> RunResult<u64> {
-        let count = self.get(key).as_int().unwrap_or(0);
-        self.write(key, count.saturating_add(1).into(), observer).map(|()| count.unsigned_abs())
+/// The block `set`.
+pub(super) fn set(exec: &mut Executor, target: &Expr, value: &Expr) -> RunResult<()> {
+    let eval = exec.reader().eval();
+    let Some(added) = appended(eval, target, value)? else {
+        let value = eval.value(value)?;
+        return assign(exec, target, value);
+    };
+    let path = path_of(exec, target)?;
+    update(exec, path, &added, |list| list.append(&added))
+}
+
+/// The list `ITEMS` in `set LIST LIST + ITEMS`.
+fn appended(eval: Eval, target: &Expr, value: &Expr) -> RunResult<Option<Value>> {
+    let Expr::Binary(BinaryOp::Add, pair) = value else { return Ok(None) };
+    if pair[0] != *target || !matches!(eval.value(target)?, Value::List(_)) {
+        return Ok(None);
     }
+    Ok(Some(eval.value(&pair[1])?).filter(|added| matches!(added, Value::List(_))))
+}
 
-    pub(super) fn is_spent(&self, mark: Option<Ustr>) -> bool {
-        mark.is_some_and(|mark| self.state.store.is_changed(Key::Once(mark)))
-    }
-
-    pub(super) fn assign(
-        &mut self,
-        target: &Expr,
-        value: Value,
-        observer: &mut dyn Observer,
-    ) -> RunResult<()> {
-        match target {
-            Expr::Local(id) => {
-                self.frame()?.locals[id.index()] = value;
-                Ok(())
-            }
-            Expr::Var(id) => self.write(Key::Var(*id), value, observer),
-            Expr::Attr(base, name) => match self.eval().value(base)? {
-                Value::Entity(entity) => self.set_attribute(entity, *name, value, observer),
-                _ => self.assign_within(base, &name.as_str().into(), value, observer),
-            },
-            Expr::Index(pair) => {
-                self.assign_within(&pair[0], &self.eval().value(&pair[1])?, value, observer)
-            }
-            _ => raise(
-                "this cannot be changed: only variables, locals, attributes and their elements can",
-            ),
+pub(super) fn assign(exec: &mut Executor, target: &Expr, value: Value) -> RunResult<()> {
+    match path_of(exec, target)? {
+        Path { root: Root::Local(id), parts } if parts.is_empty() => {
+            exec.frame()?.locals[id.index()] = value;
+            Ok(())
         }
+        Path { root: Root::Stored(key), parts } if parts.is_empty() => exec.write(key, value),
+        path => update(exec, path, &value, |element| {
+            *element = value.clone();
+            0
+        }),
     }
+}
 
-    /// Lists and maps are never shared, so a changed copy takes the place of the whole.
-    fn assign_within(
-        &mut self,
-        base: &Expr,
-        index: &Value,
-        value: Value,
-        observer: &mut dyn Observer,
-    ) -> RunResult<()> {
-        let owner = self.eval().value(base)?;
-        let changed = match (&owner, as_name(index), self.any_entity(&owner)) {
-            (Value::List(items), ..) => {
-                let mut items = items.to_vec();
-                let position = position(index, items.len())?;
-                items[position] = value;
-                Value::list(items)
-            }
-            (Value::Map(map), Some(key), _) => {
-                let mut map = std::collections::BTreeMap::clone(map);
-                map.insert(key.into(), value);
-                Value::map(map)
-            }
-            (_, Some(name), Some(entity)) => {
-                return self.set_attribute(entity, attribute_name(name)?, value, observer);
-            }
-            _ => {
-                let cause = self.eval().is(base, &owner);
-                let part =
-                    as_name(index).map_or_else(|| described(index), |name| format!("`{name}`"));
-                return raise(format!("cannot set {part}, because {cause}"));
-            }
-        };
-        self.assign(base, self.eval().built(changed)?, observer)
+/// `change` puts `added` into the value at the path, and returns the bytes that it had to copy.
+fn update(
+    exec: &mut Executor,
+    Path { root, parts }: Path,
+    added: &Value,
+    change: impl FnOnce(&mut Value) -> usize,
+) -> RunResult<()> {
+    if added.depth() + parts.len() as u32 > MAX_VALUE_DEPTH {
+        return raise(format!("lists and maps may be nested {MAX_VALUE_DEPTH} deep at most"));
     }
+    exec.meter.handle_bytes(added.weight())?;
+    let copied = match root {
+        Root::Local(id) => exec.frame()?.locals[id.index()].update(&parts, change),
+        Root::Stored(key) => exec.update(key, |value| value.update(&parts, change))?,
+    };
+    exec.meter.hold(exec.state.weight())?;
+    exec.meter.copy(copied)
+}
 
-    pub(super) fn set_attribute(
-        &mut self,
-        entity: EntityRef,
-        name: Ustr,
-        value: Value,
-        observer: &mut dyn Observer,
-    ) -> RunResult<()> {
-        if ATTR.is_read_only(name) {
-            let hint = if name == ATTR.id { "" } else { ": use `move`, `give` or `teleport`" };
-            return raise(format!("`{name}` is read-only{hint}"));
+fn path_of(exec: &Executor, target: &Expr) -> RunResult<Path> {
+    let eval = || exec.reader().eval();
+    match target {
+        Expr::Local(id) => Ok(Root::Local(*id).into()),
+        Expr::Var(id) => Ok(Root::Stored(Key::Var(*id)).into()),
+        Expr::Attr(base, name) => match eval().value(base)? {
+            Value::Entity(entity) => Ok(Root::Stored(attribute_key(entity, *name)?).into()),
+            owner => path_within(exec, base, &owner, &name.as_str().into()),
+        },
+        Expr::Index(pair) => {
+            let index = eval().value(&pair[1])?;
+            path_within(exec, &pair[0], &eval().value(&pair[0])?, &index)
         }
-        self.write(Key::Attr(entity.index, name), value, observer)
+        _ => raise(
+            "this cannot be changed: only variables, locals, attributes and their elements can",
+        ),
     }
+}
 
-    /// Moves a thing to a place, or out of play when the place is nil.
-    pub(super) fn put(
-        &mut self,
-        thing: &Value,
-        place: &Value,
-        observer: &mut dyn Observer,
-    ) -> RunResult<()> {
-        use EntityKind::{Item, Npc, Player, Room};
-        if thing.as_entity().is_some_and(|thing| thing.kind == Player) {
-            return raise("the player cannot be moved like a thing: use `teleport`");
+fn path_within(exec: &Executor, base: &Expr, owner: &Value, index: &Value) -> RunResult<Path> {
+    let part = match (owner, as_name(index), exec.reader().any_entity(owner)) {
+        (Value::List(items), ..) => Part::Position(position(index, items.len())?),
+        (Value::Map(_), Some(key), _) => Part::Key(key.into()),
+        (_, Some(name), Some(entity)) => {
+            return Ok(Root::Stored(attribute_key(entity, exec.meter.intern(name)?)?).into());
         }
-        let thing = self.as_entity(thing, &[Item, Npc])?;
-        let places: &[_] = if thing.kind == Item { &[Room, Npc, Player] } else { &[Room] };
-        let place = (*place != Value::Nil).then(|| self.as_entity(place, places)).transpose()?;
-        self.state.has_progressed |= place.is_some_and(|place| place.index == EntityId::PLAYER);
-        self.write(Key::Location(thing.index), place.into(), observer)
+        _ => {
+            let cause = exec.reader().eval().is(base, owner);
+            let part = as_name(index).map_or_else(|| described(index), |name| format!("`{name}`"));
+            return raise(format!("cannot set {part}, because {cause}"));
+        }
+    };
+    let mut path = path_of(exec, base)?;
+    path.parts.push(part);
+    Ok(path)
+}
+
+/// The key of an attribute that is to be changed.
+pub(super) fn attribute_key(entity: EntityRef, name: Ustr) -> RunResult<Key> {
+    if ATTR.is_read_only(name) {
+        let hint = if name == ATTR.id { "" } else { ": use `move`, `give` or `teleport`" };
+        return raise(format!("`{name}` is read-only{hint}"));
     }
+    Ok(Key::Attr(entity.index, name))
 }

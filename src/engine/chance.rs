@@ -2,8 +2,9 @@
 
 use ustr::Ustr;
 
+use super::Key;
 use super::error::{RunResult, raise};
-use super::{Key, Machine, Observer};
+use super::executor::Executor;
 use crate::script::Dice;
 use crate::source::Digest;
 use crate::world::Value;
@@ -62,21 +63,14 @@ fn check_forced(value: Value, dice: Dice) -> RunResult<Value> {
     }
 }
 
-impl Machine {
-    /// A forced roll still takes its place in the stream, so that later ones do not shift.
-    pub(super) fn roll(
-        &mut self,
-        stream: Ustr,
-        dice: Dice,
-        observer: &mut dyn Observer,
-    ) -> RunResult<Value> {
-        let count = self.count(Key::Rolls(stream), observer)?;
-        let natural = throw(self.settings.seed, &stream, count, dice)?;
-        let forced = self.state.forced_rolls.pop_front();
-        let value = forced.map_or(Ok(natural), |value| check_forced(value, dice))?;
-        observer.rolled(dice, &value);
-        Ok(value)
-    }
+/// A forced roll still takes its place in the stream, so that later ones do not shift.
+pub(super) fn roll(exec: &mut Executor, stream: Ustr, dice: Dice) -> RunResult<Value> {
+    let count = exec.count(Key::Rolls(stream))?;
+    let natural = throw(exec.env.settings.seed, &stream, count, dice)?;
+    let forced = exec.state.forced_rolls.pop_front();
+    let value = forced.map_or(Ok(natural), |value| check_forced(value, dice))?;
+    exec.observer.rolled(dice, &value);
+    Ok(value)
 }
 
 #[cfg(test)]

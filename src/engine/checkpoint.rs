@@ -2,23 +2,14 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::state::{Phase, State};
+use super::state::{Phase, StoryState};
 use super::{Machine, Observer, Place, Recorded, Refusal, Store, Unobserved};
 use crate::script::Flow;
-
-/// The state from before the outermost live `lua` block, and all that has happened since.
-#[derive(Clone, Debug)]
-pub(super) struct Anchor {
-    pub state: State,
-    pub changes: imbl::Vector<Recorded>,
-    /// Digests of the outputs since the last change.
-    pub heard: Vec<u64>,
-}
 
 /// A story at rest, or about to start. It can be restored on any machine of the same world.
 #[derive(Clone, Debug)]
 pub struct Checkpoint {
-    state: State,
+    state: StoryState,
     /// At a wait inside Lua: what to replay from the state.
     since: Option<imbl::Vector<Recorded>>,
 }
@@ -41,7 +32,7 @@ impl Checkpoint {
 
     /// A copy with other values. Its wait is worked out afresh when it is restored and run.
     pub fn with_store(&self, store: Store) -> Self {
-        let state = State { store, phase: Phase::Running, ..self.state.clone() };
+        let state = StoryState { store, phase: Phase::Running, ..self.state.clone() };
         Self { state, since: self.since.clone() }
     }
 
@@ -65,14 +56,12 @@ impl Observer for Until {
 impl Machine {
     /// Whether a checkpoint made now would have to be replayed.
     pub fn is_inside_lua(&self) -> bool {
-        self.anchor.is_some()
+        self.lua.log.is_some()
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        match &self.anchor {
-            Some(anchor) => {
-                Checkpoint { state: anchor.state.clone(), since: Some(anchor.changes.clone()) }
-            }
+        match &self.lua.log {
+            Some(log) => Checkpoint { state: log.state.clone(), since: Some(log.changes.clone()) },
             None => Checkpoint { state: self.state.clone(), since: None },
         }
     }
@@ -83,17 +72,16 @@ impl Machine {
             // The same changes on the same world cannot be refused.
             let _ = self.replay(changes.iter());
             self.run(&mut Unobserved);
-            self.output.clear();
+            self.outbox.pending.clear();
         }
     }
 
-    pub(super) fn reset_to(&mut self, state: State) {
-        self.unwind_to(0);
+    pub(super) fn reset_to(&mut self, state: StoryState) {
+        (self.lua, self.pending) = Default::default();
         self.state = state;
-        self.meter = self.spare_meter();
-        self.last_call = None;
-        self.output.clear();
-        self.muted.clear();
+        self.meter = self.reader().spare_meter();
+        self.outbox.pending.clear();
+        self.outbox.muted.0.clear();
     }
 
     /// Runs up to each change and applies it. The last is left to run.
@@ -106,13 +94,5 @@ impl Machine {
             self.apply(recorded, &mut Unobserved)?;
         }
         Ok(())
-    }
-
-    /// The innermost frame is about to start Lua.
-    pub(super) fn drop_anchor(&mut self) {
-        if self.anchor.is_none() {
-            let state = State { phase: Phase::Running, ..self.state.clone() };
-            self.anchor = Some(Anchor { state, changes: imbl::Vector::new(), heard: Vec::new() });
-        }
     }
 }

@@ -46,6 +46,14 @@ pub struct Refusal {
     pub code: RefusalCode,
     /// A sentence for people.
     pub message: String,
+    /// The whole reason, for the author, where `message` keeps something from the player.
+    pub(crate) detail: Option<String>,
+}
+
+impl Refusal {
+    pub(crate) fn reason(&self) -> &str {
+        self.detail.as_ref().unwrap_or(&self.message)
+    }
 }
 
 /// The stable kinds of [`Refusal`].
@@ -104,7 +112,7 @@ impl RefusalCode {
     }
 
     pub(crate) fn because(self, message: impl Into<String>) -> Refusal {
-        Refusal { code: self, message: message.into() }
+        Refusal { code: self, message: message.into(), detail: None }
     }
 
     pub(crate) fn refuse<T>(self, message: impl Into<String>) -> Result<T, Refusal> {

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use super::error::RunResult;
 use super::eval::Eval;
-use super::lua::{Bridge, LuaFrame};
+use super::lua::Bridge;
 use super::meter::Meter;
+use super::scope::Scope;
 use super::state::{BlockFrame, Context, Frame};
 use super::{Key, Machine, Place, Reading, Refusal, RefusalCode};
 use crate::script::Stack;
 use crate::source::Span;
-use crate::world::{Callee, EntityKind, Expr, RoutineId, Value};
+use crate::world::{Callee, EntityKind, Expr, Value};
 
 /// One call of the stack that blocks and Lua share.
 #[derive(Clone, Debug)]
@@ -35,22 +36,7 @@ pub struct Look {
     pub printed: Vec<Arc<str>>,
 }
 
-/// What code typed in a frame can see.
-pub(super) struct Scope {
-    pub names: Vec<Arc<str>>,
-    pub locals: Vec<Value>,
-    pub context: Context,
-    /// Its position among the machine's frames, for a block frame.
-    pub block: Option<usize>,
-    pub lua: Option<LuaFrame>,
-}
-
 impl BlockFrame {
-    /// Whether the author knows of it.
-    fn is_shown(&self) -> bool {
-        self.routine.id != RoutineId::TYPED
-    }
-
     fn describe(&self) -> FrameView {
         let named =
             self.routine.locals.iter().zip(&self.locals).filter(|(name, _)| !name.starts_with('#'));
@@ -71,7 +57,7 @@ impl BlockFrame {
 impl Machine {
     /// Innermost first.
     pub fn stack(&mut self) -> Vec<FrameView> {
-        let mut calls = self.calls.iter_mut().rev();
+        let mut calls = self.lua.live.iter_mut().rev();
         let mut stack = Vec::new();
         for frame in self.state.frames.iter().rev() {
             match frame {
@@ -96,7 +82,7 @@ impl Machine {
     pub fn depth(&mut self) -> (usize, usize) {
         let frames =
             self.state.frames.iter().filter(|frame| !matches!(frame, Frame::Task(_))).count();
-        match (self.state.frames.last(), self.calls.last_mut()) {
+        match (self.state.frames.last(), self.lua.live.last_mut()) {
             (Some(Frame::Lua), Some(live)) => (frames, live.call.depth()),
             _ => (frames, 0),
         }
@@ -105,50 +91,6 @@ impl Machine {
     /// Whether a block that was typed into the debugger is still running.
     pub fn is_running_typed(&self) -> bool {
         self.state.blocks().any(|frame| !frame.is_shown())
-    }
-
-    /// `selected` counts as [`Self::stack`] does. With no calls, frame 0 is the story at large.
-    pub(super) fn scope(&mut self, selected: usize) -> Result<Scope, Refusal> {
-        let (mut level, mut call) = (selected, self.calls.len());
-        for (index, frame) in self.state.frames.iter().enumerate().rev() {
-            match frame {
-                Frame::Block(frame) if frame.is_shown() && level == 0 => {
-                    let (names, locals) = (frame.routine.locals.clone(), frame.locals.clone());
-                    return Ok(Scope {
-                        names,
-                        locals,
-                        context: frame.context,
-                        block: Some(index),
-                        lua: None,
-                    });
-                }
-                Frame::Block(frame) if frame.is_shown() => level -= 1,
-                Frame::Lua => {
-                    call -= 1;
-                    let live = &mut self.calls[call];
-                    if let Some(beyond) = level.checked_sub(live.call.depth()) {
-                        level = beyond;
-                        continue;
-                    }
-                    let values = live.call.visible_values(level).into_iter();
-                    let (names, locals) =
-                        values.map(|(name, value)| (Arc::from(name), value)).unzip();
-                    let lua = Some(LuaFrame { call, level });
-                    return Ok(Scope { names, locals, context: live.context, block: None, lua });
-                }
-                Frame::Block(_) | Frame::Task(_) => {}
-            }
-        }
-        if selected > 0 {
-            return RefusalCode::BadCommand.refuse(format!("There is no frame {selected}."));
-        }
-        Ok(Scope {
-            names: Vec::new(),
-            locals: Vec::new(),
-            context: self.player_context(),
-            block: None,
-            lua: None,
-        })
     }
 
     /// The value of an expression of the world's language, in a frame.
@@ -162,16 +104,20 @@ impl Machine {
     pub fn readings(&self, text: &str) -> Vec<Reading> {
         let mut readings = Vec::new();
         if let Ok(expr) = crate::load::expression(&self.world, &[], text) {
-            self.eval().with_meter(&self.spare_meter()).gather(&expr, &mut readings);
+            self.reader()
+                .eval()
+                .with_meter(&self.reader().spare_meter())
+                .gather(&expr, &mut readings);
         }
         readings
     }
 
     /// The value of a compiled expression that has no locals.
     pub fn value_of(&self, expr: &Expr) -> Result<Value, Refusal> {
-        let meter = self.spare_meter();
-        let context = self.eval().context;
-        self.eval_for(context)
+        let meter = self.reader().spare_meter();
+        let context = self.reader().eval().context;
+        self.reader()
+            .eval_for(context)
             .with_meter(&meter)
             .value(expr)
             .map_err(|error| RefusalCode::BadCode.because(error.message))
@@ -182,9 +128,10 @@ impl Machine {
         let scope = self.scope(selected)?;
         let expr = self.compile(text, &scope)?;
         Ok(self
+            .reader()
             .eval_for(scope.context)
             .with_locals(&scope.locals, &scope.names)
-            .with_meter(&self.spare_meter())
+            .with_meter(&self.reader().spare_meter())
             .key_of(&expr))
     }
 
@@ -194,13 +141,13 @@ impl Machine {
         let Some(frame) = scope.lua else {
             return self.look(&scope, |eval| eval.lua(&Callee::Snippet(code.into()), Vec::new()));
         };
-        let mut live = self.calls.remove(frame.call);
+        let mut live = self.lua.live.remove(frame.call);
         let look = self.look(&scope, |eval| {
             live.call
                 .evaluate(&mut Bridge::looking(eval), frame.level, code)
                 .or_else(super::error::raise)
         });
-        self.calls.insert(frame.call, live);
+        self.lua.live.insert(frame.call, live);
         look
     }
 
@@ -209,6 +156,10 @@ impl Machine {
             (0, Some(place)) => matches!(place, Place::Line(_)),
             _ => self.scope(selected).is_ok_and(|scope| scope.lua.is_some()),
         }
+    }
+
+    fn scope(&mut self, selected: usize) -> Result<Scope, Refusal> {
+        Scope::of(&self.world, &self.state, &mut self.lua, selected)
     }
 
     fn compile(&self, text: &str, scope: &Scope) -> Result<Expr, Refusal> {
@@ -221,9 +172,10 @@ impl Machine {
         scope: &Scope,
         work: impl FnOnce(Eval<'_>) -> RunResult<Value>,
     ) -> Result<Look, Refusal> {
-        let meter: Meter = self.spare_meter();
+        let meter: Meter = self.reader().spare_meter();
         let value = work(
-            self.eval_for(scope.context)
+            self.reader()
+                .eval_for(scope.context)
                 .with_locals(&scope.locals, &scope.names)
                 .with_meter(&meter),
         );

@@ -1,65 +1,175 @@
-//! The machine that plays a story, and what can be asked of it at a glance.
+//! The engine's one entry point.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::checkpoint::Anchor;
-use super::error::RunResult;
-use super::lua::{FinishedCall, LiveCall};
+use super::error::Rejection;
+use super::executor::Executor;
+use super::lua::{FinishedCall, LuaCalls};
+use super::menu::Menu;
 use super::meter::Meter;
-use super::state::{Context, Frame, Phase, State, Waiting};
-use super::{Fault, Key, Output, Place, Question, Read, Settings, Status, Store};
+use super::outbox::Outbox;
+use super::reader::{Env, Reader};
+use super::state::{Phase, StoryState, Waiting};
+use super::{
+    Assignments, Candidate, Change, Fault, Input, Key, Listing, Observer, Obstacle, Output, Place,
+    Question, Recorded, Refusal, Settings, Status, Store, Unobserved, inputs, parser, run,
+};
 use crate::script::Runtime;
-use crate::source::{Digest, Span};
-use crate::world::{EntityId, EntityRef, EventId, Value, Voice, World};
+use crate::source::Span;
+use crate::world::{Condition, EntityRef, World};
 
-/// Give it a change with [`Self::apply`], then [`Self::run`] it and take its output.
+/// Plays one story of one world.
+///
+/// A story is at rest (it waits, has faulted or is over), or it has more to run. At a wait,
+/// [`Self::interpret`] turns an input into a change, [`Self::apply`] makes the change, and
+/// [`Self::run`] runs until the story rests again or the observer pauses it.
+///
+/// - The same world, settings and changes always give the same state and output.
+/// - A refusal changes nothing.
+/// - `state` is all that a story is, but for live Lua calls, which `lua` can make again.
+///
+/// The work is done by views that borrow these parts: [`Reader`] looks, [`Executor`] changes, and
+/// [`Menu`] lists the options.
 pub struct Machine {
     pub(super) world: Arc<World>,
-    pub(super) settings: Settings,
-    pub(super) state: State,
-    /// One for each [`Frame::Lua`], in the same order.
-    pub(super) calls: Vec<LiveCall>,
-    pub(super) lua: Rc<Runtime>,
-    /// While any Lua call is live: how to make it again.
-    pub(super) anchor: Option<Anchor>,
-    pub(super) last_call: Option<FinishedCall>,
+    pub(super) env: Env,
+    pub(super) state: StoryState,
+    pub(super) lua: LuaCalls,
+    /// What the latest change has used.
     pub(super) meter: Meter,
-    /// What the frame that last ended returned.
-    pub(super) returned: Value,
-    pub(super) here: Place,
-    pub(super) output: Vec<Output>,
-    /// Digests of the outputs that are to be dropped, because they were heard before a save.
-    pub(super) muted: Vec<u64>,
-    /// Kept only for a search.
-    pub(super) reads: RefCell<Option<Vec<Read>>>,
+    pub(super) outbox: Outbox,
+    /// What the last refused line left for the next to complete. It is no part of the story.
+    pub(super) pending: Option<parser::Pending>,
 }
 
 impl Machine {
     /// A story that is about to start.
     pub fn new(world: Arc<World>, settings: Settings) -> Self {
+        let runtime = Rc::new(Runtime::new(world.sources.clone(), settings.limits.memory));
         Self {
-            lua: Rc::new(Runtime::new(world.sources.clone(), settings.limits.memory)),
-            state: State::at_start(&world),
+            env: Env { settings, runtime, reads: Default::default() },
+            state: StoryState::at_start(&world),
             world,
-            settings,
-            calls: Vec::new(),
-            anchor: None,
-            last_call: None,
+            lua: LuaCalls::default(),
             meter: Meter::new(settings.limits),
-            returned: Value::Nil,
-            here: Place::Block(Span::default()),
-            output: Vec::new(),
-            muted: Vec::new(),
-            reads: RefCell::default(),
+            outbox: Outbox::default(),
+            pending: None,
         }
+    }
+
+    /// What an input means here. Whether the story takes it is for [`Self::apply`] to say.
+    pub fn interpret(&mut self, input: &Input, set: Assignments) -> Result<Recorded, Refusal> {
+        inputs::must_be_waiting(self.menu())?;
+        // A position refers to the options as the game saw them, before its values are set.
+        let change = if set.is_empty() || matches!(input, Input::Choose(_)) {
+            self.meaning(input)?
+        } else {
+            let before = self.state.clone();
+            let shared = inputs::share(&mut self.executor(&mut Unobserved), &set);
+            let change = shared.and_then(|()| self.meaning(input));
+            self.state = before;
+            change?
+        };
+        let typed = match (input, &change) {
+            (Input::Text(text), Change::Command(command)) if text.trim() != &**command => {
+                Some(text.trim().replace(['\n', '\r'], " ").into())
+            }
+            _ => None,
+        };
+        Ok(Recorded { change, set, typed, paused: None })
+    }
+
+    /// Makes a change, ready for [`Self::run`]. It returns the change as it now reads, if an
+    /// edit has reworded its option.
+    pub fn apply(
+        &mut self,
+        recorded: &Recorded,
+        observer: &mut dyn Observer,
+    ) -> Result<Option<Change>, Refusal> {
+        let before = (!recorded.set.is_empty()).then(|| self.state.clone());
+        let meter = std::mem::replace(&mut self.meter, Meter::new(self.env.settings.limits));
+        let exec = &mut self.executor(observer);
+        let made = inputs::share(exec, &recorded.set).map_err(Rejection::Refused);
+        let made = made.and_then(|()| inputs::make(exec, &recorded.change));
+        if let Err(Rejection::Refused(refusal)) = made {
+            self.meter = meter;
+            if let Some(before) = before {
+                self.state = before;
+            }
+            return Err(refusal);
+        }
+        if let Some(log) = &mut exec.lua.log {
+            log.changes.push_back(recorded.clone());
+            log.heard.0.clear();
+        }
+        exec.state.step = 0;
+        if !matches!(recorded.change, Change::Roll(_)) {
+            exec.state.phase = Phase::Running;
+            exec.state.fired.get_or_insert_default().clear();
+        }
+        if recorded.change.is_input() && !matches!(recorded.change, Change::Command(_)) {
+            exec.state.parser.drop_rest();
+        }
+        let reworded = made.unwrap_or_else(|rejection| {
+            if let Rejection::Faulted(error) = rejection {
+                exec.fail(*error);
+            }
+            None
+        });
+        self.pending = None;
+        Ok(reworded)
+    }
+
+    fn meaning(&mut self, input: &Input) -> Result<Change, Refusal> {
+        let mut pending = self.pending.take();
+        let change = inputs::meaning(self.menu(), &mut pending, input);
+        self.pending = pending;
+        change
+    }
+
+    /// Runs on, if there is anything to run. The status is `Paused` if the observer stopped it.
+    pub fn run(&mut self, observer: &mut dyn Observer) {
+        run::run(&mut self.executor(observer));
+    }
+
+    /// What is on offer. [`Input::Choose`] takes a position in this list.
+    pub fn options(&self) -> Vec<Listing> {
+        self.menu().options()
+    }
+
+    /// What is on offer, then what is hidden.
+    pub fn candidates(&self) -> Vec<Candidate> {
+        self.menu().candidates()
+    }
+
+    /// An obstacle that is one stored value.
+    pub fn obstacle_at(&self, cause: impl Into<String>, key: Key) -> Obstacle {
+        self.reader().obstacle_at(cause, key)
+    }
+
+    /// What stands in the way of a condition that belongs to an entity, if anything does.
+    pub fn obstacle_of(&self, owner: EntityRef, condition: &Condition) -> Option<Obstacle> {
+        self.reader().obstacle_of(owner, condition)
+    }
+
+    pub fn question(&self) -> Option<&Question> {
+        self.state.question()
+    }
+
+    pub fn room(&self) -> Option<EntityRef> {
+        self.reader().room()
+    }
+
+    /// Where the innermost call is.
+    pub fn place(&self) -> Option<Place> {
+        self.lua.place(&self.state)
     }
 
     /// Makes it about to start again.
     pub fn restart(&mut self, seed: u64) {
-        self.settings.seed = seed;
-        self.reset_to(State::at_start(&self.world));
+        self.env.settings.seed = seed;
+        self.reset_to(StoryState::at_start(&self.world));
     }
 
     pub fn world(&self) -> &Arc<World> {
@@ -67,7 +177,7 @@ impl Machine {
     }
 
     pub fn settings(&self) -> Settings {
-        self.settings
+        self.env.settings
     }
 
     pub fn store(&self) -> &Store {
@@ -90,19 +200,8 @@ impl Machine {
         }
     }
 
-    pub fn question(&self) -> Option<&Question> {
-        match self.waiting()? {
-            Waiting::Prompt(question) => Some(question),
-            _ => None,
-        }
-    }
-
     pub fn is_in_room_loop(&self) -> bool {
-        matches!(self.waiting(), Some(Waiting::Room))
-    }
-
-    pub fn room(&self) -> Option<EntityRef> {
-        self.state.store.location(&self.world, EntityId::PLAYER).map(|id| self.entity_ref(id))
+        matches!(self.state.waiting(), Some(Waiting::Room))
     }
 
     /// The block or Lua line that is next to run, that faulted, or that waits.
@@ -110,15 +209,6 @@ impl Machine {
         match &self.state.phase {
             Phase::Fault(fault) => Some(fault.span),
             _ => self.place().map(|place| place.span(&self.world.sources)),
-        }
-    }
-
-    /// Where the innermost call is.
-    pub fn place(&self) -> Option<Place> {
-        match self.state.frames.last()? {
-            Frame::Block(frame) => frame.instr().map(|instr| Place::Block(instr.span)),
-            Frame::Lua => self.calls.last()?.line.map(Place::Line),
-            Frame::Task(_) => None,
         }
     }
 
@@ -133,79 +223,23 @@ impl Machine {
     }
 
     pub fn last_lua_call(&self) -> Option<&FinishedCall> {
-        self.last_call.as_ref()
+        self.lua.last.as_ref()
     }
 
     pub fn take_output(&mut self) -> std::vec::Drain<'_, Output> {
-        self.output.drain(..)
+        self.outbox.pending.drain(..)
     }
 
-    pub(super) fn waiting(&self) -> Option<&Waiting> {
-        match &self.state.phase {
-            Phase::Waiting(waiting) => Some(waiting),
-            _ => None,
-        }
+    pub(super) fn reader(&self) -> Reader<'_> {
+        Reader { world: &self.world, state: &self.state, env: &self.env, meter: &self.meter }
     }
 
-    pub(super) fn get(&self, key: Key) -> Value {
-        self.state.store.get(&self.world, key)
+    pub(super) fn menu(&self) -> Menu<'_> {
+        Menu { reader: self.reader(), lua: &self.lua }
     }
 
-    pub(super) fn entity_ref(&self, id: EntityId) -> EntityRef {
-        self.world.entity(id).this
-    }
-
-    pub(super) fn player_context(&self) -> Context {
-        Context::of(self.world.player())
-    }
-
-    pub(super) fn say(
-        &mut self,
-        text: Arc<str>,
-        voice: Option<Arc<Voice>>,
-        event: Option<EventId>,
-    ) -> RunResult<()> {
-        self.meter.write(text.len())?;
-        let event = event.map(|id| self.world.event(id).name.clone());
-        self.put_out(Output::Say { text, voice, event });
-        Ok(())
-    }
-
-    /// Says something on the engine's own behalf.
-    pub(super) fn reply(&mut self, text: impl Into<Arc<str>>) -> RunResult<()> {
-        self.say(text.into(), None, None)
-    }
-
-    pub(super) fn emit(&mut self, name: Arc<str>, args: Vec<Value>) -> RunResult<()> {
-        self.meter.write(args.iter().map(Value::weight).fold(name.len(), usize::saturating_add))?;
-        self.put_out(Output::Emit { name, args });
-        Ok(())
-    }
-
-    pub(super) fn put_out(&mut self, output: Output) {
-        self.flush_printed();
-        self.deliver(output);
-    }
-
-    pub(super) fn flush_printed(&mut self) {
-        for text in std::mem::take(self.meter.printed.get_mut()) {
-            self.deliver(Output::Note(text));
-        }
-    }
-
-    fn deliver(&mut self, output: Output) {
-        // An emit is known by its name alone: a game must not act twice because an edit changed a value.
-        let digest = || match &output {
-            Output::Emit { name, .. } => !Digest::of(name),
-            Output::Say { text, .. } | Output::Note(text) => Digest::of(text),
-        };
-        if let Some(anchor) = &mut self.anchor {
-            anchor.heard.push(digest());
-        }
-        let heard = (!self.muted.is_empty()).then(digest);
-        match self.muted.iter().position(|&other| Some(other) == heard) {
-            Some(position) => drop(self.muted.remove(position)),
-            None => self.output.push(output),
-        }
+    pub(super) fn executor<'a>(&'a mut self, observer: &'a mut dyn Observer) -> Executor<'a> {
+        let Self { world, env, state, lua, meter, outbox, .. } = self;
+        Executor { world, env, meter, state, lua, outbox, observer }
     }
 }

@@ -3,13 +3,19 @@
 use super::Key;
 use crate::script::{self, Dice, Flow};
 use crate::source::{Sources, Span};
-use crate::world::{Value, WaitOption};
+use crate::world::{RoutineId, Value, WaitOption};
 
 /// A block, or a line of Lua.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     Block(Span),
     Line(script::Line),
+}
+
+impl Default for Place {
+    fn default() -> Self {
+        Self::Block(Span::default())
+    }
 }
 
 impl Place {
@@ -28,6 +34,14 @@ pub trait Observer {
     }
 
     fn wrote(&mut self, _place: Place, _key: Key, _old: &Value, _new: &Value) {}
+
+    /// Without this, a list or map that is changed in place is told with nil for its old value.
+    fn needs_old_values(&self) -> bool {
+        false
+    }
+
+    /// A routine starts to run, or runs on.
+    fn entered(&mut self, _routine: RoutineId) {}
 
     fn took(&mut self, _option: &WaitOption) {}
 

@@ -1,9 +1,10 @@
 //! Why something is not on offer, worked out only when someone asks.
 
+use super::Key;
 use super::eval::Eval;
 use super::operators::as_name;
+use super::reader::Reader;
 use super::state::Context;
-use super::{Key, Machine};
 use crate::source::Span;
 use crate::world::{
     ATTR, BinaryOp, Builtin, Clause, Condition, EntityId, EntityKind, EntityRef, Expr, Function,
@@ -51,7 +52,7 @@ impl Obstacle {
     }
 }
 
-impl Machine {
+impl Reader<'_> {
     /// An obstacle that is one stored value.
     pub fn obstacle_at(&self, cause: impl Into<String>, key: Key) -> Obstacle {
         Obstacle { readings: vec![self.reading(key)], ..Obstacle::new(cause) }
@@ -63,7 +64,7 @@ impl Machine {
     }
 
     fn reading(&self, key: Key) -> Reading {
-        Reading { path: key.path(&self.world), value: self.get(key), key: Some(key) }
+        Reading { path: key.path(self.world), value: self.get(key), key: Some(key) }
     }
 }
 
@@ -83,14 +84,13 @@ impl Eval<'_> {
             }
         };
         if let Some(thing) = self.thing_sought(expr) {
-            return add(self.machine.reading(Key::Location(thing.index)));
+            return add(self.reader.reading(Key::Location(thing.index)));
         }
-        let is_name = !matches!(
-            expr,
-            Expr::Const(_)
-                | Expr::Function(Function::Len | Function::Min | Function::Max | Function::Abs, _)
-        );
-        let path = self.machine.world.spell(expr, self.names).filter(|_| is_name);
+        let is_name = match expr {
+            Expr::Function(function, _) => *function == Function::Visited,
+            _ => !matches!(expr, Expr::Const(_)),
+        };
+        let path = self.reader.world.spell(expr, self.names).filter(|_| is_name);
         let path = path.or_else(|| matches!(expr, Expr::Lua(_)).then(|| "lua(…)".into()));
         match (path, self.value(expr)) {
             (Some(path), Ok(value)) => add(Reading { path, value, key: self.key_of(expr) }),
@@ -104,7 +104,7 @@ impl Eval<'_> {
         if pair[0] != Expr::Builtin(Builtin::Inventory) {
             self.value(&pair[0]).ok()?.as_entity()?;
         }
-        self.machine
+        self.reader
             .as_entity(&self.value(&pair[1]).ok()?, &[EntityKind::Item, EntityKind::Npc])
             .ok()
     }
@@ -112,7 +112,7 @@ impl Eval<'_> {
     /// The stored thing that an expression names or is a part of.
     pub fn key_of(&self, expr: &Expr) -> Option<Key> {
         let entity =
-            |expr| self.machine.any_entity(&self.value(expr).ok()?).map(|entity| entity.index);
+            |expr| self.reader.any_entity(&self.value(expr).ok()?).map(|entity| entity.index);
         let attribute = |base, name| match entity(base) {
             Some(owner) if name == ATTR.location => Some(Key::Location(owner)),
             Some(owner) => Some(Key::Attr(owner, name)),

@@ -155,9 +155,55 @@ pub(super) fn function(function: Function, args: &[Value]) -> RunResult<Value> {
             negate(number)
         }
         (Function::Abs, [number @ (Value::Int(_) | Value::Float(_))]) => Ok(number.clone()),
+        (Function::Round, [number, Value::Int(digits)]) => round_to(number, *digits),
+        (Function::Round, [_, digits]) => {
+            raise(format!("`round` needs a whole number of digits, not {}", described(digits)))
+        }
+        (
+            Function::Round | Function::Floor | Function::Ceil | Function::Int,
+            [number @ Value::Int(_)],
+        ) => Ok(number.clone()),
+        (Function::Round, [Value::Float(number)]) => integer(number.round()),
+        (Function::Floor, [Value::Float(number)]) => integer(number.floor()),
+        (Function::Ceil, [Value::Float(number)]) => integer(number.ceil()),
+        (Function::Int, [Value::Float(number)]) => integer(number.trunc()),
+        (Function::Int, [Value::Str(text)]) => text
+            .trim()
+            .parse()
+            .map_or_else(|_| misuse(function, args.first()), |number| Ok(Value::Int(number))),
         (Function::Min | Function::Max, [Value::List(items)]) => extreme(function, items),
         (Function::Min | Function::Max, _) => extreme(function, args),
         _ => misuse(function, args.first()),
+    }
+}
+
+fn integer(whole: f64) -> RunResult<Value> {
+    let fits = (i64::MIN as f64..i64::MAX as f64).contains(&whole);
+    if fits { Ok(Value::Int(whole as i64)) } else { overflow(format!("{whole:?}")) }
+}
+
+/// Halves go away from zero. Negative digits round to tens, hundreds and so on.
+fn round_to(number: &Value, digits: i64) -> RunResult<Value> {
+    let scale = 10_f64.powi(digits.unsigned_abs().min(308) as i32);
+    match *number {
+        Value::Int(_) if digits >= 0 => Ok(number.clone()),
+        Value::Int(number) => {
+            let (wide, unit) =
+                (i128::from(number), 10_i128.pow(digits.unsigned_abs().min(20) as u32));
+            let rounded = (wide + wide.signum() * unit / 2) / unit * unit;
+            i64::try_from(rounded)
+                .map_or_else(|_| overflow(rounded.to_string()), |it| Ok(it.into()))
+        }
+        Value::Float(number) => {
+            let rounded = if digits >= 0 {
+                (number * scale).round() / scale
+            } else {
+                (number / scale).round() * scale
+            };
+            // A number that is too large to scale has no fraction. Adding zero turns -0.0 into 0.0.
+            Ok(Value::Float(if rounded.is_finite() { rounded + 0.0 } else { number }))
+        }
+        _ => misuse(Function::Round, Some(number)),
     }
 }
 

@@ -93,6 +93,8 @@ pub struct Listing {
     pub params: Vec<String>,
     /// The values that an event's arguments must match. `None` matches anything.
     pub args: Vec<Option<Value>>,
+    /// The `id` that the author gave it.
+    pub id: Option<Arc<str>>,
     pub tags: Option<Arc<serde_json::Value>>,
     /// The input line that takes it, or the start of one when it `needs_more`.
     pub line: String,

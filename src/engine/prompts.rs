@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use super::error::{Rejection, RunResult, raise};
+use super::executor::Executor;
 use super::operators::{compare, described};
+use super::reader::Reader;
 use super::state::{Phase, Waiting};
-use super::{Machine, Observer, Question, Refusal, RefusalCode};
+use super::{Question, Refusal, RefusalCode, assign, triggers};
 use crate::world::{Op, Prompt, PromptKind, Value};
 
 impl Question {
@@ -46,47 +48,42 @@ fn in_order(low: &Value, high: &Value) -> bool {
     compare(low, high).is_some_and(|order| order.is_le())
 }
 
-impl Machine {
-    /// The innermost frame is at this prompt.
-    pub(super) fn ask(&mut self, prompt: &Prompt, observer: &mut dyn Observer) -> RunResult<()> {
-        if !self.start_what_is_due(observer)? {
-            self.state.phase = Phase::Waiting(Waiting::Prompt(self.question_of(prompt)?));
-        }
-        Ok(())
+/// The innermost frame is at this prompt.
+pub(super) fn ask(exec: &mut Executor, prompt: &Prompt) -> RunResult<()> {
+    if !triggers::start_what_is_due(exec)? {
+        exec.state.phase = Phase::Waiting(Waiting::Prompt(question_of(exec.reader(), prompt)?));
     }
+    Ok(())
+}
 
-    pub(super) fn question_of(&self, prompt: &Prompt) -> RunResult<Question> {
-        let eval = self.eval();
-        let (min, max) = (eval.value(&prompt.min)?, eval.value(&prompt.max)?);
-        if let Some(bound) = [&min, &max].into_iter().find(|bound| bound.as_float().is_none()) {
-            return raise(format!(
-                "a prompt's bounds must be numbers, but one is {}",
-                described(bound)
-            ));
-        }
-        if !in_order(&min, &max) {
-            return raise(format!(
-                "no answer can be from {min} to {max}: the first bound is the larger"
-            ));
-        }
-        Ok(Question { kind: prompt.kind, min, max, text: eval.text(&prompt.text)? })
+pub(super) fn answer(exec: &mut Executor, answer: &str) -> Result<(), Rejection> {
+    let Some(question) = exec.reader().question() else {
+        return Err(RefusalCode::NotOffered.because("Nothing is being asked here.").into());
+    };
+    let value = question.read(answer)?;
+    let frame = exec.frame()?;
+    let (routine, pc) = (Arc::clone(&frame.routine), frame.pc);
+    if let Op::Prompt(prompt) = &routine.code[pc as usize].op {
+        assign::assign(exec, &prompt.into, value)?;
     }
+    exec.frame()?.jump(pc + 1);
+    Ok(())
+}
 
-    pub(super) fn answer(
-        &mut self,
-        answer: &str,
-        observer: &mut dyn Observer,
-    ) -> Result<(), Rejection> {
-        let Some(question) = self.question() else {
-            return Err(RefusalCode::NotOffered.because("Nothing is being asked here.").into());
-        };
-        let value = question.read(answer)?;
-        let frame = self.frame()?;
-        let (routine, pc) = (Arc::clone(&frame.routine), frame.pc);
-        if let Op::Prompt(prompt) = &routine.code[pc as usize].op {
-            self.assign(&prompt.into, value, observer)?;
-        }
-        self.frame()?.jump(pc + 1);
-        Ok(())
+pub(super) fn question_of(reader: Reader, prompt: &Prompt) -> RunResult<Question> {
+    let eval = reader.eval();
+    reader.meter.forget_labels();
+    let (min, max) = (eval.value(&prompt.min)?, eval.value(&prompt.max)?);
+    if let Some(bound) = [&min, &max].into_iter().find(|bound| bound.as_float().is_none()) {
+        return raise(format!(
+            "a prompt's bounds must be numbers, but one is {}",
+            described(bound)
+        ));
     }
+    if !in_order(&min, &max) {
+        return raise(format!(
+            "no answer can be from {min} to {max}: the first bound is the larger"
+        ));
+    }
+    Ok(Question { kind: prompt.kind, min, max, text: eval.label(&prompt.text)? })
 }

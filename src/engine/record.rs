@@ -30,6 +30,9 @@ pub struct Recorded {
     pub change: Change,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub set: Assignments,
+    /// The player's own words, where they are not the change's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub typed: Option<Arc<str>>,
     /// Where the change before this one was paused, if it had not come to rest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub paused: Option<Pause>,
@@ -59,6 +62,8 @@ pub enum Change {
         frame: usize,
     },
     Roll(Value),
+    /// The story goes on from this save. A timeline makes it, not the machine.
+    Resume(Arc<str>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -76,14 +81,14 @@ pub struct Choice {
 
 impl From<Change> for Recorded {
     fn from(change: Change) -> Self {
-        Self { change, set: Vec::new(), paused: None }
+        Self { change, set: Vec::new(), typed: None, paused: None }
     }
 }
 
 impl Change {
     /// Whether a player or a game made it, and not the debugger.
     pub fn is_input(&self) -> bool {
-        !matches!(self, Self::Do { .. } | Self::Roll(_))
+        !matches!(self, Self::Do { .. } | Self::Roll(_) | Self::Resume(_))
     }
 }
 
@@ -96,6 +101,7 @@ impl fmt::Display for Change {
             }
             Self::Event { name, args } => f.write_str(&event_line(name, args)),
             Self::Do { block, .. } => write!(f, ":do {block}"),
+            Self::Resume(_) => f.write_str(":reload keep"),
             Self::Roll(value) => write!(f, ":roll {value}"),
         }
     }

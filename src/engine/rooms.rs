@@ -4,51 +4,64 @@ use std::sync::Arc;
 
 use ustr::Ustr;
 
-use super::error::{Locate, RunResult};
+use super::error::{Locate, RunResult, raise};
+use super::executor::Executor;
+use super::reader::Reader;
 use super::state::Context;
-use super::{Key, Machine, Observer, Place};
-use crate::world::{ATTR, Dialect, EntityId, EventId, Exit, Value};
+use super::{Key, Place};
+use crate::world::{ATTR, Dialect, EntityId, EntityKind, EventId, Exit, Value};
 
-impl Machine {
-    pub(super) fn leave_by(&mut self, exit: &Exit, observer: &mut dyn Observer) -> RunResult<()> {
-        const BLOCKED: &str = "You can't go that way.";
-        self.here = Place::Block(exit.span);
-        let eval = self.eval_for(self.room().map_or(self.player_context(), Context::of));
-        if !eval.holds(exit.condition.as_ref())? {
-            let refusal = exit.refusal.as_ref().map(|text| eval.text(text)).transpose()?;
-            return self.reply(refusal.unwrap_or(BLOCKED.into()));
-        }
-        if !self.can_enter(exit.to) {
-            let refusal = self.prose(exit.to, ATTR.text_no_entry)?;
-            return self.reply(refusal.unwrap_or(BLOCKED.into()));
-        }
-        self.enter(exit.to, None, observer)
+pub(super) fn leave_by(exec: &mut Executor, exit: &Exit) -> RunResult<()> {
+    const BLOCKED: &str = "You can't go that way.";
+    exec.state.here = Place::Block(exit.span);
+    let eval = exec
+        .reader()
+        .eval_for(exec.reader().room().map_or(exec.reader().player_context(), Context::of));
+    if !eval.holds(exit.condition.as_ref())? {
+        let refusal = exit.refusal.as_ref().map(|text| eval.text(text)).transpose()?;
+        return exec.reply(refusal.unwrap_or(BLOCKED.into()));
     }
+    if !exec.reader().can_enter(exit.to) {
+        let refusal = exec.reader().prose(exit.to, ATTR.text_no_entry)?;
+        return exec.reply(refusal.unwrap_or(BLOCKED.into()));
+    }
+    enter(exec, exit.to, None)
+}
 
+pub(super) fn enter(exec: &mut Executor, id: EntityId, event: Option<EventId>) -> RunResult<()> {
+    let room = exec.world.entity(id);
+    let (this, dialect, on_entry) = (room.this, room.dialect, room.on_entry);
+    exec.write(Key::Location(EntityId::PLAYER), this.into())?;
+    exec.count(Key::Visits(id))?;
+    exec.state.has_progressed = true;
+    let description = match dialect {
+        Dialect::Modern => exec.reader().description(id, [ATTR.short_desc, ATTR.long_desc])?,
+        Dialect::Classic => exec.reader().long_description(id)?,
+    };
+    if let Some(text) = description {
+        exec.say(text, None, event)?;
+    }
+    let context = Context { event, ..Context::of(this) };
+    on_entry.map_or(Ok(()), |routine| exec.call(routine, Vec::new(), context))
+}
+
+/// Moves a thing to a place, or out of play when the place is nil.
+pub(super) fn put(exec: &mut Executor, thing: &Value, place: &Value) -> RunResult<()> {
+    use EntityKind::{Item, Npc, Player, Room};
+    if thing.as_entity().is_some_and(|thing| thing.kind == Player) {
+        return raise("the player cannot be moved like a thing: use `teleport`");
+    }
+    let thing = exec.reader().as_entity(thing, &[Item, Npc])?;
+    let places: &[_] = if thing.kind == Item { &[Room, Npc, Player] } else { &[Room] };
+    let place =
+        (*place != Value::Nil).then(|| exec.reader().as_entity(place, places)).transpose()?;
+    exec.state.has_progressed |= place.is_some_and(|place| place.index == EntityId::PLAYER);
+    exec.write(Key::Location(thing.index), place.into())
+}
+
+impl Reader<'_> {
     pub(super) fn can_enter(&self, room: EntityId) -> bool {
         self.get(Key::Attr(room, ATTR.can_enter)) != Value::Bool(false)
-    }
-
-    pub(super) fn enter(
-        &mut self,
-        id: EntityId,
-        event: Option<EventId>,
-        observer: &mut dyn Observer,
-    ) -> RunResult<()> {
-        let room = self.world.entity(id);
-        let (this, dialect, on_entry) = (room.this, room.dialect, room.on_entry);
-        self.write(Key::Location(EntityId::PLAYER), this.into(), observer)?;
-        self.count(Key::Visits(id), observer)?;
-        self.state.has_progressed = true;
-        let description = match dialect {
-            Dialect::Modern => self.description(id, [ATTR.short_desc, ATTR.long_desc])?,
-            Dialect::Classic => self.long_description(id)?,
-        };
-        if let Some(text) = description {
-            self.say(text, None, event)?;
-        }
-        let context = Context { event, ..Context::of(this) };
-        on_entry.map_or(Ok(()), |routine| self.call(routine, Vec::new(), context))
     }
 
     pub(super) fn long_description(&self, id: EntityId) -> RunResult<Option<Arc<str>>> {
@@ -64,11 +77,11 @@ impl Machine {
         let (entity, key) = (self.world.entity(id), Key::Attr(id, name));
         let template = entity.templates.iter().find(|(other, ..)| *other == name);
         let text = match (template, self.get(key)) {
-            (Some((_, template, span)), _) if !self.state.store.is_changed(key) => {
+            (Some((_, template, span)), _) if !self.is_changed(key) => {
                 self.eval_for(Context::of(entity.this)).text(template).at(*span)?
             }
             (_, Value::Nil) => return Ok(None),
-            (_, Value::Str(text)) => text,
+            (_, Value::Str(text)) => self.world.translation.show(&text),
             (_, other) => other.to_string().into(),
         };
         Ok(Some(text).filter(|text| !text.is_empty()))
@@ -80,13 +93,13 @@ impl Machine {
 
     /// What is in a place and not hidden.
     pub(super) fn visible_in(&self, place: EntityId) -> Vec<EntityId> {
-        let mut things = self.state.store.contents(&self.world, place);
+        let mut things = self.contents(place);
         things.retain(|&thing| !self.is_hidden(thing));
         things
     }
 
     pub(super) fn is_carried(&self, thing: EntityId) -> bool {
-        self.state.store.location(&self.world, thing) == Some(EntityId::PLAYER)
+        self.location(thing) == Some(EntityId::PLAYER)
     }
 
     /// What the player calls something.

@@ -3,14 +3,14 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::{Fault, Question, Store};
+use super::{Fault, Place, Question, Store, parser};
 use crate::world::{
     Ending, EntityId, EntityRef, EventId, Instr, Pc, Routine, RoutineId, Value, Wait, World,
 };
 
 /// All of a story's state, apart from live Lua calls.
 #[derive(Clone, Debug, Default)]
-pub(super) struct State {
+pub(super) struct StoryState {
     pub store: Store,
     /// Outermost first.
     pub frames: Vec<Frame>,
@@ -20,10 +20,15 @@ pub(super) struct State {
     pub forced_rolls: VecDeque<Value>,
     /// The stops passed since the latest change.
     pub step: u64,
-    /// The global conditions that this input has fired. `None` until there has been an input.
+    /// The global conditions that this input has fired, in load order. `None` until there has been an input.
     pub fired: Option<Vec<usize>>,
     /// The player has moved or gained an item since quests were last advanced.
     pub has_progressed: bool,
+    /// What is running, to which writes and faults are put down.
+    pub here: Place,
+    /// What the frame that last ended returned.
+    pub returned: Value,
+    pub parser: parser::Memory,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -111,6 +116,11 @@ impl BlockFrame {
         Self { routine, pc: 0, progress: Progress::Before, locals: args, context, host: None }
     }
 
+    /// Whether the author knows of it.
+    pub fn is_shown(&self) -> bool {
+        self.routine.id != RoutineId::TYPED
+    }
+
     pub fn instr(&self) -> Option<&Instr> {
         self.routine.code.get(self.pc as usize)
     }
@@ -143,6 +153,8 @@ pub(super) enum Task {
     Run(RoutineId, Vec<Value>, Context),
     /// Give the wait below the input that it matched, once the event's handlers have run.
     Answer(Answer),
+    /// The next part of a command that does several things.
+    Command(parser::Step),
     EndTurn,
 }
 
@@ -162,13 +174,27 @@ pub(super) struct Taken {
     pub args: Vec<Value>,
 }
 
-impl State {
+impl StoryState {
     pub fn at_start(world: &World) -> Self {
         let hooks = &world.hooks;
         let start = |routine| Task::Run(routine, Vec::new(), Context::of(world.player()));
         let enter = |room| Task::Enter(room, None);
         let tasks = [hooks.start_action.map(start), hooks.start_room.map(enter), Some(Task::Intro)];
         Self { frames: tasks.into_iter().flatten().map(Frame::Task).collect(), ..Self::default() }
+    }
+
+    pub fn waiting(&self) -> Option<&Waiting> {
+        match &self.phase {
+            Phase::Waiting(waiting) => Some(waiting),
+            _ => None,
+        }
+    }
+
+    pub fn question(&self) -> Option<&Question> {
+        match self.waiting()? {
+            Waiting::Prompt(question) => Some(question),
+            _ => None,
+        }
     }
 
     pub fn top_block(&self) -> Option<&BlockFrame> {
@@ -187,6 +213,13 @@ impl State {
 
     pub fn blocks(&self) -> impl DoubleEndedIterator<Item = &BlockFrame> {
         self.frames.iter().filter_map(|frame| match frame {
+            Frame::Block(frame) => Some(frame),
+            _ => None,
+        })
+    }
+
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut BlockFrame> {
+        self.frames.iter_mut().filter_map(|frame| match frame {
             Frame::Block(frame) => Some(frame),
             _ => None,
         })

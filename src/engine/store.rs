@@ -21,6 +21,8 @@ pub enum Key {
     Said(Ustr),
     /// How often a roll has been made.
     Rolls(Ustr),
+    /// A count that ink can read, such as the visits to a knot.
+    Count(Ustr),
 }
 
 impl Key {
@@ -30,7 +32,9 @@ impl Key {
             Self::Var(id) => world.variable(id).initial.clone(),
             Self::Attr(id, name) => world.entity(id).attribute(name).cloned().unwrap_or_default(),
             Self::Location(id) => world.entity(id).location.map(|at| world.entity(at).this).into(),
-            Self::Visits(_) | Self::Turns | Self::Said(_) | Self::Rolls(_) => Value::Int(0),
+            Self::Visits(_) | Self::Turns | Self::Said(_) | Self::Rolls(_) | Self::Count(_) => {
+                Value::Int(0)
+            }
             Self::LastChoiceIndex | Self::Once(_) => Value::Nil,
         }
     }
@@ -62,7 +66,9 @@ impl Key {
             Self::Visits(id) => format!("visited({})", path_of(id)),
             Self::Turns => "turns".into(),
             Self::LastChoiceIndex => "last_choice_index".into(),
-            Self::Once(name) | Self::Said(name) | Self::Rolls(name) => name.to_string(),
+            Self::Once(name) | Self::Said(name) | Self::Rolls(name) | Self::Count(name) => {
+                name.to_string()
+            }
         }
     }
 }

@@ -1,174 +1,54 @@
-//! Lists of options: what is on offer, and taking one.
+//! Comes to a list of options, and takes one.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use ustr::Ustr;
+use super::error::{RunResult, raise};
+use super::executor::Executor;
+use super::options::is_listed;
+use super::state::{Offer, Phase, Taken, Waiting};
+use super::{Key, Place, events, triggers};
+use crate::world::{Value, Wait};
 
-use super::error::{Locate, RunResult, raise};
-use super::eval::Eval;
-use super::state::{Offer, OfferKind, Phase, Taken, Waiting};
-use super::{Key, Machine, Observer, Place};
-use crate::source::Digest;
-use crate::world::{ArgPattern, OptionKind, Value, Wait, WaitOption};
-
-impl WaitOption {
-    /// The mark that taking it leaves, if it can be taken only once for this item.
-    pub(super) fn mark(&self, item: Option<&Value>) -> Option<Ustr> {
-        const LONGEST: usize = 100;
-        let mark = self.once?;
-        let Some(item) = item.map(|item| item.literal().to_string()) else { return Some(mark) };
-        let item = if item.len() > LONGEST { format!("{:x}", Digest::of(&item)) } else { item };
-        Some(format!("{mark} for {item}").into())
-    }
-
-    /// The frame's locals as the option sees them.
-    pub(super) fn locals<'a>(&self, locals: &'a [Value], item: Option<&Value>) -> Cow<'a, [Value]> {
-        let mut locals = Cow::Borrowed(locals);
-        if let (Some((local, _)), Some(item)) = (&self.each, item) {
-            locals.to_mut()[local.index()] = item.clone();
-        }
-        locals
-    }
-
-    /// Puts an event's arguments in the locals that the option names.
-    pub(super) fn bind(&self, locals: &mut [Value], args: &[Value]) {
-        match &self.kind {
-            OptionKind::Event { pattern, params, .. } => {
-                for (param, arg) in params.iter().zip(args) {
-                    locals[param.index()] = arg.clone();
-                }
-                for (part, arg) in pattern.iter().zip(args) {
-                    if let ArgPattern::Bind(local) = part {
-                        locals[local.index()] = arg.clone();
-                    }
-                }
-            }
-            OptionKind::Wild { args: local, .. } => {
-                locals[local.index()] = Value::list(args.to_vec())
-            }
-            OptionKind::Text { .. } | OptionKind::Fallback => {}
+/// The innermost frame is at this wait.
+pub(super) fn offer(exec: &mut Executor, wait: &Wait) -> RunResult<()> {
+    let offers = exec.reader().eval().offers(wait, is_listed)?;
+    if offers.is_empty() {
+        let fallbacks = exec.reader().eval().offers(wait, |option| !is_listed(option))?;
+        if let Some(Offer { option, item, .. }) = fallbacks.into_iter().next() {
+            return take_option(exec, Taken { option, item, position: 0, args: Vec::new() });
         }
     }
+    if triggers::start_what_is_due(exec)? {
+        return Ok(());
+    }
+    if offers.is_empty() && !events::has_global_events(exec.reader()) {
+        return raise(
+            "this wait has nothing to offer: add a `fallback` option, or one that is always there",
+        );
+    }
+    exec.state.phase = Phase::Waiting(Waiting::Options(offers));
+    Ok(())
 }
 
-impl Eval<'_> {
-    /// Visits an option once, or once for each item of its `for`, with the locals that it sees.
-    pub fn each_case(
-        &self,
-        option: &WaitOption,
-        mut visit: impl FnMut(Eval<'_>, Option<&Value>) -> RunResult<()>,
-    ) -> RunResult<()> {
-        let Some((_, list)) = &option.each else { return visit(*self, None) };
-        for item in self.list(list)?.as_list().unwrap_or_default() {
-            self.meter.spend(1)?;
-            let locals = option.locals(self.locals, Some(item));
-            visit(self.with_locals(&locals, self.names), Some(item))?;
-        }
-        Ok(())
+pub(super) fn take_option(exec: &mut Executor, taken: Taken) -> RunResult<()> {
+    let frame = exec.frame()?;
+    let routine = Arc::clone(&frame.routine);
+    let Some(option) = routine.wait_at(frame.pc).and_then(|wait| wait.options.get(taken.option))
+    else {
+        return Ok(());
+    };
+    if let (Some((local, _)), Some(item)) = (&option.each, &taken.item) {
+        frame.locals[local.index()] = item.clone();
     }
-
-    pub fn is_on_offer(&self, option: &WaitOption, item: Option<&Value>) -> RunResult<bool> {
-        let condition = option.condition.as_ref().filter(|condition| !condition.on_arrival);
-        Ok(!self.machine.is_spent(option.mark(item)) && self.holds(condition)?)
+    option.bind(&mut frame.locals, &taken.args);
+    frame.jump(option.body);
+    exec.state.here = Place::Block(option.span);
+    exec.observer.took(option);
+    if let Some(mark) = option.mark(taken.item.as_ref()) {
+        exec.write(Key::Once(mark), true.into())?;
     }
-
-    pub fn offer_kind(&self, option: &WaitOption) -> RunResult<OfferKind> {
-        let wanted = |part: &ArgPattern| match part {
-            ArgPattern::Equal(value) => self.value(value).map(Some),
-            ArgPattern::Bind(_) | ArgPattern::Any => Ok(None),
-        };
-        Ok(match &option.kind {
-            OptionKind::Text { label, .. } => OfferKind::Text(self.text(label)?),
-            OptionKind::Event { pattern, .. } => {
-                OfferKind::Event(pattern.iter().map(wanted).collect::<RunResult<_>>()?)
-            }
-            OptionKind::Wild { .. } | OptionKind::Fallback => OfferKind::Event(Vec::new()),
-        })
+    if is_listed(option) {
+        exec.write(Key::LastChoiceIndex, Value::Int(taken.position as i64))?;
     }
-
-    /// The options on offer among those that pass a test.
-    pub fn offers(&self, wait: &Wait, is_wanted: fn(&WaitOption) -> bool) -> RunResult<Vec<Offer>> {
-        let mut offers = Vec::with_capacity(wait.options.len());
-        for (index, option) in
-            wait.options.iter().enumerate().filter(|(_, option)| is_wanted(option))
-        {
-            self.each_case(option, |eval, item| {
-                if eval.is_on_offer(option, item)? {
-                    offers.push(Offer {
-                        option: index,
-                        item: item.cloned(),
-                        kind: eval.offer_kind(option)?,
-                    });
-                }
-                Ok(())
-            })
-            .at(option.span)?;
-        }
-        Ok(offers)
-    }
-}
-
-pub(super) fn is_listed(option: &WaitOption) -> bool {
-    !matches!(option.kind, OptionKind::Fallback)
-}
-
-impl Machine {
-    /// The innermost frame is at this wait.
-    pub(super) fn offer(&mut self, wait: &Wait, observer: &mut dyn Observer) -> RunResult<()> {
-        let offers = self.eval().offers(wait, is_listed)?;
-        if offers.is_empty() {
-            let fallbacks = self.eval().offers(wait, |option| !is_listed(option))?;
-            if let Some(Offer { option, item, .. }) = fallbacks.into_iter().next() {
-                return self
-                    .take_option(Taken { option, item, position: 0, args: Vec::new() }, observer);
-            }
-        }
-        if self.start_what_is_due(observer)? {
-            return Ok(());
-        }
-        if offers.is_empty() && !self.has_global_events() {
-            return raise(
-                "this wait has nothing to offer: add a `fallback` option, or one that is always there",
-            );
-        }
-        self.state.phase = Phase::Waiting(Waiting::Options(offers));
-        Ok(())
-    }
-
-    pub(super) fn take_option(
-        &mut self,
-        taken: Taken,
-        observer: &mut dyn Observer,
-    ) -> RunResult<()> {
-        let frame = self.frame()?;
-        let routine = Arc::clone(&frame.routine);
-        let Some(option) =
-            routine.wait_at(frame.pc).and_then(|wait| wait.options.get(taken.option))
-        else {
-            return Ok(());
-        };
-        if let (Some((local, _)), Some(item)) = (&option.each, &taken.item) {
-            frame.locals[local.index()] = item.clone();
-        }
-        option.bind(&mut frame.locals, &taken.args);
-        frame.jump(option.body);
-        self.here = Place::Block(option.span);
-        observer.took(option);
-        if let Some(mark) = option.mark(taken.item.as_ref()) {
-            self.write(Key::Once(mark), true.into(), observer)?;
-        }
-        if is_listed(option) {
-            self.write(Key::LastChoiceIndex, Value::Int(taken.position as i64), observer)?;
-        }
-        Ok(())
-    }
-
-    /// The wait that the story is at, with what it offers.
-    pub(super) fn listed(&self) -> Option<(&Wait, &[Offer])> {
-        match self.waiting()? {
-            Waiting::Options(offers) => Some((self.state.top_block()?.wait()?, offers)),
-            _ => None,
-        }
-    }
+    Ok(())
 }

@@ -64,7 +64,7 @@ impl Needs {
         match glance {
             Read::Value(key) => slot_of(key).and_then(|it| self.of(it)) == Some(Need::WHOLE),
             Read::Attributes(owner) => self.listed.contains(&owner),
-            Read::Contents => self.of(Slot::Location(None)).is_some(),
+            Read::Contents | Read::ContentsOf(_) => self.of(Slot::Location(None)).is_some(),
             Read::Dice => true,
         }
     }
@@ -73,7 +73,7 @@ impl Needs {
         match glance {
             Read::Value(key) => slot_of(key).into_iter().for_each(|it| self.raise(it, Need::WHOLE)),
             Read::Attributes(owner) => _ = self.listed.insert(owner),
-            Read::Contents => self.raise(Slot::Location(None), Need::WHOLE),
+            Read::Contents | Read::ContentsOf(_) => self.raise(Slot::Location(None), Need::WHOLE),
             Read::Dice => {}
         }
     }
@@ -123,7 +123,7 @@ pub fn slot_of(key: Key) -> Option<Slot> {
         Key::Turns => Slot::Turns,
         Key::LastChoiceIndex => Slot::LastChoiceIndex,
         Key::Once(mark) => Slot::Once(mark),
-        Key::Said(counter) => Slot::Said(counter),
+        Key::Said(counter) | Key::Count(counter) => Slot::Said(counter),
         Key::Rolls(_) => return None,
     })
 }

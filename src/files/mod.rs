@@ -116,7 +116,7 @@ pub fn belongs_to_world(path: &str) -> bool {
     match FileKind::of(path) {
         Some(FileKind::Json | FileKind::Ink) => !is_hidden && !parts.any(is_set_aside),
         Some(FileKind::Lua) => !is_hidden,
-        None => false,
+        Some(FileKind::Po) | None => false,
     }
 }
 

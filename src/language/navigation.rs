@@ -16,7 +16,7 @@ impl Analysis {
     /// The named thing that a cursor touches. In Lua that is a guess from its spelling.
     pub fn symbol_at(&self, file: FileId, offset: u32) -> Option<Symbol> {
         match self.sources.file(file).kind() {
-            FileKind::Json | FileKind::Ink => {
+            FileKind::Json | FileKind::Ink | FileKind::Po => {
                 self.index.mention_at(file, offset).map(|it| it.symbol.clone())
             }
             FileKind::Lua => self.lua_symbol(file, self.lua_word_at(file, offset)?),

@@ -13,11 +13,19 @@ use super::fold;
 pub struct FileId(pub u32);
 
 /// A range of bytes in a file's [`SourceFile::text`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Span {
     pub file: FileId,
     pub start: u32,
     pub end: u32,
+}
+
+/// One write of a size that nothing else has, so that a hasher of code can leave positions out.
+impl std::hash::Hash for Span {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        let Self { file, start, end } = *self;
+        state.write_u128(u128::from(file.0) << 64 | u128::from(start) << 32 | u128::from(end));
+    }
 }
 
 impl Span {
@@ -53,6 +61,8 @@ pub enum FileKind {
     Json,
     Lua,
     Ink,
+    /// A catalogue of translations.
+    Po,
 }
 
 impl FileKind {
@@ -62,6 +72,7 @@ impl FileKind {
             "json" | "wdl" => Some(Self::Json),
             "lua" => Some(Self::Lua),
             "ink" => Some(Self::Ink),
+            "po" => Some(Self::Po),
             _ => None,
         }
     }

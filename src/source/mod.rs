@@ -8,8 +8,8 @@ mod file;
 mod names;
 mod printable;
 
-pub use diagnostic::{Code, Diagnostic, Severity};
+pub use diagnostic::*;
 pub use digest::Digest;
 pub use file::{FileId, FileKind, Location, SourceFile, Sources, Span};
-pub use names::{did_you_mean, fold, nearest};
+pub use names::*;
 pub use printable::printable;

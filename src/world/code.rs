@@ -19,7 +19,7 @@ impl RoutineId {
 pub type Pc = u32;
 
 /// An action, an inline sequence or a dialogue.
-#[derive(Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Routine {
     pub id: RoutineId,
     /// The action's id, or a name such as `lever.pull`.
@@ -35,6 +35,8 @@ pub struct Routine {
     pub locals: Vec<Arc<str>>,
     /// Running off the end returns nil.
     pub code: Vec<Instr>,
+    /// Two routines with one stamp came from the same compile, and differ only in where things are.
+    pub stamp: u64,
 }
 
 impl Routine {
@@ -58,7 +60,7 @@ impl Routine {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Instr {
     pub op: Op,
     pub span: Span,
@@ -67,7 +69,7 @@ pub struct Instr {
 }
 
 /// Wherever an operation fills something, that target is a local, a variable, an attribute or an element.
-#[derive(Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum Op {
     Say(Speech, Option<Arc<Voice>>),
     Set {
@@ -111,7 +113,7 @@ pub enum Op {
     End(Ending),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum Speech {
     One(Expr),
     /// Each text in turn. The name is that of the counter.
@@ -121,14 +123,14 @@ pub enum Speech {
 }
 
 /// What a `say` passes to the game unchanged.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Voice {
     pub speaker: Option<serde_json::Value>,
     pub id: Option<serde_json::Value>,
     pub tags: Option<serde_json::Value>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Roll {
     pub into: Expr,
     pub low: Expr,
@@ -138,7 +140,7 @@ pub struct Roll {
 }
 
 /// The head of a loop, which runs before each pass.
-#[derive(Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct ForLoop {
     pub list: Expr,
     pub item: LocalId,
@@ -156,40 +158,4 @@ pub enum Ending {
     Won,
     Lost,
     Ended,
-}
-
-impl Op {
-    /// The expressions that the operation works out, apart from its target.
-    pub fn inputs(&self) -> Vec<&Expr> {
-        match self {
-            Self::Say(Speech::One(expr), _)
-            | Self::Set { value: expr, .. }
-            | Self::JumpUnless(expr, _)
-            | Self::Return(expr)
-            | Self::Teleport(expr) => vec![expr],
-            Self::Say(Speech::Cycle(_, args) | Speech::Shuffle(_, args), _)
-            | Self::Call { args, .. }
-            | Self::Goto { args, .. }
-            | Self::Interrupt { args, .. }
-            | Self::Emit { args, .. } => args.iter().collect(),
-            Self::Roll(roll) => vec![&roll.low, &roll.high],
-            Self::For(head) => vec![&head.list],
-            Self::Move { thing, place } => vec![thing, place],
-            Self::Lua { call, .. } => call.args.iter().collect(),
-            Self::Prompt(prompt) => vec![&prompt.min, &prompt.max, &prompt.text],
-            Self::Wait(wait) => wait.options.iter().flat_map(|option| option.inputs()).collect(),
-            Self::Jump(_) | Self::End(_) => Vec::new(),
-        }
-    }
-
-    /// What the operation assigns to.
-    pub fn target(&self) -> Option<&Expr> {
-        match self {
-            Self::Set { target, .. } => Some(target),
-            Self::Roll(roll) => Some(&roll.into),
-            Self::Prompt(prompt) => Some(&prompt.into),
-            Self::Call { into, .. } | Self::Lua { into, .. } => into.as_ref(),
-            _ => None,
-        }
-    }
 }

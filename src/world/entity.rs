@@ -7,7 +7,7 @@ use ustr::Ustr;
 use super::{Command, Condition, EntityId, EntityRef, Expr, RoutineId, Value};
 use crate::source::Span;
 
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct Entity {
     pub this: EntityRef,
     /// Where its id is written.
@@ -52,7 +52,7 @@ impl Entity {
 }
 
 /// What moves a quest or a task on, in words, for `why` to tell.
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct Lead {
     pub goal: EntityId,
     /// It applies once the goal is active. Otherwise it tells what starts it.
@@ -63,20 +63,21 @@ pub struct Lead {
 
 /// Which sections defined an entity. Classic rooms show their long description on arrival, and
 /// classic items can be dropped if they can be taken.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Dialect {
     #[default]
     Modern,
     Classic,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct Exit {
     /// Folded.
     pub direction: Arc<str>,
     pub to: EntityId,
     pub condition: Option<Condition>,
     pub refusal: Option<Expr>,
+    pub door: Option<EntityId>,
     pub span: Span,
 }
 

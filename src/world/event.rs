@@ -12,7 +12,7 @@ use crate::source::Span;
 pub struct EventId(pub u32);
 
 /// An event that is declared, global, or both.
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct Event {
     pub name: Arc<str>,
     /// `None` when no file lists them, in which case any arguments are accepted.
@@ -23,7 +23,7 @@ pub struct Event {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct Handler {
     /// Its parameters are the event's arguments.
     pub routine: RoutineId,
@@ -34,7 +34,7 @@ pub struct Handler {
     pub span: Span,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Param {
     pub name: Arc<str>,
     pub kind: Option<ParamKind>,
@@ -49,7 +49,7 @@ impl fmt::Display for Param {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ParamKind {
     String,
     Int,

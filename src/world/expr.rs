@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use ustr::Ustr;
 
-use super::{EntityKind, Value, VarId};
+use super::{EntityKind, StandardFunction, Translated, Value, VarId};
 use crate::source::{FileId, Span};
 
 /// A position among a routine's locals.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LocalId(pub u32);
 
 impl LocalId {
@@ -17,7 +17,7 @@ impl LocalId {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Expr {
     Const(Value),
     Local(LocalId),
@@ -38,6 +38,8 @@ pub enum Expr {
     /// The parts, shown one after another.
     Text(Box<[Expr]>),
     Function(Function, Box<[Expr]>),
+    Standard(StandardFunction, Box<[Expr]>),
+    Translated(Box<Translated>),
     Lua(Box<LuaCall>),
 }
 
@@ -58,7 +60,11 @@ impl Expr {
             | Self::Negate(inner) => (std::slice::from_ref(inner), &[]),
             Self::Index(pair) | Self::Binary(_, pair) => (&**pair, &[]),
             Self::Choose(parts) => (&**parts, &[]),
-            Self::List(items) | Self::Text(items) | Self::Function(_, items) => (items, &[]),
+            Self::List(items)
+            | Self::Text(items)
+            | Self::Function(_, items)
+            | Self::Standard(_, items) => (items, &[]),
+            Self::Translated(text) => (&text.args, &[]),
             Self::Lua(call) => (&call.args, &[]),
             Self::Map(entries) => (&[], entries),
         };
@@ -79,7 +85,7 @@ impl Expr {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Builtin {
     This,
     Target,
@@ -104,7 +110,7 @@ impl Builtin {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     Add,
     Subtract,
@@ -129,36 +135,53 @@ impl BinaryOp {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Function {
     Len,
     Min,
     Max,
     Abs,
     Visited,
+    Round,
+    Floor,
+    Ceil,
+    Int,
 }
 
 impl Function {
-    pub const NAMED: [(&str, Self); 5] = [
+    pub const NAMED: [(&str, Self); 9] = [
         ("len", Self::Len),
         ("min", Self::Min),
         ("max", Self::Max),
         ("abs", Self::Abs),
         ("visited", Self::Visited),
+        ("round", Self::Round),
+        ("floor", Self::Floor),
+        ("ceil", Self::Ceil),
+        ("int", Self::Int),
     ];
 
     pub fn name(self) -> &'static str {
         Self::NAMED[self as usize].0
     }
+
+    /// How many arguments it takes.
+    pub fn arity(self) -> std::ops::RangeInclusive<usize> {
+        match self {
+            Self::Min | Self::Max => 1..=usize::MAX,
+            Self::Round => 1..=2,
+            Self::Len | Self::Abs | Self::Visited | Self::Floor | Self::Ceil | Self::Int => 1..=1,
+        }
+    }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct LuaCall {
     pub callee: Callee,
     pub args: Vec<Expr>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Callee {
     File(FileId),
     Function(FileId, Box<str>),
@@ -167,14 +190,14 @@ pub enum Callee {
 }
 
 /// An `if`, split at its outermost `and`s so that `why` can name the part that fails.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Condition {
     pub clauses: Vec<Clause>,
     /// It reads an event's arguments, so it cannot be tested until the event arrives.
     pub on_arrival: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Clause {
     pub expr: Expr,
     /// As written.

@@ -2,14 +2,21 @@
 
 mod code;
 mod command;
+mod effects;
 mod entity;
 mod event;
 mod expr;
 mod ink;
+mod messages;
 mod spelling;
+mod standard;
+mod translation;
+mod update;
 mod value;
+mod visit;
 mod wait;
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -19,12 +26,18 @@ use crate::source::{Sources, Span, fold};
 
 pub use code::*;
 pub use command::*;
+pub use effects::*;
 pub use entity::*;
 pub use event::*;
 pub use expr::*;
 pub use ink::*;
+pub use messages::*;
 pub use spelling::*;
+pub use standard::*;
+pub use translation::*;
+pub use update::*;
 pub use value::*;
+pub use visit::*;
 pub use wait::*;
 
 #[derive(Debug, Default)]
@@ -42,19 +55,24 @@ pub struct World {
     pub leads: Vec<Lead>,
     pub hooks: Hooks,
     pub names: Names,
+    pub standard: Option<Library>,
+    pub messages: Messages,
+    pub translation: Translation,
+    /// Those that the world declares.
+    pub speakers: Vec<Arc<str>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VarId(pub u32);
 
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct Variable {
     pub name: Ustr,
     pub initial: Value,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct GlobalCondition {
     pub condition: Condition,
     /// Calls the condition's actions in order.
@@ -64,7 +82,7 @@ pub struct GlobalCondition {
 }
 
 /// What the engine does of its own accord.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Hash)]
 pub struct Hooks {
     pub intro: Option<(Expr, Span)>,
     pub start_room: Option<EntityId>,
@@ -85,6 +103,28 @@ pub struct Names {
 }
 
 impl World {
+    /// Hashes all that is compiled, apart from the routines.
+    pub fn hash_declarations(&self, hasher: &mut impl Hasher) {
+        let Self {
+            sources: _,
+            routines: _,
+            names: _,
+            entities,
+            variables,
+            commands,
+            events,
+            global_conditions,
+            leads,
+            hooks,
+            standard,
+            messages,
+            translation,
+            speakers,
+        } = self;
+        (entities, variables, commands, events, global_conditions, leads, hooks).hash(hasher);
+        (standard, messages, translation, speakers).hash(hasher);
+    }
+
     pub fn entity(&self, id: EntityId) -> &Entity {
         &self.entities[id.0 as usize]
     }

@@ -1,4 +1,4 @@
-//! The values that a story computes with. Lists and maps are immutable, so copies share storage.
+//! The values that a story computes with. Copies of a list or map share storage until one is changed.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -87,11 +87,11 @@ pub enum Value {
 }
 
 /// A collection that knows its size and depth, so that limits are checked without walking it.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Measured<T> {
-    weight: usize,
-    depth: u32,
-    items: T,
+    pub(super) weight: usize,
+    pub(super) depth: u32,
+    pub(super) items: T,
 }
 
 impl<T> Deref for Measured<T> {

@@ -8,14 +8,14 @@ use ustr::Ustr;
 use super::{Condition, EventId, Expr, LocalId, Pc, World};
 use crate::source::Span;
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Wait {
     /// What a save knows it by within its routine: its `id`, or else `#` and its order there.
     pub name: Arc<str>,
     pub options: Vec<WaitOption>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct WaitOption {
     pub kind: OptionKind,
     pub key: Arc<OptionKey>,
@@ -29,7 +29,7 @@ pub struct WaitOption {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum OptionKind {
     Text {
         label: Expr,
@@ -48,7 +48,7 @@ pub enum OptionKind {
     Fallback,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum ArgPattern {
     Equal(Expr),
     Bind(LocalId),
@@ -60,23 +60,6 @@ impl WaitOption {
     pub fn is_written(&self, world: &World) -> bool {
         !matches!(self.kind, OptionKind::Fallback)
             || world.sources.text(self.span).contains("fallback")
-    }
-
-    pub fn inputs(&self) -> Vec<&Expr> {
-        let clauses = self.condition.iter().flat_map(|condition| &condition.clauses);
-        let mut inputs: Vec<&Expr> = clauses.map(|clause| &clause.expr).collect();
-        inputs.extend(self.each.as_ref().map(|(_, list)| list));
-        match &self.kind {
-            OptionKind::Text { label, .. } => inputs.push(label),
-            OptionKind::Event { pattern, .. } => {
-                inputs.extend(pattern.iter().filter_map(|part| match part {
-                    ArgPattern::Equal(value) => Some(value),
-                    ArgPattern::Bind(_) | ArgPattern::Any => None,
-                }));
-            }
-            OptionKind::Wild { .. } | OptionKind::Fallback => {}
-        }
-        inputs
     }
 }
 
@@ -96,7 +79,7 @@ pub struct OptionKey {
     pub twins: Vec<Arc<str>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Prompt {
     /// What a save knows it by, as for [`Wait::name`].
     pub name: Arc<str>,
@@ -107,7 +90,7 @@ pub struct Prompt {
     pub text: Expr,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Hash)]
 #[serde(rename_all = "lowercase")]
 pub enum PromptKind {
     String,

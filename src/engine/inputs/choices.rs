@@ -3,15 +3,31 @@
 use std::sync::Arc;
 
 use crate::engine::error::{Rejection, quoted, some_of};
+use crate::engine::executor::Executor;
+use crate::engine::menu::Menu;
 use crate::engine::state::{Offer, Taken, Waiting};
-use crate::engine::{Choice, Machine, Observer, Refusal, RefusalCode};
+use crate::engine::{Choice, Refusal, RefusalCode, waits};
 use crate::source::fold;
 use crate::world::{OptionKey, OptionKind, Value, Wait, WaitOption};
 
-impl Machine {
+/// Takes a recorded option, and returns it as it now reads if that is different.
+pub(super) fn choose(exec: &mut Executor, choice: &Choice) -> Result<Option<Choice>, Rejection> {
+    let position = Menu::of(exec).position_of(choice)?;
+    let now = Menu::of(exec).choice_at(position).filter(|now| now != choice);
+    match exec.reader().listed().map(|(_, offers)| &offers[position]) {
+        Some(Offer { option, item, .. }) => {
+            let taken = Taken { option: *option, item: item.clone(), position, args: Vec::new() };
+            waits::take_option(exec, taken)?;
+        }
+        None => exec.lua.answer(vec![Value::Int(position as i64 + 1)]),
+    }
+    Ok(now)
+}
+
+impl Menu<'_> {
     /// The labels of the text options, each with its position among all that is listed.
     fn labels(&self) -> impl Iterator<Item = (usize, &Arc<str>)> + Clone {
-        let (offers, scripted): (&[Offer], &[Arc<str>]) = match self.waiting() {
+        let (offers, scripted): (&[Offer], &[Arc<str>]) = match self.reader.waiting() {
             Some(Waiting::Options(offers)) => (offers, &[]),
             Some(Waiting::LuaChoice(labels)) => (&[], labels),
             _ => (&[], &[]),
@@ -30,7 +46,7 @@ impl Machine {
             && !label.contains(['\n', '\r'])
             && label.parse::<usize>().is_err()
             && self.labels().filter(|(_, other)| *other == label).count() == 1;
-        let (key, item) = match self.listed() {
+        let (key, item) = match self.reader.listed() {
             Some((wait, offers)) => {
                 (wait.options[offers[position].option].key.clone(), offers[position].item.clone())
             }
@@ -74,11 +90,13 @@ impl Machine {
     /// What the story waits for, in a sentence.
     pub(in crate::engine) fn what_is_wanted(&self) -> String {
         let choices = some_of(self.labels().map(|(_, label)| label));
-        match self.waiting() {
+        match self.reader.waiting() {
             Some(Waiting::Prompt(question)) => {
                 format!("The story asks {}.", quoted(&question.text))
             }
-            Some(Waiting::Room) if self.room().is_some() => "The story waits for a command.".into(),
+            Some(Waiting::Room) if self.reader.room().is_some() => {
+                "The story waits for a command.".into()
+            }
             _ if !choices.is_empty() => format!("The options are {choices}."),
             _ => format!(
                 "The story waits for an event: {}.",
@@ -87,29 +105,12 @@ impl Machine {
         }
     }
 
-    /// Takes a recorded option, and returns it as it now reads if that is different.
-    pub(super) fn choose(
-        &mut self,
-        choice: &Choice,
-        observer: &mut dyn Observer,
-    ) -> Result<Option<Choice>, Rejection> {
-        let position = self.position_of(choice)?;
-        let now = self.choice_at(position).filter(|now| now != choice);
-        match self.listed().map(|(_, offers)| &offers[position]) {
-            Some(Offer { option, item, .. }) => {
-                let taken =
-                    Taken { option: *option, item: item.clone(), position, args: Vec::new() };
-                self.take_option(taken, observer)?;
-            }
-            None => self.answer_lua(vec![Value::Int(position as i64 + 1)]),
-        }
-        Ok(now)
-    }
-
     fn position_of(&self, choice: &Choice) -> Result<usize, Refusal> {
-        let item = choice.item.as_ref().map(|item| item.rebound(&self.world));
-        let meant =
-            self.listed().map(|(wait, offers)| (wait, offers, self.meant_by(wait, &choice.key)));
+        let item = choice.item.as_ref().map(|item| item.rebound(self.reader.world));
+        let meant = self
+            .reader
+            .listed()
+            .map(|(wait, offers)| (wait, offers, self.meant_by(wait, &choice.key)));
         let is_meant = |position: usize, label: &Arc<str>| match &meant {
             Some((wait, offers, meant)) => {
                 offers[position].item == item
@@ -140,7 +141,7 @@ impl Machine {
             || wait.options.iter().filter(|option| is_text(option)).map(|option| &*option.key);
         let count = |likeness: Likeness| keys().filter(|other| likeness.is(other, key)).count();
         let is_elsewhere = keys().next().is_some_and(|other| other.action != key.action)
-            && self.world.find_routine(&key.action).is_some();
+            && self.reader.world.find_routine(&key.action).is_some();
         match () {
             () if is_elsewhere => Likeness::None,
             () if key.id.is_some() && count(Likeness::Id) > 0 => Likeness::Id,
@@ -151,7 +152,7 @@ impl Machine {
     }
 
     fn not_offered(&self, choice: &Choice) -> Refusal {
-        let hidden = self.listed().and_then(|(wait, _)| {
+        let hidden = self.reader.listed().and_then(|(wait, _)| {
             let meant = self.meant_by(wait, &choice.key);
             let option = wait
                 .options

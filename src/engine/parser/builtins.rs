@@ -1,12 +1,12 @@
 //! The commands that every world with rooms has.
 
-use std::sync::Arc;
-
 use super::words::{Word, after, likeness};
 use super::{Deed, Meaning, Precedence, Scene};
 use crate::engine::error::RunResult;
+use crate::engine::executor::Executor;
+use crate::engine::reader::Reader;
 use crate::engine::state::Context;
-use crate::engine::{Key, Machine, Observer, Place};
+use crate::engine::{Key, Place, rooms};
 use crate::world::{ATTR, Dialect, EntityId, EntityKind, Shape, Value};
 
 #[derive(Clone, Copy, Debug)]
@@ -106,7 +106,7 @@ impl Scene<'_> {
 
     fn going(&self, words: &[Word], precedence: Precedence) -> Option<Meaning> {
         let room = self.room?;
-        let exits = &self.machine.world.entity(room).exits;
+        let exits = &self.reader.world.entity(room).exits;
         let closest = (0..exits.len())
             .filter_map(|index| Some((likeness(words, &exits[index].direction)?, index)))
             .min();
@@ -136,7 +136,7 @@ impl Scene<'_> {
     }
 
     pub(super) fn applied_to(&self, verb: &str, thing: EntityId) -> Option<(Builtin, Precedence)> {
-        let is_carried = self.machine.is_carried(thing);
+        let is_carried = self.reader.is_carried(thing);
         let builtin = match verb {
             "look" | "examine" => Builtin::Look(thing),
             "inventory" if is_carried => Builtin::Look(thing),
@@ -149,7 +149,7 @@ impl Scene<'_> {
             {
                 Builtin::Drop(thing)
             }
-            "talk" if self.machine.world.entity(thing).on_talk.is_some() => Builtin::Talk(thing),
+            "talk" if self.reader.world.entity(thing).on_talk.is_some() => Builtin::Talk(thing),
             "talk" if self.kind(thing) == EntityKind::Npc => {
                 return Some((Builtin::Talk(thing), Precedence::Needless));
             }
@@ -160,17 +160,17 @@ impl Scene<'_> {
 
     fn is_portable(&self, thing: EntityId) -> bool {
         self.kind(thing) == EntityKind::Item
-            && self.machine.get(Key::Attr(thing, ATTR.portable)).is_truthy()
+            && self.reader.get(Key::Attr(thing, ATTR.portable)).is_truthy()
     }
 
     pub(super) fn is_classic(&self, thing: EntityId) -> bool {
-        self.machine.world.entity(thing).dialect == Dialect::Classic
+        self.reader.world.entity(thing).dialect == Dialect::Classic
     }
 
     fn is_classic_takeable(&self, thing: EntityId) -> bool {
         self.is_classic(thing)
             && self
-                .machine
+                .reader
                 .world
                 .entity(thing)
                 .commands
@@ -188,7 +188,7 @@ impl Scene<'_> {
                 (Shape::Target, _) => format!("{} THING", command.verb),
                 (Shape::Owner | Shape::OwnerWith(_), _) if command.help.is_none() => continue,
                 (Shape::Owner | Shape::OwnerWith(_), Some(owner)) => {
-                    format!("{} {}", command.verb, self.machine.name_of(owner))
+                    format!("{} {}", command.verb, self.reader.name_of(owner))
                 }
                 (Shape::Patterns(patterns), _) => patterns
                     .iter()
@@ -205,77 +205,76 @@ impl Scene<'_> {
     }
 }
 
-impl Machine {
-    pub(super) fn do_builtin(
-        &mut self,
-        builtin: Builtin,
-        observer: &mut dyn Observer,
-    ) -> RunResult<()> {
-        let world = Arc::clone(&self.world);
-        if let Builtin::Look(thing)
-        | Builtin::Take(thing)
-        | Builtin::Drop(thing)
-        | Builtin::Talk(thing) = builtin
-        {
-            self.here = Place::Block(world.entity(thing).span);
+pub(super) fn run(exec: &mut Executor, builtin: Builtin) -> RunResult<()> {
+    let world = exec.world;
+    if let Builtin::Look(thing)
+    | Builtin::Take(thing)
+    | Builtin::Drop(thing)
+    | Builtin::Talk(thing) = builtin
+    {
+        exec.state.here = Place::Block(world.entity(thing).span);
+    }
+    let answer = match builtin {
+        Builtin::Go(room, exit) => {
+            return rooms::leave_by(exec, &world.entity(room).exits[exit]);
         }
-        let answer = match builtin {
-            Builtin::Go(room, exit) => {
-                return self.leave_by(&world.entity(room).exits[exit], observer);
+        Builtin::Look(thing) => exec
+            .reader()
+            .long_description(thing)?
+            .map_or("You see nothing special.".into(), |text| text.to_string()),
+        Builtin::Take(thing) if exec.reader().is_carried(thing) => "You already have that.".into(),
+        Builtin::Take(thing) => {
+            rooms::put(exec, &exec.reader().entity_ref(thing).into(), &world.player().into())?;
+            format!("Taken: {}.", exec.reader().name_of(thing))
+        }
+        Builtin::Drop(thing) => {
+            rooms::put(
+                exec,
+                &exec.reader().entity_ref(thing).into(),
+                &exec.reader().room().into(),
+            )?;
+            format!("Dropped: {}.", exec.reader().name_of(thing))
+        }
+        Builtin::Talk(npc) => match world.entity(npc).on_talk {
+            Some(talk) => {
+                return exec.call(talk, Vec::new(), Context::of(exec.reader().entity_ref(npc)));
             }
-            Builtin::Look(thing) => self
-                .long_description(thing)?
-                .map_or("You see nothing special.".into(), |text| text.to_string()),
-            Builtin::Take(thing) if self.is_carried(thing) => "You already have that.".into(),
-            Builtin::Take(thing) => {
-                self.put(&self.entity_ref(thing).into(), &world.player().into(), observer)?;
-                format!("Taken: {}.", self.name_of(thing))
-            }
-            Builtin::Drop(thing) => {
-                self.put(&self.entity_ref(thing).into(), &self.room().into(), observer)?;
-                format!("Dropped: {}.", self.name_of(thing))
-            }
-            Builtin::Talk(npc) => match world.entity(npc).on_talk {
-                Some(talk) => {
-                    return self.call(talk, Vec::new(), Context::of(self.entity_ref(npc)));
-                }
-                None => format!("{} has nothing to say.", self.name_of(npc)),
-            },
-            Builtin::Inventory => format!(
-                "You are carrying {}.",
-                self.names_in(Some(EntityId::PLAYER), EntityKind::Item, "nothing")
-            ),
-            Builtin::List(kind) => {
-                let none = if kind == EntityKind::Npc { "nobody" } else { "nothing" };
-                format!(
-                    "You see {} here.",
-                    self.names_in(self.room().map(|room| room.index), kind, none)
-                )
-            }
-            Builtin::Quests => self.quest_report(),
-            Builtin::Help => Scene::new(self, &self.meter).help(),
-        };
-        self.reply(answer)
-    }
+            None => format!("{} has nothing to say.", exec.reader().name_of(npc)),
+        },
+        Builtin::Inventory => format!(
+            "You are carrying {}.",
+            names_in(exec.reader(), Some(EntityId::PLAYER), EntityKind::Item, "nothing")
+        ),
+        Builtin::List(kind) => {
+            let none = if kind == EntityKind::Npc { "nobody" } else { "nothing" };
+            format!(
+                "You see {} here.",
+                names_in(exec.reader(), exec.reader().room().map(|room| room.index), kind, none)
+            )
+        }
+        Builtin::Quests => quest_report(exec.reader()),
+        Builtin::Help => Scene::new(exec.reader()).help(),
+    };
+    exec.reply(answer)
+}
 
-    fn names_in(&self, place: Option<EntityId>, kind: EntityKind, none: &str) -> String {
-        let things = place.into_iter().flat_map(|place| self.visible_in(place));
-        let names: Vec<_> = things
-            .filter(|&thing| self.entity_ref(thing).kind == kind)
-            .map(|thing| self.name_of(thing))
-            .collect();
-        if names.is_empty() { none.into() } else { names.join(", ") }
-    }
+fn names_in(reader: Reader, place: Option<EntityId>, kind: EntityKind, none: &str) -> String {
+    let things = place.into_iter().flat_map(|place| reader.visible_in(place));
+    let names: Vec<_> = things
+        .filter(|&thing| reader.entity_ref(thing).kind == kind)
+        .map(|thing| reader.name_of(thing))
+        .collect();
+    if names.is_empty() { none.into() } else { names.join(", ") }
+}
 
-    fn quest_report(&self) -> String {
-        let line = |quest: &crate::world::Entity| match self
-            .get(Key::Attr(quest.this.index, "state".into()))
-        {
-            Value::Nil => None,
-            state => Some(format!("{}: {state}", quest.this.id)),
-        };
-        let lines: Vec<_> =
-            self.world.entities_of(EntityKind::Quest).iter().filter_map(line).collect();
-        if lines.is_empty() { "You have no quests.".into() } else { lines.join("\n") }
-    }
+fn quest_report(reader: Reader) -> String {
+    let line = |quest: &crate::world::Entity| match reader
+        .get(Key::Attr(quest.this.index, "state".into()))
+    {
+        Value::Nil => None,
+        state => Some(format!("{}: {state}", quest.this.id)),
+    };
+    let lines: Vec<_> =
+        reader.world.entities_of(EntityKind::Quest).iter().filter_map(line).collect();
+    if lines.is_empty() { "You have no quests.".into() } else { lines.join("\n") }
 }

@@ -6,8 +6,10 @@ use super::words::{Looseness, Word, after, is_article, joined, likeness, without
 use super::{Deed, Meaning, Precedence, Scene, builtins};
 use crate::engine::error::RunResult;
 use crate::engine::eval::Eval;
+use crate::engine::executor::Executor;
+use crate::engine::reader::Reader;
 use crate::engine::state::{BlockFrame, Context, Frame};
-use crate::engine::{Key, Machine, Obstacle, Place};
+use crate::engine::{Key, Obstacle, Place};
 use crate::source::fold;
 use crate::world::{
     ATTR, Command, EntityId, EntityKind, PatternPart, Shape, SlotKind, Value, World,
@@ -30,6 +32,15 @@ pub(super) struct Invocation {
 impl Invocation {
     pub fn command<'w>(&self, world: &'w World) -> &'w Command {
         &commands_of(world, self.owner)[self.index]
+    }
+
+    fn eval<'a>(&'a self, reader: Reader<'a>) -> Eval<'a> {
+        let this = reader.entity_ref(self.owner.unwrap_or(EntityId::PLAYER));
+        let target = self.target.map(|target| reader.entity_ref(target));
+        let routine = reader.world.routine(self.command(reader.world).routine);
+        reader
+            .eval_for(Context { target, ..Context::of(this) })
+            .with_locals(&self.locals, &routine.locals)
     }
 
     pub fn fill(&mut self, local: crate::world::LocalId, value: Value) {
@@ -97,7 +108,7 @@ impl Scene<'_> {
             .map(Some)
             .chain([None]);
         owners.flat_map(|owner| {
-            let commands = commands_of(&self.machine.world, owner).iter().enumerate();
+            let commands = commands_of(self.reader.world, owner).iter().enumerate();
             commands.map(move |(index, command)| {
                 (Invocation { owner, index, target: None, locals: Vec::new() }, command)
             })
@@ -154,7 +165,7 @@ impl Scene<'_> {
 
     fn fit_shape(&self, shape: &Shape, rest: &[Word], draft: &Draft, meanings: &mut Vec<Meaning>) {
         let naming = |draft: &Draft, words, thing| {
-            Some(draft.with_thing(self.id(thing), thing, self.machine.naming(words, thing)?))
+            Some(draft.with_thing(self.id(thing), thing, self.reader.naming(words, thing)?))
         };
         match (shape, draft.invocation.owner) {
             (Shape::Bare, _) if rest.is_empty() => meanings.push(draft.clone().finish()),
@@ -228,7 +239,7 @@ impl Scene<'_> {
             self.reach
                 .iter()
                 .filter(|&&thing| test(thing))
-                .map(|&thing| self.machine.entity_ref(thing).into())
+                .map(|&thing| self.reader.entity_ref(thing).into())
                 .collect()
         };
         Some(match kind {
@@ -236,16 +247,11 @@ impl Scene<'_> {
             SlotKind::Thing => things(&|_| true),
             SlotKind::Item => things(&|thing| self.kind(thing) == EntityKind::Item),
             SlotKind::Npc => things(&|thing| self.kind(thing) == EntityKind::Npc),
-            SlotKind::Held => things(&|thing| self.machine.is_carried(thing)),
+            SlotKind::Held => things(&|thing| self.reader.is_carried(thing)),
             SlotKind::In(list) => {
-                let list = self
-                    .machine
-                    .eval_invocation(invocation)
-                    .with_meter(self.meter)
-                    .list(list)
-                    .unwrap_or_default();
+                let list = invocation.eval(self.reader).list(list).unwrap_or_default();
                 let is_shown = |value: &&Value| {
-                    value.as_entity().is_none_or(|thing| !self.machine.is_hidden(thing.index))
+                    value.as_entity().is_none_or(|thing| !self.reader.is_hidden(thing.index))
                 };
                 list.as_list().unwrap_or_default().iter().filter(is_shown).cloned().collect()
             }
@@ -268,7 +274,7 @@ impl Scene<'_> {
             return value.into_iter().map(|value| (value, 0)).collect();
         };
         let looseness = |value: &Value| match value.as_entity() {
-            Some(thing) => self.machine.naming(words, thing.index),
+            Some(thing) => self.reader.naming(words, thing.index),
             None => likeness(words, &value.to_string()),
         };
         values.iter().filter_map(|value| Some((value.clone(), looseness(value)?))).collect()
@@ -282,14 +288,14 @@ impl Scene<'_> {
     pub(super) fn environment(&self) -> Key {
         let own = Key::Attr(EntityId::PLAYER, ATTR.environment);
         match self.room {
-            Some(room) if self.machine.get(own) == Value::Nil => Key::Attr(room, ATTR.environment),
+            Some(room) if self.reader.get(own) == Value::Nil => Key::Attr(room, ATTR.environment),
             _ => own,
         }
     }
 
     pub(super) fn suits_environment(&self, command: &Command) -> bool {
         let is_current = |name: &Arc<str>| {
-            self.machine.get(self.environment()).as_str().is_some_and(|now| *fold(now) == **name)
+            self.reader.get(self.environment()).as_str().is_some_and(|now| *fold(now) == **name)
         };
         command.environments.is_empty() || command.environments.iter().any(is_current)
     }
@@ -299,38 +305,28 @@ impl Scene<'_> {
         &*command.verb == "take"
             && invocation
                 .owner
-                .is_some_and(|owner| self.is_classic(owner) && self.machine.is_carried(owner))
+                .is_some_and(|owner| self.is_classic(owner) && self.reader.is_carried(owner))
     }
 
     pub(super) fn obstacle(&self, invocation: &Invocation) -> Option<Obstacle> {
-        let condition = invocation.command(&self.machine.world).condition.as_ref();
-        self.machine.eval_invocation(invocation).with_meter(self.meter).obstacle(condition)
+        let condition = invocation.command(self.reader.world).condition.as_ref();
+        invocation.eval(self.reader).obstacle(condition)
     }
 }
 
-impl Machine {
-    fn eval_invocation<'a>(&'a self, invocation: &'a Invocation) -> Eval<'a> {
-        let this = self.entity_ref(invocation.owner.unwrap_or(EntityId::PLAYER));
-        let target = invocation.target.map(|target| self.entity_ref(target));
-        let routine = self.world.routine(invocation.command(&self.world).routine);
-        self.eval_for(Context { target, ..Context::of(this) })
-            .with_locals(&invocation.locals, &routine.locals)
+pub(super) fn invoke(exec: &mut Executor, invocation: Invocation) -> RunResult<()> {
+    let world = exec.world;
+    let command = invocation.command(world);
+    exec.state.here = Place::Block(command.span);
+    let eval = invocation.eval(exec.reader());
+    if !eval.holds(command.condition.as_ref())? {
+        let refusal = command.refusal.as_ref().map(|text| eval.text(text)).transpose()?;
+        return exec.reply(refusal.unwrap_or("You can't do that now.".into()));
     }
-
-    pub(super) fn invoke(&mut self, invocation: Invocation) -> RunResult<()> {
-        let world = Arc::clone(&self.world);
-        let command = invocation.command(&world);
-        self.here = Place::Block(command.span);
-        let eval = self.eval_invocation(&invocation);
-        if !eval.holds(command.condition.as_ref())? {
-            let refusal = command.refusal.as_ref().map(|text| eval.text(text)).transpose()?;
-            return self.reply(refusal.unwrap_or("You can't do that now.".into()));
-        }
-        let context = eval.context;
-        self.push(Frame::Block(BlockFrame::new(
-            world.routine(command.routine).clone(),
-            invocation.locals,
-            context,
-        )))
-    }
+    let context = eval.context;
+    exec.push(Frame::Block(BlockFrame::new(
+        world.routine(command.routine).clone(),
+        invocation.locals,
+        context,
+    )))
 }

@@ -2,17 +2,21 @@
 
 mod builtins;
 mod declared;
+mod memory;
 mod offers;
 mod words;
 
 use self::builtins::Builtin;
 use self::declared::Invocation;
+pub(super) use self::memory::{Memory, Pending, Step};
 pub use self::offers::MOST_WAYS;
+pub(super) use self::offers::candidates;
 use self::words::{Looseness, Word};
 use super::error::{Rejection, quoted, some_of};
-use super::meter::Meter;
-use super::state::{Frame, Task, Waiting};
-use super::{Machine, Observer, Refusal, RefusalCode};
+use super::executor::Executor;
+use super::reader::Reader;
+use super::state::{Frame, Task};
+use super::{Refusal, RefusalCode};
 use crate::source::{did_you_mean, fold};
 use crate::world::{EntityId, EntityKind};
 
@@ -49,34 +53,31 @@ enum Precedence {
 
 /// The story as the player finds it.
 struct Scene<'a> {
-    machine: &'a Machine,
-    meter: &'a Meter,
+    reader: Reader<'a>,
     room: Option<EntityId>,
     /// What is in the room and then what is carried, apart from hidden things.
     reach: Vec<EntityId>,
 }
 
 impl<'a> Scene<'a> {
-    fn new(machine: &'a Machine, meter: &'a Meter) -> Self {
-        let room = machine.room().map(|room| room.index);
+    fn new(reader: Reader<'a>) -> Self {
+        let room = reader.room().map(|room| room.index);
         let places = room.into_iter().chain([EntityId::PLAYER]);
-        let reach = places.flat_map(|place| machine.visible_in(place)).collect();
-        Self { machine, meter, room, reach }
+        let reach = places.flat_map(|place| reader.visible_in(place)).collect();
+        Self { reader, room, reach }
     }
 
     fn id(&self, thing: EntityId) -> &'static str {
-        self.machine.entity_ref(thing).id.as_str()
+        self.reader.entity_ref(thing).id.as_str()
     }
 
     fn kind(&self, thing: EntityId) -> EntityKind {
-        self.machine.entity_ref(thing).kind
+        self.reader.entity_ref(thing).kind
     }
 
     /// The things in reach that the words name.
     fn named(&self, words: &[Word]) -> impl Iterator<Item = (EntityId, Looseness)> {
-        self.reach
-            .iter()
-            .filter_map(move |&thing| Some((thing, self.machine.naming(words, thing)?)))
+        self.reach.iter().filter_map(move |&thing| Some((thing, self.reader.naming(words, thing)?)))
     }
 
     fn parse(&self, text: &str) -> Result<Meaning, Refusal> {
@@ -120,7 +121,7 @@ impl<'a> Scene<'a> {
         if rivals.is_empty() {
             return Ok(());
         }
-        let name = |thing| self.machine.name_of(thing);
+        let name = |thing| self.reader.name_of(thing);
         let is_shared =
             |thing| rivals.iter().any(|&(other, _)| other != thing && name(other) == name(thing));
         let names = rivals
@@ -168,35 +169,38 @@ impl<'a> Scene<'a> {
     }
 }
 
-impl Machine {
-    pub(super) fn parse_command(&self, text: &str) -> Result<Meaning, Refusal> {
-        Scene::new(self, &self.spare_meter()).parse(text)
-    }
+pub(super) fn parse_command(reader: Reader, text: &str) -> Result<Meaning, Refusal> {
+    Scene::new(reader.with_meter(&reader.spare_meter())).parse(text)
+}
 
-    pub(super) fn command(
-        &mut self,
-        text: &str,
-        observer: &mut dyn Observer,
-    ) -> Result<(), Rejection> {
-        if !matches!(self.waiting(), Some(Waiting::Room)) {
-            let message = format!(
-                "{} is a command, and none is taken here. {}",
-                quoted(text),
-                self.what_is_wanted()
-            );
-            return Err(RefusalCode::NotOffered.because(message).into());
-        }
-        let deed = self.parse_command(text)?.deed;
-        let takes_turn = match &deed {
-            Deed::Declared(invocation) => invocation.command(&self.world).takes_turn,
-            Deed::Builtin(builtin) => builtin.takes_turn(),
-        };
-        if takes_turn {
-            self.push(Frame::Task(Task::EndTurn))?;
-        }
-        Ok(match deed {
-            Deed::Declared(invocation) => self.invoke(invocation),
-            Deed::Builtin(builtin) => self.do_builtin(builtin, observer),
-        }?)
+/// The story is in the room loop.
+pub(super) fn command(exec: &mut Executor, text: &str) -> Result<(), Rejection> {
+    let deed = parse_command(exec.reader(), text)?.deed;
+    let takes_turn = match &deed {
+        Deed::Declared(invocation) => invocation.command(exec.world).takes_turn,
+        Deed::Builtin(builtin) => builtin.takes_turn(),
+    };
+    if takes_turn {
+        exec.push(Frame::Task(Task::EndTurn))?;
     }
+    Ok(match deed {
+        Deed::Declared(invocation) => declared::invoke(exec, invocation),
+        Deed::Builtin(builtin) => builtins::run(exec, builtin),
+    }?)
+}
+
+pub(super) fn read_command(
+    reader: Reader,
+    _: &mut Option<Pending>,
+    text: &str,
+) -> Result<super::Change, Refusal> {
+    Ok(super::Change::Command(parse_command(reader, text)?.text.into()))
+}
+
+pub(super) fn command_step(_: &mut Executor, _: Step) -> super::error::RunResult<()> {
+    Ok(())
+}
+
+pub(super) fn continue_line(_: &mut Executor) -> super::error::RunResult<bool> {
+    Ok(false)
 }

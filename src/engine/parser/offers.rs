@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use super::declared::Invocation;
 use super::{Precedence, Scene};
 use crate::engine::error::some_of;
-use crate::engine::meter::Meter;
+use crate::engine::reader::Reader;
 use crate::engine::state::Context;
-use crate::engine::{Candidate, Key, Listing, ListingKind, Machine, Obstacle, text_line};
+use crate::engine::{Candidate, Key, Listing, ListingKind, Obstacle, text_line};
 use crate::source::{Span, fold};
 use crate::world::{ATTR, Command, EntityId, LocalId, PatternPart, Shape, SlotKind};
 
@@ -22,18 +22,15 @@ fn candidate(label: String, span: Span, obstacle: Option<Obstacle>) -> Candidate
     )
 }
 
-impl Machine {
-    pub(in crate::engine) fn command_candidates(&self, meter: &Meter) -> Vec<Candidate> {
-        Scene::new(self, meter).candidates()
-    }
+pub(in crate::engine) fn candidates(reader: Reader) -> Vec<Candidate> {
+    Scene::new(reader).candidates()
 }
 
 impl Scene<'_> {
     pub(super) fn candidates(&self) -> Vec<Candidate> {
-        let machine = self.machine;
+        let reader = self.reader;
         let places = self.room.into_iter().chain([EntityId::PLAYER]);
-        let things: Vec<_> =
-            places.flat_map(|place| machine.store().contents(&machine.world, place)).collect();
+        let things: Vec<_> = places.flat_map(|place| reader.contents(place)).collect();
         let mut declared = Vec::new();
         for (invocation, command) in
             self.declared(&things).filter(|(it, command)| !self.is_needless(it, command))
@@ -65,22 +62,22 @@ impl Scene<'_> {
     }
 
     fn exits(&self) -> Vec<Candidate> {
-        let Some(room) = self.room.map(|room| self.machine.world.entity(room)) else {
+        let Some(room) = self.room.map(|room| self.reader.world.entity(room)) else {
             return Vec::new();
         };
-        let eval = self.machine.eval_for(Context::of(room.this)).with_meter(self.meter);
+        let eval = self.reader.eval_for(Context::of(room.this));
         let exits = room.exits.iter().map(|exit| {
             let closed = || self.blocked_by(Key::Attr(exit.to, ATTR.can_enter));
             let obstacle = eval
                 .obstacle(exit.condition.as_ref())
-                .or_else(|| (!self.machine.can_enter(exit.to)).then(closed));
+                .or_else(|| (!self.reader.can_enter(exit.to)).then(closed));
             candidate(format!("go {}", exit.direction), exit.span, obstacle)
         });
         exits.collect()
     }
 
     fn builtin_candidates(&self, things: &[EntityId]) -> Vec<Candidate> {
-        let world = &self.machine.world;
+        let world = self.reader.world;
         let applying = |verb: &'static str| {
             let applies = move |thing: &&EntityId| {
                 self.applied_to(verb, **thing).is_some_and(|(_, it)| it == Precedence::Builtin)
@@ -100,20 +97,20 @@ impl Scene<'_> {
     }
 
     fn blocked_by(&self, key: Key) -> Obstacle {
-        let mut obstacle = self.machine.obstacle_at("", key);
+        let mut obstacle = self.reader.obstacle_at("", key);
         obstacle.cause = obstacle.readings.iter().map(ToString::to_string).collect();
         obstacle
     }
 
     fn hiding(&self, thing: EntityId) -> Option<Obstacle> {
-        (Some(thing) != self.room && self.machine.is_hidden(thing))
+        (Some(thing) != self.room && self.reader.is_hidden(thing))
             .then(|| self.blocked_by(Key::Attr(thing, ATTR.hidden)))
     }
 
     /// What stands in the way of a command, whatever it is aimed at.
     fn barrier(&self, invocation: &Invocation, command: &Command) -> Option<Obstacle> {
         let elsewhere = || {
-            self.machine.obstacle_at(
+            self.reader.obstacle_at(
                 format!("it works only in {}", some_of(&command.environments)),
                 self.environment(),
             )
@@ -160,7 +157,7 @@ impl Scene<'_> {
             }),
             (&Shape::OwnerWith(target), Some(owner)) => {
                 let away = || {
-                    self.machine.obstacle_at(
+                    self.reader.obstacle_at(
                         format!("{} is out of reach", self.id(target)),
                         Key::Location(target),
                     )
@@ -261,7 +258,7 @@ impl Scene<'_> {
 
     fn part_text(&self, command: &Command, part: &PatternPart) -> String {
         let name =
-            |local: &LocalId| &self.machine.world.routine(command.routine).locals[local.index()];
+            |local: &LocalId| &self.reader.world.routine(command.routine).locals[local.index()];
         match part {
             PatternPart::Word(word) => word.to_string(),
             PatternPart::Slot(local, SlotKind::Int) => format!("<{}:int>", name(local)),

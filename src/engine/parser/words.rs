@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::engine::{Key, Machine};
+use crate::engine::Key;
+use crate::engine::reader::Reader;
 use crate::source::fold;
 use crate::world::{ATTR, EntityId, Value};
 
@@ -69,7 +70,7 @@ pub(super) fn likeness(words: &[Word], name: &str) -> Option<Looseness> {
     bare().eq(spaced.filter(|part| !is_article(part))).then_some(2)
 }
 
-impl Machine {
+impl Reader<'_> {
     /// An id beats a name or an alias that is as close, so an id always picks its own thing.
     pub(super) fn naming(&self, words: &[Word], thing: EntityId) -> Option<Looseness> {
         let by_id = likeness(words, &self.entity_ref(thing).id).map(|loose| 2 * loose);

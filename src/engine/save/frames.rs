@@ -34,6 +34,7 @@ pub(super) enum SavedFrame {
         position: usize,
         args: Vec<Value>,
     },
+    Command(crate::engine::parser::Step),
     EndTurn,
 }
 
@@ -86,6 +87,7 @@ fn save_block(frame: &BlockFrame, world: &World) -> SavedFrame {
 fn save_task(task: &Task, below: &[Frame], world: &World) -> Option<SavedFrame> {
     Some(match task {
         Task::Intro => SavedFrame::Intro,
+        Task::Command(step) => SavedFrame::Command(step.clone()),
         Task::EndTurn => SavedFrame::EndTurn,
         Task::Enter(room, _) => SavedFrame::Enter { room: world.entity(*room).this.id.to_string() },
         Task::Run(id, args, context) => SavedFrame::Run {
@@ -149,6 +151,7 @@ fn restore_task(saved: &SavedFrame, below: &[Frame], world: &World) -> Option<Ta
     Some(match saved {
         SavedFrame::Block { .. } => return None,
         SavedFrame::Intro => Task::Intro,
+        SavedFrame::Command(step) => Task::Command(step.clone()),
         SavedFrame::EndTurn => Task::EndTurn,
         SavedFrame::Enter { room } => {
             Task::Enter(world.find_entity(EntityKind::Room, room)?.index, None)

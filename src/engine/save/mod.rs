@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use self::frames::SavedFrame;
 use self::values::SavedValues;
 use super::error::quoted;
-use super::state::{Frame, State, Task};
+use super::state::{Frame, StoryState, Task};
 use super::{Key, Machine, Output, Recorded, Refusal, RefusalCode, Status, Unobserved};
 use crate::world::{Ending, EntityId, Value, World};
 
@@ -72,7 +72,7 @@ impl Save {
     }
 
     /// The state in this world, and what the author should know of how it was fitted.
-    fn state(&self, world: &World) -> (State, Vec<String>) {
+    fn state(&self, world: &World) -> (StoryState, Vec<String>) {
         let mut notes = Vec::new();
         let mut store = self.values.restore(world, &mut notes);
         let frames = frames::restore(&self.calls, world).unwrap_or_else(|action| {
@@ -104,14 +104,20 @@ impl Save {
         let position = |key: &Arc<str>| {
             world.global_conditions.iter().position(|it| world.routine(it.routine).key == *key)
         };
-        let state = State {
+        let state = StoryState {
             store,
             frames,
             ending: self.ending,
             forced_rolls: self.forced_rolls.iter().cloned().collect(),
-            fired: self.fired.as_ref().map(|keys| keys.iter().filter_map(position).collect()),
+            fired: self.fired.as_ref().map(|keys| {
+                keys.iter()
+                    .filter_map(position)
+                    .collect::<std::collections::BTreeSet<_>>()
+                    .into_iter()
+                    .collect()
+            }),
             has_progressed: self.has_progressed,
-            ..State::default()
+            ..StoryState::default()
         };
         (state, notes)
     }
@@ -120,22 +126,22 @@ impl Save {
 impl Machine {
     pub fn save(&self) -> Save {
         let world = &*self.world;
-        let state = self.anchor.as_ref().map_or(&self.state, |anchor| &anchor.state);
+        let state = self.lua.log.as_ref().map_or(&self.state, |log| &log.state);
         let key =
             |&index: &usize| world.routine(world.global_conditions[index].routine).key.clone();
         Save {
             clew_save: VERSION,
-            seed: self.settings.seed,
+            seed: self.env.settings.seed,
             values: SavedValues::of(&state.store, world),
             calls: frames::save(&state.frames, world),
             ending: state.ending,
             forced_rolls: state.forced_rolls.iter().cloned().collect(),
             fired: state.fired.as_ref().map(|fired| fired.iter().map(key).collect()),
             has_progressed: state.has_progressed,
-            lua: self.anchor.as_ref().map(|anchor| InsideLua {
-                step: anchor.state.step.saturating_sub(1),
-                since: anchor.changes.iter().cloned().collect(),
-                heard: (self.status() != Status::Waiting).then(|| anchor.heard.clone()),
+            lua: self.lua.log.as_ref().map(|log| InsideLua {
+                step: log.state.step.saturating_sub(1),
+                since: log.changes.iter().cloned().collect(),
+                heard: (self.status() != Status::Waiting).then(|| log.heard.0.clone()),
             }),
         }
     }
@@ -143,7 +149,7 @@ impl Machine {
     /// Takes up a save, with its seed, ready for [`Self::run`].
     pub fn resume(&mut self, save: &Save) {
         let (state, mut notes) = save.state(&self.world);
-        self.settings.seed = save.seed;
+        self.env.settings.seed = save.seed;
         let inside = save.lua.as_ref().filter(|_| state.top_block().is_some());
         if !inside.is_some_and(|inside| self.catch_up(state.clone(), inside)) {
             self.reset_to(state);
@@ -154,29 +160,32 @@ impl Machine {
                 ));
             }
         }
-        self.output.extend(notes.into_iter().map(|note| Output::Note(note.into())));
+        self.outbox.pending.extend(notes.into_iter().map(|note| Output::Note(note.into())));
     }
 
-    fn catch_up(&mut self, state: State, inside: &InsideLua) -> bool {
-        let step =
-            if inside.since.is_empty() { 0 } else { inside.step.min(self.settings.limits.steps) };
-        self.reset_to(State { step, ..state });
+    fn catch_up(&mut self, state: StoryState, inside: &InsideLua) -> bool {
+        let step = if inside.since.is_empty() {
+            0
+        } else {
+            inside.step.min(self.env.settings.limits.steps)
+        };
+        self.reset_to(StoryState { step, ..state });
         let mut has_caught_up = self.replay(inside.since.iter()).is_ok();
         match &inside.heard {
-            Some(heard) => self.muted.clone_from(heard),
+            Some(heard) => self.outbox.muted.0.clone_from(heard),
             None => {
                 self.run(&mut Unobserved);
                 has_caught_up &= self.is_inside_lua() && self.status() == Status::Waiting;
             }
         }
-        self.output.clear();
+        self.outbox.pending.clear();
         has_caught_up
     }
 
     /// The step of the latest change from which a save made now would run again.
     pub fn step_saved_from(&self) -> u64 {
-        match &self.anchor {
-            Some(anchor) if anchor.changes.is_empty() => anchor.state.step,
+        match &self.lua.log {
+            Some(log) if log.changes.is_empty() => log.state.step,
             Some(_) => 0,
             None => self.state.step,
         }

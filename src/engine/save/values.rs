@@ -20,6 +20,8 @@ pub(super) struct SavedValues {
     once: Vec<String>,
     said: Named<i64>,
     rolls: Named<i64>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    counts: Named<i64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,6 +53,7 @@ impl SavedValues {
                 Key::LastChoiceIndex => saved.last_choice_index = value,
                 Key::Once(mark) => saved.once.push(mark.to_string()),
                 Key::Said(name) => saved.said.extend([(name.to_string(), count)]),
+                Key::Count(name) => saved.counts.extend([(name.to_string(), count)]),
                 Key::Rolls(name) => saved.rolls.extend([(name.to_string(), count)]),
             }
         }
@@ -75,6 +78,11 @@ impl SavedValues {
             self.rolls
                 .iter()
                 .map(|(name, &count)| (Key::Rolls(name.as_str().into()), count.into())),
+        );
+        entries.extend(
+            self.counts
+                .iter()
+                .map(|(name, &count)| (Key::Count(name.as_str().into()), count.into())),
         );
         let mut gone = Vec::new();
         for (name, value) in &self.variables {

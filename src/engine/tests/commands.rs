@@ -87,6 +87,9 @@ fn every_command_on_offer_is_understood_as_itself() {
     let mut game = shop();
     game.play("take brass key");
     for option in game.machine.options().iter().filter(|option| !option.needs_more) {
-        assert_eq!(game.machine.parse_command(&option.line).unwrap().text, option.label);
+        assert_eq!(
+            crate::engine::parser::parse_command(game.machine.reader(), &option.line).unwrap().text,
+            option.label
+        );
     }
 }

@@ -53,3 +53,24 @@ fn lists_and_maps_are_copied() {
     let mut game = Game::of_blocks(r#""set n bag", "set n[0] 9", "let s sheet", "set s.hp 0""#);
     assert_eq!(game.get("[n, bag, sheet]"), "[[9, 2], [1, 2], {hp: 3}]");
 }
+
+#[test]
+fn numbers_are_rounded() {
+    let mut game = Game::of_blocks("");
+    for (expression, expected) in [
+        ("round(1.1 * 100)", "110"),
+        ("round(-2.5)", "-3"),
+        ("round(0.1 + 0.2, 2)", "0.3"),
+        ("round(-0.001, 1)", "0.0"),
+        ("round(1250, -2)", "1300"),
+        ("round(1.5, 400)", "1.5"),
+        ("[floor(-2.1), ceil(2.1), int(-2.9), int(' 12'), floor(7)]", "[-3, 3, -2, 12, 7]"),
+    ] {
+        assert_eq!(game.get(expression), expected, "{expression}");
+    }
+    assert_holds(
+        Game::of_blocks(r#""say floor(10000000000.0 * 10000000000.0)""#).fault(),
+        "overflow",
+    );
+    assert_holds(Game::of_blocks(r#""say int('many')""#).fault(), "`int` cannot be used");
+}

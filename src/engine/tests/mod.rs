@@ -3,6 +3,7 @@
 mod blocks;
 mod commands;
 mod expressions;
+mod growth;
 mod saves;
 mod waits;
 

@@ -74,7 +74,7 @@ impl Lexer {
         match kind {
             Some(FileKind::Json) => Self::Json(json::State::default()),
             Some(FileKind::Lua) => Self::Lua(lua::State::default()),
-            Some(FileKind::Ink) | None => Self::Plain,
+            Some(FileKind::Ink | FileKind::Po) | None => Self::Plain,
         }
     }
 
@@ -114,7 +114,7 @@ pub fn opens_block(kind: FileKind, line: &str) -> bool {
             let openers = ["\"if ", "\"elseif ", "\"else\"", "\"while ", "\"for "];
             openers.iter().any(|opener| line.starts_with(opener)) && !line.contains("\"end")
         }
-        FileKind::Ink => false,
+        FileKind::Ink | FileKind::Po => false,
         FileKind::Lua => {
             let words = || line.split(|c| !is_name_char(c));
             let starts_function = line.ends_with(')') && words().any(|word| word == "function");

@@ -255,9 +255,12 @@ impl Coder<'_> {
             self.report.error("unknown-name", name.span(), message);
             return Ok(Expr::NIL);
         };
-        let takes_many = matches!(function, Function::Min | Function::Max);
-        if args.is_empty() || args.len() > 1 && !takes_many {
-            let wanted = if takes_many { "at least one argument" } else { "one argument" };
+        if !function.arity().contains(&args.len()) {
+            let wanted = match function.arity().end() {
+                1 => "one argument",
+                2 => "one or two arguments",
+                _ => "at least one argument",
+            };
             self.report.error("argument-count", name.span(), format!("{name} takes {wanted}"));
         }
         Ok(Expr::Function(function, args.into()))

@@ -185,5 +185,15 @@ impl<'w> Coder<'w> {
 
 /// A routine with no code yet.
 pub fn blank_routine(id: RoutineId, name: Arc<str>, key: Arc<str>, span: Span) -> Routine {
-    Routine { id, name, key, span, params: 0, required: 0, locals: Vec::new(), code: Vec::new() }
+    Routine {
+        id,
+        name,
+        key,
+        span,
+        params: 0,
+        required: 0,
+        stamp: 0,
+        locals: Vec::new(),
+        code: Vec::new(),
+    }
 }

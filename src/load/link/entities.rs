@@ -197,6 +197,7 @@ impl Linker<'_> {
             )
         });
         Some(Exit {
+            door: None,
             direction: phrase(&direction),
             to: to?.index,
             condition,

@@ -40,7 +40,7 @@ impl Document {
         let opener = match self.kind() {
             Some(FileKind::Json | FileKind::Ink) => "// ",
             Some(FileKind::Lua) => "-- ",
-            None => "# ",
+            Some(FileKind::Po) | None => "# ",
         };
         let written = || self.text.lines()[self.rows()].iter().filter(|it| !it.trim().is_empty());
         let are_comments = written().all(|line| line.trim_start().starts_with(opener.trim_end()));

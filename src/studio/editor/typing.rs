@@ -125,7 +125,7 @@ impl Document {
             Some(FileKind::Json) => &["}", "]", "\"else", "\"endif", "\"endfor", "\"endwhile"],
             Some(FileKind::Lua) => &["}", "end", "else", "until"],
             Some(FileKind::Ink) => &["}"],
-            None => &[],
+            Some(FileKind::Po) | None => &[],
         };
         if row == 0 || !closers.contains(&typed) {
             return;

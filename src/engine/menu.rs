@@ -2,10 +2,14 @@
 
 use super::error::RunResult;
 use super::eval::Eval;
+use super::events::is_listening;
+use super::executor::Executor;
+use super::lua::LuaCalls;
 use super::meter::Meter;
+use super::options::is_listed;
+use super::reader::Reader;
 use super::state::{OfferKind, Waiting};
-use super::waits::is_listed;
-use super::{Change, Listing, ListingKind, Machine, Obstacle, event_line};
+use super::{Change, Listing, ListingKind, Obstacle, event_line, parser};
 use crate::world::{Event, OptionKind, Param, Value, Wait, WaitOption};
 
 /// An option, and what keeps it from being offered if anything does.
@@ -32,6 +36,7 @@ impl Listing {
             number: None,
             params,
             args,
+            id: None,
             tags: None,
             line,
             needs_more: false,
@@ -84,14 +89,25 @@ impl Event {
     }
 }
 
-impl Machine {
+/// The wait that a story is at, as a list of options. Working it out is not counted against the story.
+#[derive(Clone, Copy)]
+pub(super) struct Menu<'a> {
+    pub reader: Reader<'a>,
+    pub lua: &'a LuaCalls,
+}
+
+impl<'a> Menu<'a> {
+    pub fn of(exec: &'a Executor) -> Self {
+        Self { reader: exec.reader(), lua: exec.lua }
+    }
+
     /// What is on offer. [`super::Input::Choose`] takes a position in this list.
     pub fn options(&self) -> Vec<Listing> {
-        let meter = self.spare_meter();
+        let meter = self.reader.spare_meter();
         let mut options = self.listed_options();
-        if matches!(self.waiting(), Some(Waiting::Room)) {
+        if matches!(self.reader.waiting(), Some(Waiting::Room)) {
             options.extend(
-                self.command_candidates(&meter)
+                parser::candidates(self.reader.with_meter(&meter))
                     .into_iter()
                     .filter(|it| it.obstacle.is_none())
                     .map(|it| it.listing),
@@ -103,8 +119,13 @@ impl Machine {
             };
             self.is_awaited_anywhere(event, &meter) && !options.iter().any(takes_all)
         };
-        let events =
-            self.world.events.iter().filter(is_awaited).filter(|_| self.waiting().is_some());
+        let events = self
+            .reader
+            .world
+            .events
+            .iter()
+            .filter(is_awaited)
+            .filter(|_| self.reader.waiting().is_some());
         let events: Vec<_> = events.map(global_listing).collect();
         options.extend(events);
         options
@@ -112,42 +133,55 @@ impl Machine {
 
     /// What is on offer, then what is hidden.
     pub fn candidates(&self) -> Vec<Candidate> {
-        let meter = self.spare_meter();
+        let meter = self.reader.spare_meter();
         let mut candidates: Vec<_> =
             self.options().into_iter().map(|listing| Candidate::new(listing, None)).collect();
-        match (self.waiting(), self.listed()) {
+        match (self.reader.waiting(), self.reader.listed()) {
             (None, _) => return candidates,
             (Some(Waiting::Room), _) => {
                 candidates.extend(
-                    self.command_candidates(&meter).into_iter().filter(|it| it.obstacle.is_some()),
+                    parser::candidates(self.reader.with_meter(&meter))
+                        .into_iter()
+                        .filter(|it| it.obstacle.is_some()),
                 );
             }
             (_, Some((wait, _))) => candidates.extend(self.hidden_options(wait, &meter)),
             _ => {}
         }
-        let silent =
-            self.world.events.iter().filter(|event| !self.is_awaited_anywhere(event, &meter));
+        let silent = self
+            .reader
+            .world
+            .events
+            .iter()
+            .filter(|event| !self.is_awaited_anywhere(event, &meter));
         candidates.extend(silent.filter_map(|event| {
             let handler =
-                event.handlers.iter().min_by_key(|handler| self.is_spent(handler.once))?;
+                event.handlers.iter().min_by_key(|handler| self.reader.is_spent(handler.once))?;
             let failing = || {
-                self.eval_for(self.player_context())
+                self.reader
+                    .eval_for(self.reader.player_context())
                     .with_meter(&meter)
                     .obstacle(handler.condition.as_ref())
             };
-            let obstacle =
-                if self.is_spent(handler.once) { Some(Obstacle::new(SPENT)) } else { failing() };
+            let obstacle = if self.reader.is_spent(handler.once) {
+                Some(Obstacle::new(SPENT))
+            } else {
+                failing()
+            };
             Some(Candidate::new(global_listing(event), obstacle))
         }));
         candidates
     }
 
     fn is_awaited_anywhere(&self, event: &Event, meter: &Meter) -> bool {
-        event.handlers.iter().any(|handler| self.is_listening(handler, meter).unwrap_or(true))
+        event
+            .handlers
+            .iter()
+            .any(|handler| is_listening(self.reader.with_meter(meter), handler).unwrap_or(true))
     }
 
     fn listed_options(&self) -> Vec<Listing> {
-        let mut options: Vec<Listing> = match (self.waiting(), self.listed()) {
+        let mut options: Vec<Listing> = match (self.reader.waiting(), self.reader.listed()) {
             (_, Some((wait, offers))) => offers
                 .iter()
                 .map(|offer| self.listing_of(&wait.options[offer.option], offer.kind.clone()))
@@ -173,13 +207,14 @@ impl Machine {
             listing.line =
                 choice.map_or(number.to_string(), |choice| Change::Choice(choice).to_string());
         }
-        let at = self.at();
+        let at =
+            self.lua.place(self.reader.state).map(|place| place.span(&self.reader.world.sources));
         options.iter_mut().for_each(|listing| listing.span = listing.span.or(at));
         options
     }
 
     fn scripted_event(&self, name: &str) -> Listing {
-        match self.world.find_event(name).map(|id| self.world.event(id)) {
+        match self.reader.world.find_event(name).map(|id| self.reader.world.event(id)) {
             Some(event) => Listing::event(
                 ListingKind::DeclaredEvent,
                 &event.name,
@@ -193,7 +228,7 @@ impl Machine {
     fn listing_of(&self, option: &WaitOption, offered: OfferKind) -> Listing {
         let listing = match (&option.kind, offered) {
             (OptionKind::Event { event, .. }, OfferKind::Event(args)) => {
-                let event = self.world.event(*event);
+                let event = self.reader.world.event(*event);
                 Listing::event(ListingKind::DeclaredEvent, &event.name, event.known_params(), args)
             }
             (OptionKind::Wild { name, .. }, _) => {
@@ -209,12 +244,12 @@ impl Machine {
                 super::text_line(&option.key.label),
             ),
         };
-        Listing { span: Some(option.span), ..listing }
+        Listing { id: option.key.id.clone(), span: Some(option.span), ..listing }
     }
 
     fn hidden_options(&self, wait: &Wait, meter: &Meter) -> Vec<Candidate> {
         let mut hidden = Vec::new();
-        let eval = self.eval().with_meter(meter);
+        let eval = self.reader.eval().with_meter(meter);
         for option in wait.options.iter().filter(|option| is_listed(option)) {
             let mut cases = 0;
             // RunError here would have been a fault when the wait was offered.
@@ -241,7 +276,7 @@ impl Machine {
         option: &WaitOption,
         item: Option<&Value>,
     ) -> Option<Candidate> {
-        let obstacle = match self.is_spent(option.mark(item)) {
+        let obstacle = match self.reader.is_spent(option.mark(item)) {
             true => Obstacle::new(SPENT),
             false => {
                 eval.obstacle(option.condition.as_ref().filter(|condition| !condition.on_arrival))?

@@ -1,0 +1,116 @@
+//! Changes a story: its values, its output and, in `stack`, its calls.
+
+use std::sync::Arc;
+
+use super::error::{RunError, RunResult};
+use super::lua::LuaCalls;
+use super::meter::Meter;
+use super::outbox::Outbox;
+use super::reader::{Env, Reader};
+use super::state::{Phase, StoryState};
+use super::{Fault, Key, Observer, Output, Place};
+use crate::script::Flow;
+use crate::world::{EventId, Value, Voice, World};
+
+/// A story that is being run, with whoever follows the run.
+///
+/// It has only the primitive changes. Blocks, waits, events, rooms and Lua are functions over it.
+/// Every write to the store passes [`Self::write`] or [`Self::update`], so the observer sees them all.
+pub(super) struct Executor<'a> {
+    pub world: &'a World,
+    pub env: &'a Env,
+    pub meter: &'a Meter,
+    pub state: &'a mut StoryState,
+    pub lua: &'a mut LuaCalls,
+    pub outbox: &'a mut Outbox,
+    pub observer: &'a mut dyn Observer,
+}
+
+impl Executor<'_> {
+    pub fn reader(&self) -> Reader<'_> {
+        Reader { world: self.world, state: self.state, env: self.env, meter: self.meter }
+    }
+
+    pub fn reborrow(&mut self) -> Executor<'_> {
+        let Self { world, env, meter, state, lua, outbox, observer } = self;
+        Executor { world, env, meter, state, lua, outbox, observer: &mut **observer }
+    }
+
+    pub fn write(&mut self, key: Key, value: Value) -> RunResult<()> {
+        let old = self.state.store.set(self.world, key, value.clone());
+        self.observer.wrote(self.state.here, key, &old, &value);
+        self.meter.hold(self.state.store.weight())
+    }
+
+    /// Changes a value in place, unless the observer wants to see what it was.
+    pub fn update<T>(&mut self, key: Key, change: impl FnOnce(&mut Value) -> T) -> RunResult<T> {
+        let mut value = self.reader().get(key);
+        let old = if self.observer.needs_old_values() { value.clone() } else { Value::Nil };
+        self.state.store.set(self.world, key, Value::Nil);
+        let result = change(&mut value);
+        self.state.store.set(self.world, key, value.clone());
+        self.observer.wrote(self.state.here, key, &old, &value);
+        self.meter.hold(self.state.store.weight()).map(|()| result)
+    }
+
+    /// Adds one to a counter, and returns what it was.
+    pub fn count(&mut self, key: Key) -> RunResult<u64> {
+        let count = self.reader().get(key).as_int().unwrap_or(0);
+        self.write(key, count.saturating_add(1).into()).map(|()| count.unsigned_abs())
+    }
+
+    pub fn say(
+        &mut self,
+        text: Arc<str>,
+        voice: Option<Arc<Voice>>,
+        event: Option<EventId>,
+    ) -> RunResult<()> {
+        self.meter.write(text.len())?;
+        let event = event.map(|id| self.world.event(id).name.clone());
+        self.put_out(Output::Say { text, voice, event });
+        Ok(())
+    }
+
+    /// Says something on the engine's own behalf.
+    pub fn reply(&mut self, text: impl Into<Arc<str>>) -> RunResult<()> {
+        self.say(text.into(), None, None)
+    }
+
+    pub fn emit(&mut self, name: Arc<str>, args: Vec<Value>) -> RunResult<()> {
+        self.meter.write(args.iter().map(Value::weight).fold(name.len(), usize::saturating_add))?;
+        self.put_out(Output::Emit { name, args });
+        Ok(())
+    }
+
+    pub fn announce(&mut self, place: Place) -> Flow {
+        self.state.step += 1;
+        self.observer.stop(place, self.state.step)
+    }
+
+    pub fn fail(&mut self, error: RunError) {
+        let span = error.span.unwrap_or_else(|| self.state.here.span(&self.world.sources));
+        let note = format!("Fault at {}: {}", self.world.sources.locate(span), error.message);
+        self.outbox.muted.0.clear();
+        self.flush_printed();
+        self.outbox.pending.push(Output::Note(note.into()));
+        self.state.phase = Phase::Fault(Fault { message: error.message, span });
+    }
+
+    pub fn put_out(&mut self, output: Output) {
+        self.flush_printed();
+        self.deliver(output);
+    }
+
+    pub fn flush_printed(&mut self) {
+        for text in self.meter.printed.take() {
+            self.deliver(Output::Note(text));
+        }
+    }
+
+    fn deliver(&mut self, output: Output) {
+        if let Some(log) = &mut self.lua.log {
+            log.heard.add(&output);
+        }
+        self.outbox.push(output);
+    }
+}

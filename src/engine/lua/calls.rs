@@ -1,0 +1,110 @@
+//! The Lua calls that are live, which no copy of the state can hold.
+
+use std::sync::Arc;
+
+use crate::engine::outbox::Heard;
+use crate::engine::state::{Context, Frame, Phase, StoryState, Waiting};
+use crate::engine::{Place, Recorded};
+use crate::script::{self, Call};
+use crate::source::Span;
+use crate::world::{Callee, Value};
+
+/// There is one live call for each [`Frame::Lua`], in the same order, and a log while there is any.
+#[derive(Default)]
+pub(in crate::engine) struct LuaCalls {
+    pub live: Vec<LiveCall>,
+    pub log: Option<CallLog>,
+    pub last: Option<FinishedCall>,
+}
+
+/// How to make the live calls again: the state before the outermost, and all that happened since.
+#[derive(Clone, Debug)]
+pub(in crate::engine) struct CallLog {
+    pub state: StoryState,
+    pub changes: imbl::Vector<Recorded>,
+    /// The outputs since the last change.
+    pub heard: Heard,
+}
+
+impl LuaCalls {
+    /// The innermost frame of this state is about to start Lua.
+    pub fn start_log(&mut self, state: &StoryState) {
+        self.log.get_or_insert_with(|| CallLog {
+            state: StoryState { phase: Phase::Running, ..state.clone() },
+            changes: imbl::Vector::new(),
+            heard: Heard::default(),
+        });
+    }
+
+    /// Abandons all but the outermost `live` calls.
+    pub fn truncate(&mut self, live: usize) {
+        self.live.truncate(live);
+        if live == 0 {
+            self.log = None;
+        }
+    }
+
+    /// Gives the innermost call the results of its wait.
+    pub fn answer(&mut self, reply: Vec<Value>) {
+        if let Some(live) = self.live.last_mut() {
+            live.next = Next::Resume(reply);
+        }
+    }
+
+    /// Where the innermost call is, of blocks or of Lua.
+    pub fn place(&self, state: &StoryState) -> Option<Place> {
+        match state.frames.last()? {
+            Frame::Block(frame) => frame.instr().map(|instr| Place::Block(instr.span)),
+            Frame::Lua => self.live.last()?.line.map(Place::Line),
+            Frame::Task(_) => None,
+        }
+    }
+}
+
+pub(in crate::engine) struct LiveCall {
+    pub call: Call,
+    pub context: Context,
+    /// The line that it is stopped at.
+    pub line: Option<script::Line>,
+    pub(super) next: Next,
+    /// All but the result.
+    pub(super) report: FinishedCall,
+}
+
+pub(super) enum Next {
+    Resume(Vec<Value>),
+    /// Tell the observer of the line, then resume.
+    Announce,
+    /// Paused before a line that the observer knows of.
+    Announced,
+    /// Resume with the result of the action that it called.
+    Collect,
+    /// Resume once the frames above have returned.
+    Continue,
+    Wait(Waiting),
+}
+
+/// A Lua call that ran to its end.
+#[derive(Clone, Debug)]
+pub struct FinishedCall {
+    pub callee: Arc<Callee>,
+    /// The block that made the call.
+    pub span: Span,
+    pub args: Vec<Value>,
+    pub result: Value,
+}
+
+/// A Lua frame: which live call it is in, and how far from that call's innermost frame.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::engine) struct LuaFrame {
+    pub call: usize,
+    pub level: usize,
+}
+
+impl LiveCall {
+    pub fn unannounce(&mut self) {
+        if matches!(self.next, Next::Announced) {
+            self.next = Next::Announce;
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Says the built-in messages.

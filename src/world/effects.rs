@@ -1,0 +1,201 @@
+//! What each operation reads, writes, starts and leads to.
+//!
+//! The explorer, the map, the lints and `why` all ask here. No match has a `_` arm, so a new
+//! operation does not compile until it has given its whole account.
+
+use ustr::Ustr;
+
+use super::{
+    ArgPattern, Ending, Expr, LocalId, LuaCall, Op, OptionKind, Pc, RoutineId, Speech, WaitOption,
+};
+
+/// Something that an operation can change.
+#[derive(Clone, Copy, Debug)]
+pub enum Write<'a> {
+    /// A local, a variable, an attribute or an element of one, as the code names it.
+    Target(&'a Expr),
+    /// A local that the operation fills by itself.
+    Local(LocalId),
+    /// Where a thing is. A nil place is out of play.
+    Location {
+        thing: &'a Expr,
+        place: &'a Expr,
+    },
+    /// The player's room, and the visits to it.
+    Room(&'a Expr),
+    /// The counter of a `cycle` or `shuffle`, which it also reads.
+    Said(Ustr),
+    /// The counter of a stream of rolls, which it also reads.
+    Rolls(Ustr),
+    /// The mark of a `once` option, which it also reads. Under a `for`, each item has its own.
+    Once(Ustr),
+    LastChoiceIndex,
+}
+
+/// Other code that an operation hands control to.
+#[derive(Clone, Copy, Debug)]
+pub enum Transfer<'a> {
+    /// Runs a routine with these arguments, and comes back.
+    Call(RoutineId, &'a [Expr]),
+    /// Runs a routine in place of this one.
+    Goto(RoutineId, &'a [Expr]),
+    /// Drops every call, then runs the routine if there is one.
+    Interrupt(Option<RoutineId>, &'a [Expr]),
+    /// Runs a room's entry, and comes back.
+    Enter(&'a Expr),
+    /// Runs Lua, and comes back.
+    Lua(&'a LuaCall),
+    /// Waits for an input, during which global handlers and conditions may run.
+    Wait,
+    Return(&'a Expr),
+    End(Ending),
+}
+
+impl<'a> Transfer<'a> {
+    /// The routine that it names, with the arguments for it.
+    pub fn routine(self) -> Option<(RoutineId, &'a [Expr])> {
+        match self {
+            Self::Call(id, args) | Self::Goto(id, args) => Some((id, args)),
+            Self::Interrupt(id, args) => id.map(|id| (id, args)),
+            Self::Enter(_) | Self::Lua(_) | Self::Wait | Self::Return(_) | Self::End(_) => None,
+        }
+    }
+}
+
+impl Op {
+    /// Where its own routine can go on after the operation at `pc`. Past the end, it returns.
+    pub fn successors(&self, pc: Pc) -> Vec<Pc> {
+        match self {
+            Self::Say(..)
+            | Self::Set { .. }
+            | Self::Roll(_)
+            | Self::Call { .. }
+            | Self::Move { .. }
+            | Self::Teleport(_)
+            | Self::Lua { .. }
+            | Self::Emit { .. }
+            | Self::Prompt(_) => vec![pc + 1],
+            Self::Jump(to) => vec![*to],
+            Self::JumpUnless(_, to) => vec![pc + 1, *to],
+            Self::For(head) => vec![pc + 1, head.exit],
+            Self::Wait(wait) => wait.options.iter().map(|option| option.body).collect(),
+            Self::Goto { .. } | Self::Return(_) | Self::Interrupt { .. } | Self::End(_) => vec![],
+        }
+    }
+
+    pub fn transfers(&self) -> Vec<Transfer<'_>> {
+        match self {
+            Self::Call { routine, args, .. } => vec![Transfer::Call(*routine, args)],
+            Self::Goto { routine, args } => vec![Transfer::Goto(*routine, args)],
+            Self::Interrupt { then, args } => vec![Transfer::Interrupt(*then, args)],
+            Self::Teleport(room) => vec![Transfer::Enter(room)],
+            Self::Lua { call, .. } => vec![Transfer::Lua(call)],
+            Self::Prompt(_) | Self::Wait(_) => vec![Transfer::Wait],
+            Self::Return(result) => vec![Transfer::Return(result)],
+            Self::End(ending) => vec![Transfer::End(*ending)],
+            Self::Say(..)
+            | Self::Set { .. }
+            | Self::Roll(_)
+            | Self::Jump(_)
+            | Self::JumpUnless(..)
+            | Self::For(_)
+            | Self::Move { .. }
+            | Self::Emit { .. } => vec![],
+        }
+    }
+
+    /// The expressions that it works out, apart from its target.
+    pub fn inputs(&self) -> Vec<&Expr> {
+        match self {
+            Self::Say(Speech::One(expr), _)
+            | Self::Set { value: expr, .. }
+            | Self::JumpUnless(expr, _)
+            | Self::Return(expr)
+            | Self::Teleport(expr) => vec![expr],
+            Self::Say(Speech::Cycle(_, args) | Speech::Shuffle(_, args), _)
+            | Self::Call { args, .. }
+            | Self::Goto { args, .. }
+            | Self::Interrupt { args, .. }
+            | Self::Emit { args, .. } => args.iter().collect(),
+            Self::Roll(roll) => vec![&roll.low, &roll.high],
+            Self::For(head) => vec![&head.list],
+            Self::Move { thing, place } => vec![thing, place],
+            Self::Lua { call, .. } => call.args.iter().collect(),
+            Self::Prompt(prompt) => vec![&prompt.min, &prompt.max, &prompt.text],
+            Self::Wait(wait) => wait.options.iter().flat_map(WaitOption::inputs).collect(),
+            Self::Jump(_) | Self::End(_) => vec![],
+        }
+    }
+
+    /// What it can change itself. The code that it hands control to has its own account.
+    pub fn writes(&self) -> Vec<Write<'_>> {
+        match self {
+            Self::Set { target, .. } => vec![Write::Target(target)],
+            Self::Roll(roll) => vec![Write::Target(&roll.into), Write::Rolls(roll.stream)],
+            Self::Prompt(prompt) => vec![Write::Target(&prompt.into)],
+            Self::Call { into, .. } | Self::Lua { into, .. } => {
+                into.iter().map(Write::Target).collect()
+            }
+            Self::Say(Speech::Cycle(counter, _) | Speech::Shuffle(counter, _), _) => {
+                vec![Write::Said(*counter)]
+            }
+            Self::For(head) => [head.item, head.held, head.position].map(Write::Local).into(),
+            Self::Move { thing, place } => vec![Write::Location { thing, place }],
+            Self::Teleport(room) => vec![Write::Room(room)],
+            Self::Wait(wait) => {
+                let own = wait.options.iter().flat_map(WaitOption::writes);
+                own.chain([Write::LastChoiceIndex]).collect()
+            }
+            Self::Say(Speech::One(_), _)
+            | Self::Jump(_)
+            | Self::JumpUnless(..)
+            | Self::Goto { .. }
+            | Self::Return(_)
+            | Self::Interrupt { .. }
+            | Self::Emit { .. }
+            | Self::End(_) => vec![],
+        }
+    }
+
+    /// What it assigns to.
+    pub fn target(&self) -> Option<&Expr> {
+        let target = |write| if let Write::Target(target) = write { Some(target) } else { None };
+        self.writes().into_iter().find_map(target)
+    }
+}
+
+impl WaitOption {
+    pub fn inputs(&self) -> Vec<&Expr> {
+        let clauses = self.condition.iter().flat_map(|condition| &condition.clauses);
+        let mut inputs: Vec<&Expr> = clauses.map(|clause| &clause.expr).collect();
+        inputs.extend(self.each.as_ref().map(|(_, list)| list));
+        match &self.kind {
+            OptionKind::Text { label, .. } => inputs.push(label),
+            OptionKind::Event { pattern, .. } => {
+                inputs.extend(pattern.iter().filter_map(|part| match part {
+                    ArgPattern::Equal(value) => Some(value),
+                    ArgPattern::Bind(_) | ArgPattern::Any => None,
+                }));
+            }
+            OptionKind::Wild { .. } | OptionKind::Fallback => {}
+        }
+        inputs
+    }
+
+    /// What taking it changes, before its sequence runs.
+    pub fn writes(&self) -> Vec<Write<'_>> {
+        let mut locals: Vec<LocalId> = self.each.iter().map(|(item, _)| *item).collect();
+        match &self.kind {
+            OptionKind::Event { pattern, params, .. } => {
+                locals.extend(params);
+                locals.extend(pattern.iter().filter_map(|part| match part {
+                    ArgPattern::Bind(local) => Some(local),
+                    ArgPattern::Equal(_) | ArgPattern::Any => None,
+                }));
+            }
+            OptionKind::Wild { args, .. } => locals.push(*args),
+            OptionKind::Text { .. } | OptionKind::Fallback => {}
+        }
+        locals.into_iter().map(Write::Local).chain(self.once.map(Write::Once)).collect()
+    }
+}
