@@ -1,4 +1,4 @@
-//! A map as plain text, DOT and Mermaid. In each, a name is only ever text.
+//! A map as plain text and as DOT. In each, a name is only ever text.
 
 use std::io::{self, Write};
 
@@ -28,7 +28,7 @@ impl Map {
         let legend: Vec<_> =
             self.legend().iter().map(|(sign, meaning)| format!("{sign} {meaning}")).collect();
         writeln!(out, "\n{}", legend.join("   "))?;
-        for (count, &(node, index)) in picture.untold.iter().enumerate() {
+        for (count, &(node, index)) in picture.listed_exits.iter().enumerate() {
             let (node, gap) = (&self.nodes[node], if count == 0 { "\n" } else { "" });
             let edge = &node.edges[index];
             let line = format!("{}: {} → {}", node.name, edge.caption(), self.nodes[edge.to].name);
@@ -56,29 +56,6 @@ impl Map {
         }
         writeln!(out, "}}")
     }
-
-    pub fn write_mermaid(&self, out: &mut impl Write) -> io::Result<()> {
-        writeln!(out, "flowchart TD")?;
-        for (index, node) in self.nodes.iter().enumerate() {
-            let (open, close) = match node.subject {
-                Subject::Ending => ("([", "])"),
-                _ if self.start == Some(index) => ("[[", "]]"),
-                _ => ("[", "]"),
-            };
-            writeln!(out, "  n{index}{open}\"{}\"{close}", mermaid_text(&node.name))?;
-        }
-        for (index, node) in self.nodes.iter().enumerate() {
-            for edge in &node.edges {
-                let arrow = if edge.condition.is_some() { "-.->" } else { "-->" };
-                let label = match &*edge.caption() {
-                    "" => String::new(),
-                    caption => format!("|\"{}\"|", mermaid_text(caption)),
-                };
-                writeln!(out, "  n{index} {arrow}{label} n{}", edge.to)?;
-            }
-        }
-        Ok(())
-    }
 }
 
 fn write_picture(picture: &Picture, out: &mut impl Write) -> io::Result<()> {
@@ -93,16 +70,14 @@ fn write_picture(picture: &Picture, out: &mut impl Write) -> io::Result<()> {
     Ok(())
 }
 
-/// Graphviz reads backslash escapes and HTML entities even in a quoted label.
-fn dot_text(text: &str) -> String {
-    one_line(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+/// One line, short enough to read. Graphviz and Mermaid both refuse very long ones.
+pub(super) fn label(text: &str) -> String {
+    const LONGEST: usize = 200;
+    let line = one_line(text);
+    line.char_indices().nth(LONGEST).map_or(line.clone(), |(end, _)| format!("{}…", &line[..end]))
 }
 
-/// Mermaid reads HTML, Markdown, icons and formulas in a quoted label, so punctuation goes by its code.
-fn mermaid_text(text: &str) -> String {
-    let escape = |c: char| match c.is_ascii_punctuation() && !",'()!?=".contains(c) {
-        true => format!("#{};", u32::from(c)),
-        false => c.into(),
-    };
-    one_line(text).chars().map(escape).collect()
+/// Graphviz reads backslash escapes and HTML entities even in a quoted label.
+fn dot_text(text: &str) -> String {
+    label(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }

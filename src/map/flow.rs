@@ -2,9 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Edge, Kind, Map, Node, Subject, condition_text};
+use super::graph::{Edge, Kind, Map, Node, Subject, condition_text};
 use crate::source::Span;
-use crate::world::{Ending, Op, OptionKind, Pc, Routine, RoutineId, Wait, WaitOption, World};
+use crate::world::{
+    Ending, Op, OptionKind, Pc, Routine, RoutineId, Transfer, Wait, WaitOption, World,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Goal {
@@ -32,7 +34,8 @@ fn entries(world: &World) -> impl Iterator<Item = RoutineId> {
     let conditions = world.global_conditions.iter().map(|it| it.routine);
     let commands = world.all_commands().map(|(_, command)| command.routine);
     let visits = world.entities.iter().flat_map(|it| [it.on_entry, it.on_talk]).flatten();
-    let leads_on = |id: &RoutineId| world.routine(*id).code.iter().any(|it| goal(&it.op).is_some());
+    let leads_on =
+        |id: &RoutineId| world.routine(*id).code.iter().any(|it| goals(&it.op).next().is_some());
     let mut actions: Vec<_> = world.names.actions.values().copied().collect();
     actions.sort();
     hooks
@@ -42,13 +45,14 @@ fn entries(world: &World) -> impl Iterator<Item = RoutineId> {
         .chain(actions)
 }
 
-fn goal(op: &Op) -> Option<(Goal, &'static str)> {
-    Some(match *op {
-        Op::Call { routine, .. } => (Goal::Routine(routine), "call"),
-        Op::Goto { routine, .. } => (Goal::Routine(routine), "goto"),
-        Op::Interrupt { then, .. } => (Goal::Routine(then?), "interrupt"),
-        Op::End(ending) => (Goal::Ending(ending), ""),
-        _ => return None,
+/// Where an operation leads, and the block that does so.
+fn goals(op: &Op) -> impl Iterator<Item = (Goal, &'static str)> {
+    op.transfers().into_iter().filter_map(|transfer| match transfer {
+        Transfer::Call(routine, _) => Some((Goal::Routine(routine), "call")),
+        Transfer::Goto(routine, _) => Some((Goal::Routine(routine), "goto")),
+        Transfer::Interrupt(then, _) => Some((Goal::Routine(then?), "interrupt")),
+        Transfer::End(ending) => Some((Goal::Ending(ending), "")),
+        Transfer::Enter(_) | Transfer::Lua(_) | Transfer::Wait | Transfer::Return(_) => None,
     })
 }
 
@@ -84,12 +88,13 @@ impl Flow<'_> {
                 let outer_end = waits.last().map_or(Pc::MAX, |(_, end)| *end);
                 waits.push((wait, end_of(wait, routine).unwrap_or(outer_end)));
             }
-            let Some((goal, block)) = goal(&instr.op) else { continue };
-            let option = waits.last().and_then(|(wait, _)| option_at(wait, pc));
-            let (to, label) = (self.node(goal, instr.span), option.map_or(block.into(), label));
-            if seen.insert((to, label.clone())) {
-                let condition = option.and_then(|it| it.condition.as_ref()).map(condition_text);
-                edges.push(Edge { to, label, condition, span: instr.span });
+            for (goal, block) in goals(&instr.op) {
+                let option = waits.last().and_then(|(wait, _)| option_at(wait, pc));
+                let (to, label) = (self.node(goal, instr.span), option.map_or(block.into(), label));
+                if seen.insert((to, label.clone())) {
+                    let condition = option.and_then(|it| it.condition.as_ref()).map(condition_text);
+                    edges.push(Edge { to, label, condition, span: instr.span });
+                }
             }
         }
         edges

@@ -9,12 +9,12 @@ pub struct Picture {
     /// Each is in order, and no two marks overlap.
     rows: Vec<Vec<Mark>>,
     /// In reading order.
-    pub spots: Vec<Spot>,
-    /// Each node's own spot.
+    pub boxes: Vec<NodeBox>,
+    /// Each node's own box.
     pub homes: Vec<usize>,
     pub width: usize,
     /// The exits that a line cannot show in full, each as a node and a position in its edges.
-    pub untold: Vec<(usize, usize)>,
+    pub listed_exits: Vec<(usize, usize)>,
 }
 
 #[derive(Debug)]
@@ -22,20 +22,20 @@ pub struct Mark {
     pub columns: Range<usize>,
     /// Safe to print.
     pub text: String,
-    pub ink: Ink,
+    pub kind: MarkKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ink {
+pub enum MarkKind {
     Line,
     Label,
     /// A node's name, for which `[ ` comes before it and two characters after.
-    Spot(usize),
+    NodeBox(usize),
 }
 
 /// Where a node is shown.
 #[derive(Clone, Debug)]
-pub struct Spot {
+pub struct NodeBox {
     pub node: usize,
     pub row: usize,
     pub columns: Range<usize>,
@@ -43,7 +43,7 @@ pub struct Spot {
     pub span: Span,
 }
 
-impl Spot {
+impl NodeBox {
     pub fn middle(&self) -> usize {
         self.columns.start.midpoint(self.columns.end)
     }
@@ -65,29 +65,35 @@ impl Picture {
         &marks[first..marks.partition_point(|mark| mark.columns.start < columns.end).max(first)]
     }
 
-    /// The spot nearest a column, in the first row from `row` on that has any, or else in the last.
-    pub fn spot_from(&self, row: usize, column: usize) -> usize {
-        let first = self.spots.partition_point(|spot| spot.row < row);
-        let row = self.spots.get(first).or(self.spots.last()).map_or(0, |spot| spot.row);
-        let after = self.spots.partition_point(|spot| (spot.row, spot.middle()) < (row, column));
-        let in_row = |&index: &usize| self.spots.get(index).is_some_and(|spot| spot.row == row);
+    /// The box nearest a column, in the first row from `row` on that has any, or else in the last.
+    pub fn box_from(&self, row: usize, column: usize) -> usize {
+        let first = self.boxes.partition_point(|it| it.row < row);
+        let row = self.boxes.get(first).or(self.boxes.last()).map_or(0, |it| it.row);
+        let after = self.boxes.partition_point(|it| (it.row, it.middle()) < (row, column));
+        let in_row = |&index: &usize| self.boxes.get(index).is_some_and(|it| it.row == row);
         let near = [after.saturating_sub(1), after].into_iter().filter(in_row);
-        near.min_by_key(|&index| self.spots[index].middle().abs_diff(column)).unwrap_or(0)
+        near.min_by_key(|&index| self.boxes[index].middle().abs_diff(column)).unwrap_or(0)
     }
 
     /// Returns the column after it.
-    pub(super) fn write(&mut self, row: usize, column: usize, text: String, ink: Ink) -> usize {
+    pub(super) fn write(
+        &mut self,
+        row: usize,
+        column: usize,
+        text: String,
+        kind: MarkKind,
+    ) -> usize {
         if self.rows.len() <= row {
             self.rows.resize_with(row + 1, Vec::new);
         }
         let end = column + columns::width(&text);
-        self.rows[row].push(Mark { columns: column..end, text, ink });
+        self.rows[row].push(Mark { columns: column..end, text, kind });
         self.width = self.width.max(end);
         end
     }
 
-    /// Spots are added in reading order.
-    pub(super) fn write_spot(
+    /// Boxes are added in reading order.
+    pub(super) fn write_box(
         &mut self,
         row: usize,
         column: usize,
@@ -95,8 +101,8 @@ impl Picture {
         node: usize,
         span: Span,
     ) -> usize {
-        let end = self.write(row, column, text, Ink::Spot(self.spots.len()));
-        self.spots.push(Spot { node, row, columns: column..end, span });
+        let end = self.write(row, column, text, MarkKind::NodeBox(self.boxes.len()));
+        self.boxes.push(NodeBox { node, row, columns: column..end, span });
         end
     }
 

@@ -72,7 +72,10 @@ fn a_grid_of_ten_thousand_rooms_has_a_line_for_every_exit() {
         format!("{} e {} w, {} s {} n", room(b, a), room(b + 1, a), room(a, b), room(a, b + 1))
     });
     let picture = rooms(&exits.collect::<Vec<_>>().join(",")).picture();
-    assert_eq!((picture.spots.len(), picture.height(), picture.untold.len()), (10_000, 199, 0));
+    assert_eq!(
+        (picture.boxes.len(), picture.height(), picture.listed_exits.len()),
+        (10_000, 199, 0)
+    );
 }
 
 const STORY: &str = r#"{
@@ -93,7 +96,7 @@ const STORY: &str = r#"{
 fn a_story_with_no_rooms_shows_its_flow() {
     let world = world(STORY);
     let map = Map::new(&world, Kind::of(&world));
-    let (dot, mermaid) = (written(|out| map.write_dot(out)), written(|out| map.write_mermaid(out)));
+    let (dot, mermaid) = (written(|out| map.write_dot(out)), map.mermaid().concat());
     insta::assert_snapshot!(format!("{}\n\n{dot}\n{mermaid}", text(&map)));
 }
 
@@ -105,7 +108,7 @@ fn a_long_chain_of_actions_stays_narrow() {
     let world = world(&json!({"player": {"start_action": "s0"}, "actions": actions}).to_string());
     let picture = Map::new(&world, Kind::Flow).picture();
     assert!(picture.width < 60);
-    assert!((0..3000).all(|node| picture.spots[picture.homes[node]].node == node));
+    assert!((0..3000).all(|node| picture.boxes[picture.homes[node]].node == node));
 }
 
 #[test]
@@ -114,10 +117,34 @@ fn names_stay_text_in_every_format() {
     map.nodes[0].name = "\"]; \\N &lt; <b>`x`\n\x1b".into();
     let dot = written(|out| map.write_dot(out));
     assert!(dot.contains(r#"[label="\"]; \\N &amp;lt; <b>`x`↵␛", "#), "{dot}");
-    let mermaid = written(|out| map.write_mermaid(out));
+    let mermaid = map.mermaid().concat();
     let label = r##"[["#34;#93;#59; #92;N #38;lt#59; #60;b#62;#96;x#96;↵␛"]]"##;
     assert!(mermaid.contains(label), "{mermaid}");
     assert!(!text(&map).contains(char::is_control));
+}
+
+#[test]
+fn mermaid_keywords_in_a_label_stay_text() {
+    let mut map = rooms("a east b");
+    (map.nodes[0].name, map.nodes[1].name) = ("Direction TB".into(), "1) (a)".into());
+    let diagram = map.mermaid().concat();
+    assert!(
+        diagram.contains("\"#68;irection TB\"") && diagram.contains("\"1#41; (a)\""),
+        "{diagram}"
+    );
+}
+
+#[test]
+fn a_map_past_the_limits_of_mermaid_keeps_every_edge() {
+    let corridor = |length: usize| {
+        let exits: Vec<_> = (0..length).map(|n| format!("r{n} east r{}", n + 1)).collect();
+        rooms(&exits.join(",")).mermaid()
+    };
+    assert!(corridor(500)[0].starts_with("flowchart"));
+    assert!(matches!(&corridor(501)[..], [only] if only.starts_with("stateDiagram")));
+    let parts = corridor(3000);
+    assert!(parts.iter().all(|part| part.len() < 50_000 && part.starts_with("---\ntitle: Part")));
+    assert_eq!(parts.concat().matches(": east").count(), 3000);
 }
 
 proptest! {
@@ -131,7 +158,7 @@ proptest! {
         let exits: Vec<_> = exits.iter().map(|((from, way), to)| format!("r{from} {way} r{to}")).collect();
         let map = rooms(&exits.join(","));
         let picture = map.picture();
-        prop_assert_eq!(picture.spots.len(), map.nodes.len());
+        prop_assert_eq!(picture.boxes.len(), map.nodes.len());
         for row in 0..picture.height() {
             let marks = picture.marks(row, 0..usize::MAX);
             prop_assert!(marks.windows(2).all(|pair| pair[0].columns.end <= pair[1].columns.start));

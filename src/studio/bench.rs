@@ -9,7 +9,7 @@ use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 
 use super::app::App;
-use super::config::{Config, Surroundings};
+use super::config::{Config, Environment};
 use super::key::Key;
 use crate::host::WorkerOptions;
 
@@ -22,7 +22,7 @@ impl Screen {
     /// At 120x36, with the story at its first wait.
     pub fn open(world: &Path) -> Self {
         let options = WorkerOptions { world: world.into(), ..WorkerOptions::default() };
-        let app = App::open(options, Config::load(Surroundings::default())).unwrap();
+        let app = App::open(options, Config::load(Environment::default())).unwrap();
         let mut screen = Self { app, terminal: Terminal::new(TestBackend::new(120, 36)).unwrap() };
         screen.press("");
         screen

@@ -14,8 +14,9 @@ pub enum Command {
     Editor(Action),
     Move(Motion),
     Focus(Pane),
-    /// Goes to the input line, with this typed.
-    Type(&'static str),
+    FocusInput,
+    TypeEvent,
+    TypeCommand,
     ToggleBreakpoint,
     ConditionalBreakpoint,
     Explore,
@@ -72,6 +73,8 @@ pub enum When {
     OnEditable,
     OnPoint,
     OnLink,
+    /// The selected row is a problem that has a fix.
+    OnFix,
     OnFold,
     HasSource,
 }
@@ -152,9 +155,9 @@ pub fn table() -> Vec<Entry> {
 fn running(t: &mut Table) {
     use {Command::*, When::*};
     t.begin("Playing and stepping", Scope::Anywhere);
-    t.add(Type(""), "input", &["i"], "Go to the input line").offer(40, "input", Always);
-    t.add(Type("!"), "event", &["!"], "Type an event to inject").offer(52, "event", NotStopped);
-    t.add(Type(":"), "command", &[":"], "Type a debugger command").offer(53, "command", Always);
+    t.add(FocusInput, "input", &["i"], "Go to the input line").offer(40, "input", Always);
+    t.add(TypeEvent, "event", &["!"], "Type an event to inject").offer(52, "event", NotStopped);
+    t.add(TypeCommand, "command", &[":"], "Type a debugger command").offer(53, "command", Always);
     t.verb(Verb::Step, &["s", "f11"]).offer(20, "step", Always);
     t.verb(Verb::Next, &["n", "f10"]).offer(21, "next", Paused);
     t.verb(Verb::Finish, &["o", "shift-f11"]).offer(42, "out", Paused);
@@ -267,8 +270,10 @@ fn editor(t: &mut Table) {
     for info in ACTIONS.iter().filter(|info| !info.viewing.is_empty() || info.editing.is_empty()) {
         let name = format!("source.{}", info.name);
         let entry = t.add(Command::Editor(info.action), name, info.viewing, info.description);
-        if info.action == Action::Edit {
-            entry.offer(31, "edit", When::Always);
+        match info.action {
+            Action::Edit => entry.offer(31, "edit", When::Always),
+            Action::Fix => entry.offer(11, "fix", When::OnFix),
+            _ => {}
         }
     }
     t.begin("While editing", Scope::Editing);

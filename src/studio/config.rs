@@ -14,12 +14,12 @@ const VERSION: u32 = 1;
 
 /// What the studio takes from the machine that it runs on. The default takes nothing.
 #[derive(Clone, Debug, Default)]
-pub struct Surroundings {
+pub struct Environment {
     pub config_folder: Option<PathBuf>,
     pub no_color: bool,
 }
 
-impl Surroundings {
+impl Environment {
     pub fn of_user() -> Self {
         let strategy = etcetera::choose_base_strategy().ok();
         Self {
@@ -65,13 +65,13 @@ pub struct Config {
     pub uses_mouse: bool,
     /// What was wrong in the files, and so was left at its default.
     pub warnings: Vec<String>,
-    surroundings: Surroundings,
+    environment: Environment,
     theme_in_file: Option<String>,
 }
 
 impl Config {
-    pub fn load(surroundings: Surroundings) -> Self {
-        let folder = surroundings.config_folder.as_deref();
+    pub fn load(environment: Environment) -> Self {
+        let folder = environment.config_folder.as_deref();
         let mut warnings = Vec::new();
         let file = folder.and_then(|at| ConfigFile::read(at).map_err(|e| warnings.push(e)).ok());
         let file = file.unwrap_or_default();
@@ -89,7 +89,7 @@ impl Config {
             keymap,
             uses_mouse: file.mouse.unwrap_or(true),
             warnings,
-            surroundings,
+            environment,
             theme_in_file: file.theme.clone(),
         };
         config.use_theme(file.theme.as_deref().unwrap_or(DEFAULT_THEME));
@@ -98,7 +98,7 @@ impl Config {
 
     /// Reads the files again. A theme chosen in the studio stays, unless the config names another.
     pub fn reload(&mut self) {
-        let old = std::mem::replace(self, Self::load(self.surroundings.clone()));
+        let old = std::mem::replace(self, Self::load(self.environment.clone()));
         if old.theme_in_file == self.theme_in_file && old.theme.name() != self.theme.name() {
             let name = old.theme.name().to_owned();
             self.theme = old.theme;
@@ -109,7 +109,7 @@ impl Config {
 
     /// Keeps the present theme if that one cannot be read.
     pub fn use_theme(&mut self, name: &str) {
-        match self.themes.load(if self.surroundings.no_color { "mono" } else { name }) {
+        match self.themes.load(if self.environment.no_color { "mono" } else { name }) {
             Ok(loaded) => {
                 self.theme = loaded.theme;
                 self.warnings.extend(loaded.warnings);
@@ -119,7 +119,7 @@ impl Config {
     }
 
     pub fn has_colour(&self) -> bool {
-        !self.surroundings.no_color
+        !self.environment.no_color
     }
 
     /// Where the file is, or would be.
@@ -128,7 +128,7 @@ impl Config {
     }
 
     pub fn folder(&self) -> Option<&Path> {
-        self.surroundings.config_folder.as_deref()
+        self.environment.config_folder.as_deref()
     }
 }
 
@@ -140,7 +140,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join(FILE), text).unwrap();
         let config_folder = Some(folder.path().into());
-        (Config::load(Surroundings { config_folder, no_color: false }), folder)
+        (Config::load(Environment { config_folder, no_color: false }), folder)
     }
 
     #[test]
@@ -174,7 +174,7 @@ mod tests {
 
     #[test]
     fn no_color_wins_over_any_theme() {
-        let mut config = Config::load(Surroundings { config_folder: None, no_color: true });
+        let mut config = Config::load(Environment { config_folder: None, no_color: true });
         config.use_theme("light");
         assert_eq!(config.theme.name(), "mono");
     }

@@ -76,7 +76,7 @@ pub fn run(app: &mut App, terminal: &mut Terminal, events: &Events) -> anyhow::R
                     if let Err(error) = events.ignoring_interrupts(|| terminal.edit(&path, line)) {
                         app.fail(&format!("{error:#}"));
                     }
-                    app.look_at_files();
+                    app.check_files();
                 }
             }
         }

@@ -27,28 +27,28 @@ pub struct Typed {
 
 pub struct Events {
     pub wakes: Receiver<Wake>,
-    is_lent: Arc<AtomicBool>,
+    is_handed_over: Arc<AtomicBool>,
     _config_watcher: Option<RecommendedWatcher>,
 }
 
 impl Events {
     pub fn start(config_folder: Option<&Path>) -> io::Result<Self> {
         let (sender, wakes) = crossbeam_channel::unbounded();
-        let is_lent = Arc::new(AtomicBool::new(false));
+        let is_handed_over = Arc::new(AtomicBool::new(false));
         #[cfg(unix)]
-        forward_signals(sender.clone(), is_lent.clone())?;
+        forward_signals(sender.clone(), is_handed_over.clone())?;
         let watcher = config_folder.and_then(|folder| watch_config(folder, sender.clone()).ok());
         std::thread::Builder::new()
             .name("keyboard".into())
             .spawn(move || forward_input(&sender))?;
-        Ok(Self { wakes, is_lent, _config_watcher: watcher })
+        Ok(Self { wakes, is_handed_over, _config_watcher: watcher })
     }
 
     /// While another program has the terminal, the signals that keys raise are meant for it.
     pub fn ignoring_interrupts<T>(&self, other_program: impl FnOnce() -> T) -> T {
-        self.is_lent.store(true, Ordering::SeqCst);
+        self.is_handed_over.store(true, Ordering::SeqCst);
         let result = other_program();
-        self.is_lent.store(false, Ordering::SeqCst);
+        self.is_handed_over.store(false, Ordering::SeqCst);
         result
     }
 }
@@ -79,12 +79,12 @@ fn read_burst() -> io::Result<Vec<Event>> {
 }
 
 #[cfg(unix)]
-fn forward_signals(sender: Sender<Wake>, is_lent: Arc<AtomicBool>) -> io::Result<()> {
+fn forward_signals(sender: Sender<Wake>, is_handed_over: Arc<AtomicBool>) -> io::Result<()> {
     use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     let mut signals =
         signal_hook::iterator::Signals::new([SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     let wake = move |signal| match signal {
-        SIGINT | SIGQUIT if is_lent.load(Ordering::SeqCst) => None,
+        SIGINT | SIGQUIT if is_handed_over.load(Ordering::SeqCst) => None,
         SIGCONT => Some(Wake::Continued),
         _ => Some(Wake::Terminated),
     };

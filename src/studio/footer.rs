@@ -16,7 +16,7 @@ pub struct Footer<'a> {
 }
 
 /// The columns that a message can count on, beside the help key.
-pub fn room_for_message(screen: Rect) -> u16 {
+pub fn message_width(screen: Rect) -> u16 {
     screen.width.saturating_sub(" f1 help ".len() as u16 + 2)
 }
 

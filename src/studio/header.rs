@@ -13,7 +13,7 @@ use super::widgets::Styled;
 use crate::engine::Status;
 use crate::host::{GameView, ReloadState, View};
 
-/// A fact about the world. Those of the highest rank are the first to go when room is short.
+/// A fact about the world. Those of the highest rank are the first to go when space is short.
 struct Chip {
     rank: u8,
     text: Styled,
@@ -35,10 +35,10 @@ pub fn draw(
     let mut chips = chips(view);
     let place = Some(Chip { rank: 3, text: place(view), pane: Some(Pane::Source) });
     let mut place = place.filter(|_| run.is_none());
-    let room = area.width.saturating_sub(left.width());
+    let space = area.width.saturating_sub(left.width());
     for rank in (0..10).rev() {
         if chips.iter().chain(&place).map(|chip| usize::from(chip.text.width()) + 2).sum::<usize>()
-            > room.into()
+            > space.into()
         {
             chips.retain(|chip| chip.rank < rank);
             place.take_if(|chip| chip.rank >= rank);

@@ -1,4 +1,4 @@
-//! Where each pane goes. Panes that share a slot are its tabs.
+//! Where each pane goes. Panes that share a group are its tabs.
 
 use ratatui::layout::Constraint::{Fill, Length, Percentage};
 use ratatui::layout::{Layout, Rect};
@@ -6,25 +6,25 @@ use ratatui::layout::{Layout, Rect};
 use super::panes::Pane::{self, *};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Slot {
+pub struct TabGroup {
     pub area: Rect,
     pub tabs: &'static [Pane],
 }
 
 const WORKBENCH: &[Pane] = &[Source, Problems, Timeline, Map, Tests];
 
-/// Whether there is room for Story, Options, Source, State and Lua stack at once.
+/// Whether there is space for Story, Options, Source, State and Lua stack at once.
 fn is_wide(screen: Rect) -> bool {
     screen.width >= 100 && screen.height >= 28
 }
 
-pub fn zoomed(body: Rect) -> Vec<Slot> {
-    vec![Slot { area: body, tabs: &Pane::TABS }]
+pub fn zoomed(body: Rect) -> Vec<TabGroup> {
+    vec![TabGroup { area: body, tabs: &Pane::TABS }]
 }
 
-/// Source's slot takes room from the others while it `is_in_use`.
-pub fn arrange(screen: Rect, body: Rect, is_in_use: bool) -> Vec<Slot> {
-    let slot = |area, tabs| Slot { area, tabs };
+/// Source's group takes space from the others while it `is_in_use`.
+pub fn arrange(screen: Rect, body: Rect, is_in_use: bool) -> Vec<TabGroup> {
+    let group = |area, tabs| TabGroup { area, tabs };
     if is_wide(screen) {
         let [left, right] = Layout::horizontal([Percentage(37), Fill(1)]).areas(body);
         let lower = Length(body.height * 2 / 5);
@@ -33,11 +33,11 @@ pub fn arrange(screen: Rect, body: Rect, is_in_use: bool) -> Vec<Slot> {
         let [source, below] = Layout::vertical([Fill(1), lower]).areas(right);
         let [state, stack] = Layout::horizontal([Percentage(46), Fill(1)]).areas(below);
         return vec![
-            slot(story, &[Story]),
-            slot(options, &[Options]),
-            slot(source, WORKBENCH),
-            slot(state, &[State]),
-            slot(stack, &[Stack]),
+            group(story, &[Story]),
+            group(options, &[Options]),
+            group(source, WORKBENCH),
+            group(state, &[State]),
+            group(stack, &[Stack]),
         ];
     }
     if screen.width < 60 || screen.height < 18 {
@@ -46,7 +46,7 @@ pub fn arrange(screen: Rect, body: Rect, is_in_use: bool) -> Vec<Slot> {
     let [top, source] =
         Layout::vertical([Percentage(if is_in_use { 29 } else { 54 }), Fill(1)]).areas(body);
     let [story, side] = Layout::horizontal([Percentage(54), Fill(1)]).areas(top);
-    vec![slot(story, &[Story]), slot(side, &[Options, State, Stack]), slot(source, WORKBENCH)]
+    vec![group(story, &[Story]), group(side, &[Options, State, Stack]), group(source, WORKBENCH)]
 }
 
 /// A rectangle of at most this size in the middle of the screen.

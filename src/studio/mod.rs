@@ -5,6 +5,7 @@ mod app;
 pub mod bench;
 mod commands;
 mod config;
+mod connection;
 pub mod editor;
 mod event_loop;
 mod events;
@@ -15,7 +16,7 @@ mod input;
 mod key;
 mod keymap;
 mod layout;
-mod link;
+mod overlay;
 mod panes;
 pub mod picker;
 mod stage;
@@ -27,7 +28,7 @@ mod widgets;
 use std::path::PathBuf;
 
 use self::app::App;
-use self::config::{Config, Surroundings};
+use self::config::{Config, Environment};
 use self::events::Events;
 use self::terminal::Terminal;
 use crate::engine::Settings;
@@ -47,7 +48,7 @@ pub struct Options {
 
 /// Takes over the terminal until the author quits.
 pub fn run(Options { world, settings, fresh, listen }: Options) -> anyhow::Result<()> {
-    let mut config = Config::load(Surroundings::of_user());
+    let mut config = Config::load(Environment::of_user());
     let mut terminal = Terminal::take()?;
     let events = Events::start(config.folder())?;
     let world = match world {

@@ -1,9 +1,9 @@
-//! Which pane has the keyboard, and which tab each slot shows.
+//! Which pane has the keyboard, and which tab each group shows.
 
 use ratatui::layout::{Position, Rect};
 
 use super::commands::Command;
-use super::layout::Slot;
+use super::layout::TabGroup;
 use super::panes::Pane;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,10 +72,10 @@ impl Stage {
         self.recent.first().copied().unwrap_or(Pane::Story)
     }
 
-    pub fn shown_in(&self, slot: &Slot) -> Pane {
+    pub fn shown_in(&self, group: &TabGroup) -> Pane {
         let focused = Some(self.pane).filter(|_| self.focus != Focus::Input);
         let mut wanted = focused.into_iter().chain(self.recent.iter().copied());
-        wanted.find(|pane| slot.tabs.contains(pane)).unwrap_or(Pane::Story)
+        wanted.find(|pane| group.tabs.contains(pane)).unwrap_or(Pane::Story)
     }
 
     pub fn is_showing(&self, pane: Pane) -> bool {

@@ -18,6 +18,9 @@ use crossterm::{cursor, execute, queue};
 use ratatui::Frame;
 use ratatui::backend::CrosstermBackend;
 
+/// What a shell exits with when there is no such program.
+const NOT_FOUND: i32 = 127;
+
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 /// Panics of other threads, which would be lost on the alternate screen.
 static HELD_PANICS: Mutex<Vec<String>> = Mutex::new(Vec::new());
@@ -56,7 +59,7 @@ impl Terminal {
 
     /// Sets the terminal up afresh, whatever was done to it meanwhile.
     pub fn resume(&mut self) -> io::Result<()> {
-        give_back();
+        restore_terminal();
         IS_TAKEN.store(true, Ordering::SeqCst);
         crossterm::terminal::enable_raw_mode()?;
         execute!(io::stdout(), EnterAlternateScreen)?;
@@ -69,7 +72,7 @@ impl Terminal {
 
     /// Stops as a job of the shell, and returns when the shell continues it.
     pub fn suspend(&mut self) -> io::Result<()> {
-        give_back();
+        restore_terminal();
         #[cfg(unix)]
         signal_hook::low_level::raise(signal_hook::consts::SIGTSTP)?;
         self.resume()
@@ -82,10 +85,11 @@ impl Terminal {
         let editor = set("VISUAL").or_else(|| set("EDITOR")).unwrap_or_else(|| fallback.into());
         let mut command = editor_command(&editor, path, line)
             .with_context(|| format!("cannot read the editor command `{editor}`"))?;
-        give_back();
+        restore_terminal();
         let status = command.status();
         self.resume()?;
         let status = status.with_context(|| format!("cannot run `{editor}`; set $EDITOR"))?;
+        ensure!(status.code() != Some(NOT_FOUND), "cannot run `{editor}`; set $EDITOR");
         ensure!(status.success(), "`{editor}` ended with {status}");
         Ok(())
     }
@@ -99,7 +103,7 @@ impl Terminal {
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        give_back();
+        restore_terminal();
         for report in HELD_PANICS.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
             writeln!(io::stderr(), "{report}").ok();
         }
@@ -107,7 +111,7 @@ impl Drop for Terminal {
 }
 
 /// Failures are ignored: each step is worth trying, and the terminal may be gone.
-fn give_back() {
+fn restore_terminal() {
     if IS_TAKEN.swap(false, Ordering::SeqCst) {
         execute!(io::stdout(), EndSynchronizedUpdate, DisableMouseCapture).ok();
         execute!(io::stdout(), DisableBracketedPaste).ok();
@@ -124,7 +128,7 @@ fn install_panic_hook() {
             HELD_PANICS.lock().unwrap_or_else(PoisonError::into_inner).push(info.to_string());
             return;
         }
-        give_back();
+        restore_terminal();
         let (version, system) = (env!("CARGO_PKG_VERSION"), std::env::consts::OS);
         writeln!(io::stderr(), "This is a bug in Clew {version} on {system}.").ok();
         usual(info);
@@ -133,11 +137,18 @@ fn install_panic_hook() {
 
 /// Editors have no common way to be told a line.
 fn editor_command(editor: &str, path: &Path, line: u32) -> Option<Command> {
-    let words =
-        if Path::new(editor).is_file() { vec![editor.into()] } else { shlex::split(editor)? };
+    let is_path = Path::new(editor).is_file();
+    let words = if is_path { vec![editor.into()] } else { shlex::split(editor)? };
     let (program, arguments) = words.split_first()?;
-    let mut command = Command::new(program);
-    command.args(arguments);
+    let mut command;
+    if cfg!(unix) && !is_path {
+        // As in git, a shell reads the editor's own words. The file's name never passes through it.
+        command = Command::new("sh");
+        command.args(["-c", &format!("{editor} \"$@\""), editor]);
+    } else {
+        command = Command::new(program);
+        command.args(arguments);
+    }
     let mut with_line = path.as_os_str().to_owned();
     with_line.push(format!(":{line}"));
     match Path::new(program).file_stem()?.to_str()? {
@@ -150,16 +161,22 @@ fn editor_command(editor: &str, path: &Path, line: u32) -> Option<Command> {
 }
 
 #[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use super::*;
 
     #[test]
-    fn the_editor_gets_its_own_arguments_then_the_place() {
+    fn a_shell_reads_the_editor_but_not_the_file_name() {
+        let home = tempfile::tempdir().unwrap();
+        for name in ["vim", "code"] {
+            std::os::unix::fs::symlink("/bin/sh", home.path().join(name)).unwrap();
+        }
+        std::fs::write(home.path().join("show"), r#"printf '%s|' "$@""#).unwrap();
         let arguments = |editor| {
-            let command = editor_command(editor, Path::new("/w/a b;c.json"), 7).unwrap();
-            command.get_args().map(|word| word.to_str().unwrap().to_owned()).collect::<Vec<_>>()
+            let mut command = editor_command(editor, Path::new("/w/a $b;c.json"), 7).unwrap();
+            String::from_utf8(command.env("HOME", home.path()).output().unwrap().stdout).unwrap()
         };
-        assert_eq!(arguments("vim -u 'my rc'"), ["-u", "my rc", "+7", "/w/a b;c.json"]);
-        assert_eq!(arguments("code --wait"), ["--wait", "--goto", "/w/a b;c.json:7"]);
+        assert_eq!(arguments("~/vim ~/show -u 'my rc'"), "-u|my rc|+7|/w/a $b;c.json|");
+        assert_eq!(arguments("\"$HOME/code\" $HOME/show -w"), "-w|--goto|/w/a $b;c.json:7|");
     }
 }

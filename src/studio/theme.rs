@@ -90,13 +90,13 @@ impl Themes {
 
     /// A theme's entries over those of its ancestors. A user's theme that inherits from its own
     /// name gets the built-in theme of that name.
-    fn merged(&self, name: &str, heirs: &mut Vec<String>) -> Result<ThemeFile, String> {
-        let is_repeat = heirs.iter().any(|heir| heir == name);
+    fn merged(&self, name: &str, descendants: &mut Vec<String>) -> Result<ThemeFile, String> {
+        let is_repeat = descendants.iter().any(|descendant| descendant == name);
         let user = if is_repeat { None } else { self.user_text(name)? };
         let built_in = BUILT_IN.get_file(format!("{name}.toml"));
         let Some(text) = user.as_deref().or_else(|| built_in?.contents_utf8()) else {
             return Err(if is_repeat {
-                format!("themes inherit in a circle: {} → {name}", heirs.join(" → "))
+                format!("themes inherit in a circle: {} → {name}", descendants.join(" → "))
             } else {
                 let hint = did_you_mean(name, self.names().iter().map(String::as_str));
                 format!("there is no theme `{name}`{hint}")
@@ -104,8 +104,8 @@ impl Themes {
         };
         let file: ThemeFile = parse_toml(&format!("{name}.toml"), text)?;
         let Some(parent) = &file.inherits else { return Ok(file) };
-        heirs.push(name.into());
-        let mut merged = self.merged(parent, heirs)?;
+        descendants.push(name.into());
+        let mut merged = self.merged(parent, descendants)?;
         merged.palette.extend(file.palette);
         merged.roles.extend(file.roles);
         Ok(merged)

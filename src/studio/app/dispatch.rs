@@ -1,11 +1,12 @@
 //! Runs the commands of the table.
 
-use super::overlay::Overlay;
 use super::{App, Effect};
 use crate::debug::Verb;
 use crate::host::Request;
 use crate::studio::commands::Command;
+use crate::studio::editor::Action;
 use crate::studio::help::Help;
+use crate::studio::overlay::Overlay;
 use crate::studio::panes::{Pane, Subject};
 use crate::studio::picker::Field;
 use crate::studio::stage::Focus;
@@ -14,15 +15,17 @@ impl App {
     pub(super) fn run(&mut self, command: Command) {
         match command {
             Command::Debug(verb) => self.debug(verb),
+            Command::Editor(Action::Fix) => self.fix(),
             Command::Editor(action) => self.edit(action),
             Command::Move(motion) => self.go(motion),
             Command::Focus(pane) => self.focus_pane(pane),
-            Command::Type("") => self.focus_input(),
-            Command::Type(start) => self.draft(start, ""),
+            Command::FocusInput => self.focus_input(),
+            Command::TypeEvent => self.prefill("!", ""),
+            Command::TypeCommand => self.prefill(":", ""),
             Command::ToggleBreakpoint => self.toggle_breakpoint(),
             Command::ConditionalBreakpoint => {
                 if let Some(place) = self.source_line() {
-                    self.draft(&format!(":break {place} if "), "");
+                    self.prefill(&format!(":break {place} if "), "");
                 }
             }
             Command::Explore => self.start(Request::Explore, Pane::Problems),
@@ -81,7 +84,7 @@ impl App {
             }
             (Verb::Lua | Verb::Print, Subject::Lua { path, frame, .. }) => {
                 self.select_frame(Some(frame));
-                return self.draft(&format!(":lua {path}"), "");
+                return self.prefill(&format!(":lua {path}"), "");
             }
             (Verb::Reach, _) if self.stage.is_showing(Pane::Source) => {
                 let Some(place) = self.source_line() else { return };
@@ -91,7 +94,7 @@ impl App {
         };
         match argument {
             Some(argument) => self.play(format!(":{} {argument}", info.name).trim_end().into()),
-            None => self.draft(&format!(":{} ", info.name), ""),
+            None => self.prefill(&format!(":{} ", info.name), ""),
         }
     }
 
@@ -113,7 +116,7 @@ impl App {
         let is_filtered =
             self.stage.pane == Pane::State && !self.panes.state.filter.text().is_empty();
         match self.stage.focus {
-            _ if self.link.long_run().is_some() => self.link.interrupt(),
+            _ if self.connection.long_run().is_some() => self.connection.interrupt(),
             _ if self.input.has_menu() => self.input.cancel_menu(),
             Focus::Input => self.leave_input(),
             Focus::InputOnce => {
@@ -146,8 +149,8 @@ impl App {
     }
 
     fn interrupt(&mut self) {
-        if self.link.is_busy() {
-            self.link.interrupt();
+        if self.connection.is_busy() {
+            self.connection.interrupt();
         } else if self.is_searching() {
             self.request(Request::CancelSearch);
         } else if self.stage.is_typing_a_line() && !self.input.text().is_empty() {

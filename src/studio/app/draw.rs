@@ -8,7 +8,7 @@ use super::App;
 use crate::engine::Status;
 use crate::studio::commands::Command;
 use crate::studio::footer::{Footer, draw_popup_keys};
-use crate::studio::layout::{Slot, arrange, zoomed};
+use crate::studio::layout::{TabGroup, arrange, zoomed};
 use crate::studio::panes::{Pane, hint};
 use crate::studio::stage::Focus;
 use crate::studio::widgets::{Styled, Tab, draw_border, draw_tabs};
@@ -34,16 +34,16 @@ impl App {
             top,
             &self.config.theme,
             &self.view,
-            self.link.long_run(),
+            self.connection.long_run(),
         );
-        let needs_room =
-            self.editor.is_editing() || self.stage.focused_pane().is_some_and(Pane::likes_room);
-        for slot in
-            if self.stage.is_zoomed { zoomed(body) } else { arrange(screen, body, needs_room) }
+        let is_enlarged = self.editor.is_editing()
+            || self.stage.focused_pane().is_some_and(Pane::grows_when_focused);
+        for group in
+            if self.stage.is_zoomed { zoomed(body) } else { arrange(screen, body, is_enlarged) }
         {
-            self.draw_slot(frame, &slot, self.stage.shown_in(&slot));
+            self.draw_group(frame, &group, self.stage.shown_in(&group));
         }
-        self.draw_slot(frame, &Slot { area: answer, tabs: &[Pane::Answer] }, Pane::Answer);
+        self.draw_group(frame, &TabGroup { area: answer, tabs: &[Pane::Answer] }, Pane::Answer);
         self.draw_footer(frame, bottom);
         self.draw_input(frame, input);
         self.editor.draw_popups(frame, screen, &self.config.theme);
@@ -52,28 +52,31 @@ impl App {
         }
     }
 
-    fn draw_slot(&mut self, frame: &mut Frame, slot: &Slot, pane: Pane) {
-        if slot.area.is_empty() {
+    fn draw_group(&mut self, frame: &mut Frame, group: &TabGroup, pane: Pane) {
+        if group.area.is_empty() {
             return;
         }
         let has_focus = self.stage.focused_pane() == Some(pane);
         let (buffer, theme) = (frame.buffer_mut(), &self.config.theme);
         let inside = draw_border(
             buffer,
-            slot.area,
+            group.area,
             theme,
             if has_focus { "ui.border.focused" } else { "ui.border" },
         );
-        let tabs: Vec<Tab> = slot.tabs.iter().map(|&tab| self.tab(tab, tab == pane)).collect();
-        let places = draw_tabs(buffer, slot.area, theme, &tabs);
+        let tabs: Vec<Tab> = group.tabs.iter().map(|&tab| self.tab(tab, tab == pane)).collect();
+        let places = draw_tabs(buffer, group.area, theme, &tabs);
         self.stage
             .buttons
-            .extend(places.into_iter().zip(slot.tabs.iter().map(|&tab| Command::Focus(tab))));
-        self.stage.drawn.push((slot.area, pane));
+            .extend(places.into_iter().zip(group.tabs.iter().map(|&tab| Command::Focus(tab))));
+        self.stage.drawn.push((group.area, pane));
         self.draw_contents(frame, inside, pane, has_focus);
-        if slot.area.height > 1 {
-            let edge =
-                Rect { y: slot.area.bottom() - 1, height: 1, ..slot.area.inner(Margin::new(2, 0)) };
+        if group.area.height > 1 {
+            let edge = Rect {
+                y: group.area.bottom() - 1,
+                height: 1,
+                ..group.area.inner(Margin::new(2, 0))
+            };
             self.caption(pane, edge.width).draw_right(frame.buffer_mut(), edge, &self.config.theme);
         }
     }
@@ -150,7 +153,7 @@ impl App {
     }
 
     /// What a pane shows, for its bottom border.
-    fn caption(&self, pane: Pane, room: u16) -> Styled {
+    fn caption(&self, pane: Pane, width: u16) -> Styled {
         let filter = self.panes.state.filter.text();
         match pane {
             Pane::Source => {
@@ -160,7 +163,7 @@ impl App {
                     .position()
                     .map_or(String::new(), |(line, column)| format!("{line}:{column} "));
                 let title =
-                    text::truncate(&self.editor.title(), usize::from(room).saturating_sub(22));
+                    text::truncate(&self.editor.title(), usize::from(width).saturating_sub(22));
                 Styled::new("status.running", mode)
                     .with("ui.text", format!(" {title} "))
                     .with("ui.dim", position)
@@ -169,7 +172,7 @@ impl App {
             Pane::Story if self.panes.story.is_scrolled() => {
                 Styled::new("ui.accent", " more below ")
             }
-            Pane::Map => self.panes.map.caption(room),
+            Pane::Map => self.panes.map.caption(width),
             _ => Styled::default(),
         }
     }
@@ -202,14 +205,16 @@ impl App {
     fn advice(&self) -> String {
         let is_asking = self.view.story.as_ref().is_some_and(|story| story.question.is_some());
         match self.status() {
-            _ if self.link.long_run().is_some() => "Running. {escape} pauses it where it is".into(),
+            _ if self.connection.long_run().is_some() => {
+                "Running. {escape} pauses it where it is".into()
+            }
             _ if self.editor.is_editing() || self.editor.has_popup() || self.overlay.is_some() => {
                 String::new()
             }
             _ if !self.stage.is_typing_a_line() => "{input} to type".into(),
             Some(Status::Paused) => format!(
                 "{{input.submit}} for {}, or {{input.leave}} for the debugger's keys",
-                self.last_step
+                self.last_step.info().name
             ),
             Some(Status::Waiting) if is_asking => "Type your answer".into(),
             Some(Status::Waiting) => "Type an option, {!}event or {:}command".into(),
@@ -226,11 +231,11 @@ impl App {
                 self.message.as_ref(),
             );
         }
-        let circumstances = self.circumstances();
+        let footer_conditions = self.footer_conditions();
         let footer = Footer {
             keymap: &self.config.keymap,
             mode: self.mode(),
-            applies: &|when| circumstances.contains(&when),
+            applies: &|when| footer_conditions.contains(&when),
             message: self.message.as_ref(),
         };
         self.stage.buttons.extend(footer.draw(frame.buffer_mut(), area, &self.config.theme));

@@ -61,7 +61,7 @@ impl App {
             Mode::Filter => self.edit_filter(|filter| filter.paste(text)),
             Mode::Input | Mode::Pane(_) => {
                 if !self.stage.is_typing_a_line() {
-                    self.draft("", "");
+                    self.prefill("", "");
                 }
                 self.input.edit().paste(text);
             }
@@ -102,14 +102,13 @@ impl App {
     pub(super) fn play(&mut self, mut line: String) {
         let is_asking = self.view.story.as_ref().is_some_and(|story| story.question.is_some());
         match (self.status(), line.trim()) {
-            (Some(Status::Paused), "") => line = format!(":{}", self.last_step),
+            (Some(Status::Paused), "") => line = format!(":{}", self.last_step.info().name),
             (_, "" | ":" | "!") if !is_asking => return self.close_answer(),
             (Some(Status::Waiting), _) => {}
             (_, typed) => line = self.as_command(typed).unwrap_or(line),
         }
-        let verb = line.strip_prefix(':').and_then(|name| verb_named(name.trim()));
-        if let Some(step) = verb.filter(|verb| STEPS.contains(verb)) {
-            self.last_step = step.info().name;
+        if let Some(step) = verb_of(&line).filter(|verb| STEPS.contains(verb)) {
+            self.last_step = step;
         }
         self.request(Request::Line(line));
     }
@@ -129,8 +128,13 @@ impl App {
     /// The last answer was about the story as it stood, so it goes.
     pub(super) fn request(&mut self, request: Request) {
         self.close_answer();
-        self.link.send(request);
+        self.connection.send(request);
     }
+}
+
+/// The debugger's command that an input line runs.
+pub(super) fn verb_of(line: &str) -> Option<Verb> {
+    verb_named(line.strip_prefix(':')?.split_whitespace().next()?)
 }
 
 fn verb_named(name: &str) -> Option<Verb> {

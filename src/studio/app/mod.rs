@@ -18,21 +18,27 @@ use std::time::Duration;
 use crossbeam_channel::Receiver;
 use crossterm::event::Event;
 
-use self::overlay::Overlay;
 use super::config::Config;
+use super::connection::Connection;
 use super::editor::{Editor, EditorOptions};
-use super::footer::room_for_message;
+use super::footer::message_width;
 use super::input::{History, InputLine};
-use super::link::Link;
-use super::panes::{AnswerPane, Pane, Panes};
+use super::overlay::Overlay;
+use super::panes::{AnswerPane, Pane, Panes, Topic};
 use super::stage::{Focus, Stage};
 use super::widgets::Styled;
+use crate::debug::Verb;
 use crate::engine::Status;
 use crate::host::{Update, View, Worker, WorkerOptions};
 
+/// The whole screen's state.
+///
+/// The story runs on the session's thread. The app sends it requests through `connection`, and draws only
+/// from `view`, the latest picture that came back. A key goes to the overlay if there is one, then
+/// to the editor's popup, then to the keymap, and last to whatever is being typed in.
 pub struct App {
     pub config: Config,
-    link: Link,
+    connection: Connection,
     view: View,
     stage: Stage,
     panes: Panes,
@@ -42,7 +48,7 @@ pub struct App {
     /// It takes the footer's place until the next key.
     message: Option<Styled>,
     /// What an empty line repeats while the story is paused.
-    last_step: &'static str,
+    last_step: Verb,
     effects: Vec<Effect>,
 }
 
@@ -71,28 +77,28 @@ impl App {
                 state_folder,
                 fresh,
             }),
-            link: Link::new(worker),
+            connection: Connection::new(worker),
             view: View::default(),
             stage: Stage::default(),
             panes: Panes::default(),
             input,
             overlay: None,
             message: None,
-            last_step: "step",
+            last_step: Verb::Step,
             effects: Vec::new(),
         };
-        app.look_at_files();
-        app.report_config();
+        app.check_files();
+        app.apply_config();
         Ok(app)
     }
 
     /// Whether there is anything to draw. A world that opens at once never shows an empty screen.
     pub fn is_worth_drawing(&self) -> bool {
-        !self.is_opening() || self.link.long_run().is_some()
+        !self.is_opening() || self.connection.long_run().is_some()
     }
 
     fn is_opening(&self) -> bool {
-        self.link.is_busy() && self.view.sources.iter().next().is_none()
+        self.connection.is_busy() && self.view.sources.iter().next().is_none()
     }
 
     pub fn handle(&mut self, event: &Event) {
@@ -106,12 +112,12 @@ impl App {
             (None, Event::Mouse(mouse)) => self.mouse(*mouse),
             _ => {}
         }
-        self.hear_editor();
+        self.handle_editor_outcomes();
     }
 
     /// What the session has to say goes to [`Self::take`].
     pub fn updates(&self) -> &Receiver<Update> {
-        self.link.updates()
+        self.connection.updates()
     }
 
     /// A signal here calls for [`Self::poll_editor`].
@@ -121,11 +127,11 @@ impl App {
 
     /// How soon [`Self::tick`] and a new frame are due. While idle, they never are.
     pub fn next_tick(&self) -> Option<Duration> {
-        self.link.is_busy().then_some(Duration::from_millis(100))
+        self.connection.is_busy().then_some(Duration::from_millis(100))
     }
 
     pub fn tick(&self) {
-        self.link.tick();
+        self.connection.tick();
     }
 
     pub fn take_effects(&mut self) -> Vec<Effect> {
@@ -134,10 +140,8 @@ impl App {
 
     pub fn reload_config(&mut self) {
         self.config.reload();
-        if self.panes.answer.title == CONFIG_TITLE {
-            self.close_answer();
-        }
-        self.report_config();
+        self.close_answer_of(Topic::Config);
+        self.apply_config();
     }
 
     pub fn fail(&mut self, reason: &str) {
@@ -152,17 +156,15 @@ impl App {
     fn say(&mut self, text: Styled) {
         if self.fits_footer(&text) {
             self.message = Some(text);
-            if self.panes.answer.title == NOTE_TITLE {
-                self.close_answer();
-            }
+            self.close_answer_of(Topic::Note);
         } else {
             self.message = None;
-            self.show_answer(AnswerPane::of_texts(NOTE_TITLE, [text]));
+            self.show_answer(AnswerPane::of_texts(Topic::Note, [text]));
         }
     }
 
     fn fits_footer(&self, text: &Styled) -> bool {
-        text.width() <= room_for_message(self.stage.screen) && !text.text().contains('\n')
+        text.width() <= message_width(self.stage.screen) && !text.text().contains('\n')
     }
 
     fn show_answer(&mut self, answer: AnswerPane) {
@@ -177,11 +179,18 @@ impl App {
         }
     }
 
-    fn report_config(&mut self) {
+    fn close_answer_of(&mut self, topic: Topic) {
+        if self.panes.answer.topic == topic {
+            self.close_answer();
+        }
+    }
+
+    fn apply_config(&mut self) {
+        self.editor.fix_keys = ["source.fix", "editing.fix"].map(|it| self.config.keymap.spell(it));
         let warnings = std::mem::take(&mut self.config.warnings);
         if !warnings.is_empty() {
             let line = |warning| Styled::new("diagnostic.warning", "▲ ").with("ui.text", warning);
-            self.show_answer(AnswerPane::of_texts(CONFIG_TITLE, warnings.into_iter().map(line)));
+            self.show_answer(AnswerPane::of_texts(Topic::Config, warnings.into_iter().map(line)));
         }
     }
 
@@ -193,7 +202,7 @@ impl App {
     }
 
     /// Coming from a pane, the input line hands the keyboard back after one line.
-    fn draft(&mut self, before_cursor: &str, after_cursor: &str) {
+    fn prefill(&mut self, before_cursor: &str, after_cursor: &str) {
         self.editor.stop_editing();
         if self.stage.focus != Focus::Input {
             self.stage.focus = Focus::InputOnce;
@@ -218,6 +227,3 @@ impl App {
         self.view.search.as_ref().is_some_and(|search| search.is_running)
     }
 }
-
-const NOTE_TITLE: &str = "Note";
-const CONFIG_TITLE: &str = "Your config";

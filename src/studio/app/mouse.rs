@@ -72,7 +72,8 @@ impl App {
         let is_second = had_focus && list.selected() == row;
         list.select(row);
         let target = self.selected().map(|item| item.target);
-        if is_second || matches!(target, Some(Target::Fold | Target::Line(_) | Target::Draft(_))) {
+        if is_second || matches!(target, Some(Target::Fold | Target::Line(_) | Target::Prefill(_)))
+        {
             self.activate();
         }
         if pane == Pane::Options && was_typing {

@@ -1,32 +1,12 @@
-//! What opens over the panes and takes every key: help, the palette and the themes.
+//! Opens the overlays, and gives them their keys.
 
 use crossterm::event::Event;
-use ratatui::Frame;
 
 use super::App;
 use crate::studio::commands::{Command, Scope};
-use crate::studio::help::Help;
 use crate::studio::keymap::Binding;
+use crate::studio::overlay::Overlay;
 use crate::studio::picker::{Item, Picker, Step};
-use crate::studio::theme::Theme;
-
-pub enum Overlay {
-    Help(Help),
-    Palette(Picker<Command>),
-    /// The selected theme is on show, and the one from before comes back if none is picked.
-    Themes(Picker<String>, Theme),
-}
-
-impl Overlay {
-    pub fn draw(&mut self, frame: &mut Frame, theme: &Theme) {
-        let screen = frame.area();
-        match self {
-            Self::Help(help) => help.draw(frame, screen, theme),
-            Self::Palette(picker) => picker.draw(frame, screen, theme),
-            Self::Themes(picker, _) => picker.draw(frame, screen, theme),
-        }
-    }
-}
 
 impl App {
     pub(super) fn open_palette(&mut self) {
@@ -72,7 +52,7 @@ impl App {
         if self.config.theme.name() == name {
             self.tell(format!("To keep it, put theme = \"{name}\" in {}", self.config.file()));
         }
-        self.report_config();
+        self.apply_config();
     }
 
     /// The overlay has been taken from the app, and goes back if it stays open.
@@ -112,7 +92,7 @@ impl App {
     }
 }
 
-pub fn feed_picker<T: Clone>(picker: &mut Picker<T>, event: &Event) -> Step<T> {
+fn feed_picker<T: Clone>(picker: &mut Picker<T>, event: &Event) -> Step<T> {
     match event {
         Event::Key(key) => return picker.key(*key),
         Event::Mouse(mouse) => return picker.mouse(*mouse),

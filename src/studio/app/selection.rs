@@ -4,7 +4,7 @@ use super::App;
 use crate::engine::Status;
 use crate::host::Request;
 use crate::studio::commands::When;
-use crate::studio::panes::{Item, Pane, Subject, Target};
+use crate::studio::panes::{Item, Pane, Subject, Target, Topic};
 use crate::studio::widgets::Motion;
 
 impl App {
@@ -53,7 +53,7 @@ impl App {
             None | Some(Target::Nothing) => {}
             Some(Target::Source) => self.show_selected_source(),
             Some(Target::Line(line)) => self.play(line),
-            Some(Target::Draft(line)) => self.draft(&line, ""),
+            Some(Target::Prefill(line)) => self.prefill(&line, ""),
             Some(Target::Moment(branch, moment)) => self.request(Request::Jump(branch, moment)),
             Some(Target::Play(route)) => self.request(Request::Play(route)),
             Some(Target::Fold) => self.toggle_fold(pane),
@@ -67,9 +67,7 @@ impl App {
             return self.tell("This row is not written in any file");
         };
         self.focus_pane(Pane::Source);
-        if self.panes.answer.is_errors {
-            self.close_answer();
-        }
+        self.close_answer_of(Topic::Errors);
         self.editor.show(&location);
     }
 
@@ -89,7 +87,7 @@ impl App {
             }
         };
         self.select_frame(frame);
-        self.draft(&line.0, "");
+        self.prefill(&line.0, "");
         self.input.edit().suggest(&line.1);
     }
 
@@ -97,12 +95,12 @@ impl App {
     pub(super) fn select_frame(&mut self, frame: Option<usize>) {
         let selected = self.view.story.as_ref().map(|story| story.selected_frame);
         if let Some(frame) = frame.filter(|_| frame != selected) {
-            self.link.send(Request::Line(format!(":frame {frame}")));
+            self.connection.send(Request::Line(format!(":frame {frame}")));
         }
     }
 
     /// The conditions under which the footer offers commands that now hold.
-    pub(super) fn circumstances(&mut self) -> Vec<When> {
+    pub(super) fn footer_conditions(&mut self) -> Vec<When> {
         let (pane, item) = (self.stage.pane, self.selected().unwrap_or_default());
         let at = self.panes.list(pane).selected();
         let is_closed = self.panes.tree(pane).is_some_and(|tree| tree.is_closed(at));
@@ -119,6 +117,7 @@ impl App {
             (When::OnEditable, is_lua || node.is_some_and(|node| node.is_editable)),
             (When::OnPoint, matches!(item.subject, Subject::Point(_))),
             (When::OnLink, !matches!(item.target, Target::Nothing | Target::Fold | Target::Edit)),
+            (When::OnFix, matches!(item.subject, Subject::Fix)),
             (When::OnFold, is_closed),
             (When::HasSource, item.source.is_some() && item.target != Target::Source),
         ];

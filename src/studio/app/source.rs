@@ -9,7 +9,7 @@ use crate::engine::Status;
 use crate::host::Request;
 use crate::source::Location;
 use crate::studio::editor::{self, Action, Marks, Outcome, Stop};
-use crate::studio::panes::Pane;
+use crate::studio::panes::{Pane, Subject};
 use crate::studio::widgets::Motion;
 
 /// Frames further out than this are not marked, so that deep recursion costs nothing to draw.
@@ -18,7 +18,7 @@ const MOST_FRAMES: usize = 32;
 impl App {
     pub fn poll_editor(&mut self) {
         self.editor.poll();
-        self.hear_editor();
+        self.handle_editor_outcomes();
     }
 
     #[cfg(feature = "bench")]
@@ -27,8 +27,8 @@ impl App {
     }
 
     /// For when another program may have changed the files.
-    pub fn look_at_files(&mut self) {
-        self.link.send(Request::FilesChanged);
+    pub fn check_files(&mut self) {
+        self.connection.send(Request::FilesChanged);
     }
 
     pub(super) fn edit(&mut self, action: Action) {
@@ -38,10 +38,20 @@ impl App {
         self.editor.perform(action);
     }
 
-    pub(super) fn hear_editor(&mut self) {
+    /// From a list of problems, it goes to the selected one first.
+    pub(super) fn fix(&mut self) {
+        match self.selected().map(|item| item.subject) {
+            Some(Subject::Fix) => self.show_selected_source(),
+            Some(_) => return self.tell("This row has no fix"),
+            None => {}
+        }
+        self.edit(Action::Fix);
+    }
+
+    pub(super) fn handle_editor_outcomes(&mut self) {
         for outcome in self.editor.take_outcomes() {
             match outcome {
-                Outcome::Saved => self.look_at_files(),
+                Outcome::Saved => self.check_files(),
                 Outcome::ToggleBreakpoint { file, line } => {
                     self.request(Request::ToggleBreakpoint { file, line })
                 }

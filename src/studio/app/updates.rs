@@ -2,43 +2,44 @@
 
 use std::sync::Arc;
 
-use super::{App, NOTE_TITLE};
-use crate::debug::{AnswerLine, FrameContents, StoryView};
+use super::App;
+use super::keyboard::verb_of;
+use crate::debug::{AnswerLine, FrameContents, StoryView, Verb};
 use crate::engine::Status;
 use crate::host::{Outcome, ReloadState, Request, Update, View};
 use crate::source::Span;
-use crate::studio::panes::{AnswerPane, Pane};
+use crate::studio::panes::{AnswerPane, Pane, Topic};
 use crate::studio::widgets::Styled;
-
-const LISTENING: &str = "Listening";
 
 impl App {
     pub fn take(&mut self, update: Update) {
         match update {
             Update::View(view) => self.show_view(*view),
             Update::Done(outcome) => {
-                let asked = self.link.answered();
+                let asked = self.connection.answered();
                 let line = if let Some(Request::Line(line)) = &asked { line } else { "" };
                 self.show_outcome(line, outcome);
             }
             Update::Notice(outcome) => self.show_outcome("", outcome),
-            Update::Working(is_working) => self.link.set_working(is_working),
+            Update::Working(is_working) => self.connection.set_working(is_working),
         }
-        self.hear_editor();
+        self.handle_editor_outcomes();
     }
 
     /// Tells how to connect, when the studio opens and again whenever the game has gone.
-    fn invite_game(&mut self, old: &View) {
+    fn show_connection_details(&mut self, old: &View) {
         let is_waiting = |view: &View| view.game.as_ref().is_some_and(|game| !game.is_connected);
         if let Some(game) =
             self.view.game.as_ref().filter(|_| is_waiting(&self.view) && !is_waiting(old))
         {
             let text =
                 format!("A game can connect to port {} with the token {}", game.port, game.token);
-            self.show_answer(AnswerPane::of_texts(LISTENING, [Styled::new("ui.text", text)]));
-        } else if is_waiting(old) && !is_waiting(&self.view) && self.panes.answer.title == LISTENING
-        {
-            self.close_answer();
+            self.show_answer(AnswerPane::of_texts(
+                Topic::Listening,
+                [Styled::new("ui.text", text)],
+            ));
+        } else if is_waiting(old) && !is_waiting(&self.view) {
+            self.close_answer_of(Topic::Listening);
         }
     }
 
@@ -51,7 +52,7 @@ impl App {
         match outcome {
             Outcome::Quiet => {}
             // The panes show the frame that was chosen.
-            Outcome::Answer(_) if line.starts_with(":frame ") => {}
+            Outcome::Answer(_) if verb_of(line) == Some(Verb::Frame) => {}
             Outcome::Answer(lines) => match &lines[..] {
                 [] => {}
                 [AnswerLine { text, moment: None, .. }]
@@ -59,13 +60,10 @@ impl App {
                 {
                     self.tell(text)
                 }
-                _ => self.show_answer(AnswerPane::of_lines(
-                    if line.is_empty() { NOTE_TITLE } else { line },
-                    lines,
-                )),
+                _ => self.show_answer(AnswerPane::of_lines(line, lines)),
             },
             // The errors are listed already.
-            Outcome::Refused(_) if self.panes.answer.is_errors && line.is_empty() => {}
+            Outcome::Refused(_) if self.panes.answer.topic == Topic::Errors && line.is_empty() => {}
             Outcome::Refused(reason) => self.fail(&reason),
             Outcome::Quit => self.editor.request_quit(),
         }
@@ -76,13 +74,13 @@ impl App {
         let held = self.stage.focused_pane().filter(|_| is_game_playing(&old, &self.view));
         self.panes.update(&old, &self.view, held);
         self.editor.set_world(&self.view.sources, &self.view.diagnostics);
-        if old.story.as_ref().map(standing) != self.view.story.as_ref().map(standing)
+        if old.story.as_ref().map(stop_position) != self.view.story.as_ref().map(stop_position)
             && held != Some(Pane::Source)
         {
             self.message.take_if(|_| !is_game_playing(&old, &self.view));
             self.follow_story(&old);
         }
-        self.invite_game(&old);
+        self.show_connection_details(&old);
         if old.sources != self.view.sources || old.reload != self.view.reload {
             self.message.take_if(|_| self.view.reload != ReloadState::Untouched);
             self.show_errors(old.sources.iter().next().is_none());
@@ -124,10 +122,7 @@ impl App {
         let Some(first) =
             first.filter(|_| self.view.reload == ReloadState::Failed || self.view.story.is_none())
         else {
-            if self.panes.answer.is_errors {
-                self.close_answer();
-            }
-            return;
+            return self.close_answer_of(Topic::Errors);
         };
         let location = self.view.sources.locate(first.span);
         if is_first_view {
@@ -148,7 +143,7 @@ fn is_game_playing(old: &View, new: &View) -> bool {
 }
 
 /// What tells one stop or wait from the next.
-fn standing(story: &StoryView) -> (Status, Option<Span>, usize, usize) {
+fn stop_position(story: &StoryView) -> (Status, Option<Span>, usize, usize) {
     (story.status, story.at, story.selected_frame, story.timeline.cursor)
 }
 

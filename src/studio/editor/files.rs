@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::background::Job;
 use super::document::Document;
-use super::drafts::Draft;
+use super::drafts::{Draft, Restored};
 use super::encoding::encode;
 use super::text::Pos;
 use super::{Editor, Outcome};
@@ -143,7 +143,7 @@ impl Editor {
     }
 
     /// Why the text of a document cannot be changed, if it cannot.
-    pub(super) fn obstacle(&self, document: &Document) -> Option<String> {
+    pub(super) fn read_only_reason(&self, document: &Document) -> Option<String> {
         match (&self.root, document.saved().flaw()) {
             (None, _) => Some("A zip is read-only. Unpack it to edit the world.".into()),
             (_, Some(flaw)) => Some(format!("Cannot edit {}: {flaw}", document.path())),
@@ -182,15 +182,8 @@ impl Editor {
         }
     }
 
-    pub(super) fn restore(&mut self, drafts: Vec<Result<Draft, String>>) {
+    pub(super) fn restore(&mut self, Restored { drafts, problems }: Restored) {
         for draft in drafts {
-            let draft = match draft {
-                Ok(draft) => draft,
-                Err(reason) => {
-                    self.fail(reason);
-                    continue;
-                }
-            };
             let mut document = Document::new(Arc::new(SourceFile::new(&draft.file, draft.base)));
             document.set_content(SourceFile::new("", draft.text).text());
             document.jump(document.position(draft.line, draft.column));
@@ -199,9 +192,12 @@ impl Editor {
             self.refresh(self.documents.len() - 1);
             self.note_edit();
         }
-        if !self.documents.is_empty() {
-            let files: Vec<&str> = self.documents.iter().map(Document::path).collect();
-            self.tell(format!("Restored your unsaved edits to {}", files.join(", ")));
+        let files: Vec<&str> = self.documents.iter().map(Document::path).collect();
+        let news = format!("Restored your unsaved edits to {}", files.join(", "));
+        let lines: Vec<_> =
+            (!files.is_empty()).then_some(news).into_iter().chain(problems).collect();
+        if !lines.is_empty() {
+            self.tell(lines.join("\n"));
         }
     }
 

@@ -4,6 +4,9 @@
 //! chunk at a time, so no cost depends on the size of the file.
 
 use std::ops::Range;
+use std::time::Instant;
+
+use ratatui::layout::{Position, Rect};
 
 use super::text::{Pos, Text};
 use crate::studio::text::{glyphs, width, wrap};
@@ -182,4 +185,15 @@ fn chunk_of(text: &Text, pos: Pos) -> usize {
 pub fn indentation(line: &str) -> &str {
     let blank = line.bytes().take(CHUNK).take_while(|byte| matches!(byte, b' ' | b'\t'));
     &line[..blank.count()]
+}
+
+/// What was last drawn, for the mouse and the popups.
+#[derive(Debug, Default)]
+pub struct Screen {
+    pub pane: Rect,
+    pub text: Rect,
+    pub rows: Vec<Row>,
+    pub cursor: Option<Position>,
+    pub last_click: Option<(Instant, Pos)>,
+    pub is_dragging: bool,
 }

@@ -13,13 +13,18 @@ mod drafts;
 mod draw;
 mod encoding;
 mod files;
+mod fix;
 mod input;
 mod layout;
 mod lines;
+mod marks;
+mod menu;
 mod motion;
 mod navigation;
+mod painter;
 mod perform;
 mod popup;
+mod popup_input;
 mod problems;
 mod questions;
 mod rename;
@@ -36,16 +41,16 @@ use crossbeam_channel::Receiver;
 use rustc_hash::FxHashMap;
 
 pub use actions::{ACTIONS, Action};
-pub use draw::{Marks, Stop};
+pub use marks::{Marks, Stop};
 pub use motion::Motion;
 
 use crate::files::belongs_to_world;
 use crate::language::Analysis;
 use crate::source::{Diagnostic, FileKind, Location, SourceFile, Sources};
 use background::{Background, Job, Report};
-use completion::Menu;
 use document::Document;
 use drafts::Drafts;
+use menu::Menu;
 use popup::Popup;
 use problems::Problems;
 use search::Search;
@@ -83,7 +88,20 @@ pub enum Outcome {
     Quit,
 }
 
+#[derive(Debug, Default)]
+struct Clipboard {
+    text: String,
+    /// Lines taken with no selection are pasted as lines, wherever the cursor is in its own.
+    holds_lines: bool,
+}
+
+/// The open files, with at most one popup or menu over them.
+///
+/// Unsaved text lives only in `documents`. `sources` is what the disk held at the last reload, and
+/// `analysis` describes the text at the last pause in typing, so either may lag behind.
 pub struct Editor {
+    /// What the author presses to apply a fix: while viewing, and while editing.
+    pub fix_keys: [String; 2],
     root: Option<PathBuf>,
     state_folder: Option<PathBuf>,
     /// The world's files as they were last read from disk.
@@ -95,12 +113,12 @@ pub struct Editor {
     popup: Option<Popup>,
     completion: Option<Menu>,
     search: Option<Search>,
-    clipboard: perform::Clipboard,
+    clipboard: Clipboard,
     /// Where the author jumped from, latest last.
-    trail: Vec<Location>,
+    jumps: Vec<Location>,
     /// For each rename, its documents with their versions before and after.
     joint_steps: Vec<Vec<(usize, [text::Version; 2])>>,
-    screen: draw::Screen,
+    screen: layout::Screen,
     problems: Problems,
     analysis: Arc<Analysis>,
     background: Background,
@@ -115,6 +133,7 @@ impl Editor {
         let mut drafts = state_folder.clone().map(Drafts::new);
         let restored = drafts.as_mut().filter(|_| !fresh).map(Drafts::restore);
         let mut editor = Self {
+            fix_keys: Default::default(),
             root,
             state_folder,
             sources: Sources::default(),
@@ -124,10 +143,10 @@ impl Editor {
             popup: None,
             completion: None,
             search: None,
-            clipboard: perform::Clipboard::default(),
-            trail: Vec::new(),
+            clipboard: Clipboard::default(),
+            jumps: Vec::new(),
             joint_steps: Vec::new(),
-            screen: draw::Screen::default(),
+            screen: layout::Screen::default(),
             problems: Problems::default(),
             analysis: Arc::default(),
             background: Background::spawn(drafts),
@@ -159,7 +178,7 @@ impl Editor {
 
     /// Goes to a place in a saved file because the author asked to.
     pub fn show(&mut self, location: &Location) {
-        self.leave_trail();
+        self.record_jump();
         self.go_to_saved(location);
     }
 
@@ -291,8 +310,8 @@ impl Editor {
     }
 
     fn start_editing(&mut self) {
-        match self.document().map(|document| self.obstacle(document)) {
-            Some(Some(obstacle)) => self.fail(obstacle),
+        match self.document().map(|document| self.read_only_reason(document)) {
+            Some(Some(reason)) => self.fail(reason),
             Some(None) if !self.is_editing => {
                 self.is_editing = true;
                 self.with_document(|document| document.select(None, document.cursor));
@@ -304,8 +323,8 @@ impl Editor {
 
     /// Changes the current document, if it can be changed.
     fn edit(&mut self, change: impl FnOnce(&mut Document)) {
-        match self.document().and_then(|document| self.obstacle(document)) {
-            Some(obstacle) => self.fail(obstacle),
+        match self.document().and_then(|document| self.read_only_reason(document)) {
+            Some(reason) => self.fail(reason),
             None => self.with_document(change),
         }
         self.note_edit();
@@ -324,7 +343,7 @@ impl Editor {
     }
 }
 
-/// A signal or a panic ends the studio without asking, and the last keys must not be lost.
+/// A signal or a panic ends the studio without prompt, and the last keys must not be lost.
 impl Drop for Editor {
     fn drop(&mut self) {
         self.store_drafts();

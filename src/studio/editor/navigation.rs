@@ -1,7 +1,7 @@
 //! Takes the cursor to files, ids, definitions, references and problems, and back again.
 
 use super::Editor;
-use super::popup::{Asking, Destination, Popup};
+use super::popup::{Destination, Popup, Prompt};
 use super::text::Pos;
 use crate::language::{Definition, noun};
 use crate::load::{Role, Symbol};
@@ -9,18 +9,18 @@ use crate::source::{FileId, Location, Span};
 use crate::studio::picker::{Item, Picker};
 use crate::studio::text::truncate;
 
-const LONGEST_TRAIL: usize = 100;
+const MOST_JUMPS: usize = 100;
 
 impl Editor {
-    pub(super) fn leave_trail(&mut self) {
+    pub(super) fn record_jump(&mut self) {
         let here = self.document().map(|document| document.location());
-        self.trail.extend(here);
-        self.trail.dedup();
-        self.trail.drain(..self.trail.len().saturating_sub(LONGEST_TRAIL));
+        self.jumps.extend(here);
+        self.jumps.dedup();
+        self.jumps.drain(..self.jumps.len().saturating_sub(MOST_JUMPS));
     }
 
     pub(super) fn jump_back(&mut self) {
-        match self.trail.pop() {
+        match self.jumps.pop() {
             Some(place) => self.go_to(&place),
             None => self.tell("There is no earlier place to return to"),
         }
@@ -41,11 +41,11 @@ impl Editor {
     }
 
     pub(super) fn arrive_at(&mut self, destination: Destination) {
-        self.leave_trail();
+        self.record_jump();
         match destination {
             Destination::File(path) => drop(self.open(&path)),
             Destination::Place(place) => self.go_to(&place),
-            Destination::NewFile => self.ask(Asking::NewFile, ""),
+            Destination::NewFile => self.ask(Prompt::NewFile, ""),
         }
     }
 
@@ -53,7 +53,7 @@ impl Editor {
         let Ok(line) = typed.trim().parse::<usize>() else {
             return self.fail(format!("`{typed}` is not a line number"));
         };
-        self.leave_trail();
+        self.record_jump();
         if let Some(document) = self.document_mut() {
             document.jump(Pos::new(line.saturating_sub(1).min(document.text.end().row), 0));
             document.go(super::Motion::Home);
@@ -85,7 +85,7 @@ impl Editor {
         // The file that was open before comes first, so that Enter switches between two.
         let current = self.document().map(|document| document.path());
         let last =
-            self.trail.iter().rev().map(|place| &*place.file).find(|&file| Some(file) != current);
+            self.jumps.iter().rev().map(|place| &*place.file).find(|&file| Some(file) != current);
         paths.sort_by_cached_key(|path| {
             (Some(&**path) != last, path.ends_with(".play"), path.clone())
         });
@@ -174,7 +174,7 @@ impl Editor {
         self.catch_up();
         let (here, sources) = (self.document()?.location(), &self.analysis.sources);
         let Some(file) = sources.find(&here.file) else {
-            self.tell(format!("{} is not one of the world's JSON or Lua files", here.file));
+            self.tell(format!("{} is not one of the world's files", here.file));
             return None;
         };
         Some((file, sources.file(file).offset(here.line, here.column)))

@@ -3,17 +3,10 @@
 use std::ops::Range;
 
 use super::document::Document;
-use super::popup::Asking;
+use super::popup::Prompt;
 use super::search::Search;
 use super::text::{Pos, Text};
-use super::{Action, Editor, Outcome};
-
-#[derive(Debug, Default)]
-pub struct Clipboard {
-    text: String,
-    /// Lines taken with no selection are pasted as lines, wherever the cursor is in its own.
-    holds_lines: bool,
-}
+use super::{Action, Clipboard, Editor, Outcome};
 
 impl Editor {
     pub fn perform(&mut self, action: Action) {
@@ -37,21 +30,22 @@ impl Editor {
             Action::Redo => self.travel(Document::redo, "There is nothing to redo"),
             Action::Find => {
                 let origin = self.document().map_or(Pos::default(), |it| it.selected().start);
-                self.ask(Asking::Find(origin), &self.likely_query());
+                self.ask(Prompt::Find(origin), &self.likely_query());
             }
             Action::FindNext => self.find_next(),
             Action::FindPrevious => self.find_previous(),
-            Action::Replace => self.ask(Asking::TextToReplace, &self.likely_query()),
+            Action::Replace => self.ask(Prompt::TextToReplace, &self.likely_query()),
             Action::PickFile => self.pick_file(),
             Action::PickId => self.pick_id(),
-            Action::NewFile => self.ask(Asking::NewFile, ""),
-            Action::GoToLine => self.ask(Asking::Line, ""),
+            Action::NewFile => self.ask(Prompt::NewFile, ""),
+            Action::GoToLine => self.ask(Prompt::Line, ""),
             Action::Definition => self.go_to_definition(),
             Action::References => self.list_references(),
             Action::Rename => self.ask_for_new_name(),
             Action::JumpBack => self.jump_back(),
             Action::NextProblem => self.go_to_problem(1),
             Action::PreviousProblem => self.go_to_problem(-1),
+            Action::Fix => self.apply_fix(),
             Action::SelectAll => {
                 self.with_document(|it| it.select(Some(Pos::default()), it.text.end()));
             }

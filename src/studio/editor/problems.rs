@@ -5,12 +5,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::document::Document;
-use crate::source::{Diagnostic, Location, Severity, SourceFile, Sources};
+use crate::source::{Diagnostic, Location, Severity, SourceFile, Sources, Span};
 
 #[derive(Debug)]
 pub struct Problem {
     pub severity: Severity,
     pub message: String,
+    pub hint: Option<String>,
+    /// What to replace, and with what.
+    pub fix: Option<(Span, String)>,
     /// In its first line.
     pub bytes: Range<usize>,
 }
@@ -41,7 +44,7 @@ impl Problems {
 
     pub fn set(&mut self, sources: &Sources, diagnostics: &[Diagnostic]) {
         *self = Self::default();
-        for diagnostic @ Diagnostic { severity, span, .. } in diagnostics {
+        for Diagnostic { severity, message, hint, fix, span, .. } in diagnostics {
             let Some((_, file)) = sources.iter().nth(span.file.0 as usize) else { continue };
             let line = file.line_of(span.start);
             let start = span.start as usize - file.line_range(line).start;
@@ -50,11 +53,16 @@ impl Problems {
             let of_file = self.files.entry(file.path().into()).or_insert_with(empty);
             let on_line = of_file.by_line.entry(line).or_default();
             let position = on_line.partition_point(|other| other.severity <= *severity);
-            on_line.insert(
-                position,
-                Problem { severity: *severity, message: diagnostic.text(), bytes },
-            );
+            let (message, hint) = (message.clone(), hint.clone());
+            let fix = fix.clone().filter(|fix| fix.span.file == span.file);
+            let fix = fix.map(|fix| (fix.span, fix.replacement));
+            on_line.insert(position, Problem { severity: *severity, message, hint, fix, bytes });
         }
+    }
+
+    /// The text in which a file's problems were found.
+    pub fn checked_text(&self, path: &str) -> Option<&Arc<SourceFile>> {
+        self.files.get(path).map(|problems| &problems.file)
     }
 
     /// A line that has changed since it was checked has none until the next check.

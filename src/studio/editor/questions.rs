@@ -4,25 +4,12 @@ use similar::{TextDiff, TextMerge};
 
 use super::dialog::Dialog;
 use super::drafts::set_aside;
-use super::popup::Popup;
+use super::popup::{Answer, Popup};
 use super::text::Pos;
 use super::{Editor, Outcome};
 use crate::source::SourceFile;
 
 const DIFF_LINES: usize = 10;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Answer {
-    /// Each of these three names a document.
-    Merge(usize),
-    KeepMine(usize),
-    TakeDisk(usize),
-    SaveAgain,
-    SaveAndQuit,
-    KeepAndQuit,
-    DiscardAndQuit,
-    Later,
-}
 
 impl Editor {
     /// Waits its turn behind another popup: saving asks again.

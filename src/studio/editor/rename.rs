@@ -2,7 +2,7 @@
 
 use super::Editor;
 use super::navigation::place_item;
-use super::popup::Asking;
+use super::popup::Prompt;
 use super::text::Pos;
 use crate::language::Edit;
 use crate::load::Symbol;
@@ -12,8 +12,8 @@ impl Editor {
     pub(super) fn ask_for_new_name(&mut self) {
         let Some(symbol) = self.symbol_at_cursor() else { return };
         match self.analysis.obstacle_to_renaming(&symbol) {
-            Some(obstacle) => self.fail(obstacle),
-            None => self.ask(Asking::NewName(symbol.clone()), &symbol.name),
+            Some(reason) => self.fail(reason),
+            None => self.ask(Prompt::NewName(symbol.clone()), &symbol.name),
         }
     }
 
@@ -28,7 +28,7 @@ impl Editor {
         for edits in renaming.edits.chunk_by(|a, b| a.span.file == b.span.file) {
             let file = analysis.sources.file(edits[0].span.file);
             let index = self.load(file.path()).ok_or(format!("Cannot open {}", file.path()))?;
-            self.obstacle(&self.documents[index]).map_or(Ok(()), Err)?;
+            self.read_only_reason(&self.documents[index]).map_or(Ok(()), Err)?;
             if self.documents[index].text.content() != file.text() {
                 return Err(format!("{} has just changed. Try again", file.path()));
             }
@@ -58,15 +58,11 @@ impl Editor {
         file: &SourceFile,
         edits: &[Edit],
     ) -> [super::text::Version; 2] {
-        let position = |offset: u32| {
-            let line = file.line_of(offset);
-            Pos::new(line as usize - 1, offset as usize - file.line_range(line).start)
-        };
         let document = &mut self.documents[index];
         let (before, mut cursor) = (document.text.version(), document.cursor);
         document.in_one_step(|document| {
             for Edit { span, text } in edits.iter().rev() {
-                let (start, end) = (position(span.start), position(span.end));
+                let (start, end) = (Pos::in_file(file, span.start), Pos::in_file(file, span.end));
                 document.replace(start..end, text);
                 if cursor.row == start.row && cursor > start {
                     cursor.byte = cursor

@@ -7,6 +7,8 @@ use std::ops::Range;
 
 use tui_textarea::{CursorMove, TextArea};
 
+use crate::source::SourceFile;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pos {
     /// The line, from 0.
@@ -17,6 +19,11 @@ pub struct Pos {
 impl Pos {
     pub fn new(row: usize, byte: usize) -> Self {
         Self { row, byte }
+    }
+
+    pub fn in_file(file: &SourceFile, offset: u32) -> Self {
+        let line = file.line_of(offset);
+        Self::new(line as usize - 1, offset as usize - file.line_range(line).start)
     }
 
     /// Where `text` would end if it started here.

@@ -28,11 +28,7 @@ impl History {
     /// Nothing of the story is lost with its history, so a file that cannot be used is passed over.
     pub fn kept_in(folder: &Path) -> Self {
         let file = folder.join("typed.json");
-        let stored =
-            std::fs::read(&file).ok().and_then(|it| serde_json::from_slice::<Stored>(&it).ok());
-        let lines =
-            stored.filter(|it| it.version == VERSION).map(|it| it.lines).unwrap_or_default();
-        Self { lines, file: Some(file), recalling: None }
+        Self { lines: read(&file), file: Some(file), recalling: None }
     }
 
     pub fn add(&mut self, line: &str) {
@@ -63,10 +59,20 @@ impl History {
     }
 }
 
+fn read(file: &Path) -> Vec<String> {
+    let stored = std::fs::read(file).ok().and_then(|it| serde_json::from_slice::<Stored>(&it).ok());
+    stored.filter(|it| it.version == VERSION).map(|it| it.lines).unwrap_or_default()
+}
+
 impl Drop for History {
     fn drop(&mut self) {
         let Some(file) = self.file.as_ref().filter(|_| !self.lines.is_empty()) else { return };
-        let stored = Stored { version: VERSION, lines: std::mem::take(&mut self.lines) };
+        // Another studio on the same world may have stored lines meanwhile.
+        let mut lines = read(file);
+        lines.retain(|line| !self.lines.contains(line));
+        lines.append(&mut self.lines);
+        lines.drain(..lines.len().saturating_sub(MOST_LINES));
+        let stored = Stored { version: VERSION, lines };
         if let (Ok(bytes), Some(folder)) = (serde_json::to_vec(&stored), file.parent()) {
             std::fs::create_dir_all(folder).and_then(|()| atomic::write(file, &bytes)).ok();
         }

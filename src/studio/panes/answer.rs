@@ -7,26 +7,44 @@ use crate::host::View;
 use crate::studio::keymap::Keymap;
 use crate::studio::widgets::{Row, Styled};
 
+/// What an answer is about, which decides when it closes by itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Topic {
+    /// A command that was typed.
+    #[default]
+    Command,
+    Note,
+    Config,
+    Listening,
+    /// The errors of a reload.
+    Errors,
+}
+
 #[derive(Default)]
 pub struct AnswerPane {
+    pub topic: Topic,
     pub title: String,
     items: Vec<Item>,
-    /// It lists the errors of a reload, and so goes when they do.
-    pub is_errors: bool,
 }
 
 impl AnswerPane {
-    pub fn of_lines(title: &str, lines: Vec<AnswerLine>) -> Self {
-        Self {
-            title: title.into(),
-            items: lines.into_iter().map(line_item).collect(),
-            is_errors: false,
+    /// `command` is empty if nobody asked.
+    pub fn of_lines(command: &str, lines: Vec<AnswerLine>) -> Self {
+        let items = lines.into_iter().map(line_item).collect();
+        match command {
+            "" => Self { items, ..Self::of_texts(Topic::Note, []) },
+            _ => Self { topic: Topic::Command, title: command.into(), items },
         }
     }
 
-    pub fn of_texts(title: &str, texts: impl IntoIterator<Item = Styled>) -> Self {
+    pub fn of_texts(topic: Topic, texts: impl IntoIterator<Item = Styled>) -> Self {
+        let title = match topic {
+            Topic::Config => "Your config",
+            Topic::Listening => "Listening",
+            Topic::Command | Topic::Note | Topic::Errors => "Note",
+        };
         let items = texts.into_iter().map(|text| Row::wrapping(Styled::default(), text).into());
-        Self { title: title.into(), items: items.collect(), is_errors: false }
+        Self { topic, title: title.into(), items: items.collect() }
     }
 
     pub fn of_errors(view: &View) -> Self {
@@ -35,7 +53,7 @@ impl AnswerPane {
         Self {
             title: format!("{}{outlook}", count(errors.len(), "error")),
             items: errors.iter().take(100).map(|error| diagnostic_item(view, error)).collect(),
-            is_errors: true,
+            topic: Topic::Errors,
         }
     }
 

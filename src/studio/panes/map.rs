@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::{Item, NOT_LOADED, Source, Target};
 use crate::debug::StoryView;
 use crate::host::View;
-use crate::map::{Ink, Kind, Map, Mark, Picture, Spot, Subject};
+use crate::map::{Kind, Map, Mark, MarkKind, NodeBox, Picture, Subject};
 use crate::studio::text;
 use crate::studio::theme::Theme;
 use crate::studio::widgets::{Motion, Styled, draw_scrollbar};
@@ -19,33 +19,33 @@ use crate::world::World;
 pub struct MapPane {
     /// With none, it is the world's own kind.
     kind: Option<Kind>,
-    chart: Option<Chart>,
-    /// A spot. With none, it is the player's.
+    layout: Option<MapLayout>,
+    /// A box. With none, it is the player's.
     selected: Option<usize>,
     /// The wheel has moved the view, which need not show the selection until that moves.
-    is_adrift: bool,
+    is_scrolled_freely: bool,
     /// The column and row of the picture at the window's top left.
     corner: (usize, usize),
     window: Rect,
     /// Where the mouse last held the map.
-    grip: Position,
+    drag_origin: Position,
 }
 
-struct Chart {
+struct MapLayout {
     world: Weak<World>,
     map: Map,
     picture: Picture,
     nodes_by_name: FxHashMap<String, usize>,
 }
 
-impl Chart {
+impl MapLayout {
     fn new(world: &Arc<World>, kind: Kind) -> Self {
         let map = Map::new(world, kind);
         let nodes_by_name = map.nodes.iter().map(|node| node.name.clone()).zip(0..).collect();
         Self { world: Arc::downgrade(world), picture: map.picture(), map, nodes_by_name }
     }
 
-    /// The spot of the player's room, or of the action that is running.
+    /// The box of the player's room, or of the action that is running.
     fn here(&self, story: &StoryView) -> Option<usize> {
         let node = match self.map.kind {
             Kind::Rooms => self.nodes_by_name.get(&*story.state.room()?.id),
@@ -55,10 +55,10 @@ impl Chart {
     }
 
     /// Brackets tell a visited room from one that is not, and `@` marks the player.
-    fn spot_text(&self, mark: &Mark, spot: usize, story: &StoryView) -> (String, &'static str) {
+    fn box_text(&self, mark: &Mark, node_box: usize, story: &StoryView) -> (String, &'static str) {
         let inner = &mark.text[2..mark.text.len() - 1];
-        match self.map.nodes[self.picture.spots[spot].node].subject {
-            _ if self.here(story) == Some(spot) => (format!("[@{inner}]"), "map.room.current"),
+        match self.map.nodes[self.picture.boxes[node_box].node].subject {
+            _ if self.here(story) == Some(node_box) => (format!("[@{inner}]"), "map.room.current"),
             Subject::Room(room) if !story.state.has_visited(room) => {
                 (format!("( {inner})"), "map.room")
             }
@@ -67,8 +67,8 @@ impl Chart {
     }
 
     /// A room's exits, in words.
-    fn exits(&self, spot: &Spot) -> Styled {
-        let node = &self.map.nodes[spot.node];
+    fn exits(&self, node_box: &NodeBox) -> Styled {
+        let node = &self.map.nodes[node_box.node];
         let mut line = Styled::new("ui.title", &node.name);
         for edge in node.edges.iter().take(16) {
             line.push("ui.dim", format!("  {} → ", edge.caption()));
@@ -80,7 +80,7 @@ impl Chart {
 
 impl MapPane {
     pub fn follow(&mut self) {
-        (self.selected, self.is_adrift) = (None, false);
+        (self.selected, self.is_scrolled_freely) = (None, false);
     }
 
     pub fn switch(&mut self, view: &View) {
@@ -89,71 +89,73 @@ impl MapPane {
         self.follow();
     }
 
-    /// Brings the chart up to date, and gives it with the selected spot.
-    fn prepare(&mut self, story: &StoryView) -> (&Chart, usize) {
+    /// Brings the layout up to date, and gives it with the selected box.
+    fn prepare(&mut self, story: &StoryView) -> (&MapLayout, usize) {
         let kind = self.kind.unwrap_or_else(|| Kind::of(&story.world));
-        self.chart
+        self.layout
             .take_if(|it| it.map.kind != kind || it.world.as_ptr() != Arc::as_ptr(&story.world));
-        let chart = self.chart.get_or_insert_with(|| Chart::new(&story.world, kind));
-        let selected = self.selected.filter(|&spot| spot < chart.picture.spots.len());
-        (chart, selected.or_else(|| chart.here(story)).unwrap_or(0))
+        let layout = self.layout.get_or_insert_with(|| MapLayout::new(&story.world, kind));
+        let selected = self.selected.filter(|&node_box| node_box < layout.picture.boxes.len());
+        (layout, selected.or_else(|| layout.here(story)).unwrap_or(0))
     }
 
     pub fn selected(&mut self, view: &View) -> Option<Item> {
-        let (chart, selected) = self.prepare(view.story.as_ref()?);
-        let source = Source::Span(chart.picture.spots.get(selected)?.span);
+        let (layout, selected) = self.prepare(view.story.as_ref()?);
+        let source = Source::Span(layout.picture.boxes.get(selected)?.span);
         Some(Item { target: Target::Source, source: Some(source), ..Item::default() })
     }
 
     pub fn go(&mut self, motion: Motion, view: &View) {
         let (Some(story), rows) = (&view.story, motion.rows(self.window.height)) else { return };
-        let (Chart { picture, .. }, selected) = self.prepare(story);
-        let Some(from) = picture.spots.get(selected) else { return };
+        let (MapLayout { picture, .. }, selected) = self.prepare(story);
+        let Some(from) = picture.boxes.get(selected) else { return };
         let next = match motion {
             Motion::Left => selected.saturating_sub(1),
-            Motion::Right => (selected + 1).min(picture.spots.len() - 1),
+            Motion::Right => (selected + 1).min(picture.boxes.len() - 1),
             Motion::Up => {
-                let above = picture.spots.partition_point(|spot| spot.row < from.row);
-                picture.spot_from(picture.spots[above.saturating_sub(1)].row, from.middle())
+                let above = picture.boxes.partition_point(|it| it.row < from.row);
+                picture.box_from(picture.boxes[above.saturating_sub(1)].row, from.middle())
             }
-            _ => picture.spot_from(from.row.saturating_add_signed(rows), from.middle()),
+            _ => picture.box_from(from.row.saturating_add_signed(rows), from.middle()),
         };
-        (self.selected, self.is_adrift) = (Some(next), false);
+        (self.selected, self.is_scrolled_freely) = (Some(next), false);
     }
 
     pub fn scroll(&mut self, columns: isize, rows: isize) {
         let (x, y) = self.corner;
         self.corner = (x.saturating_add_signed(columns), y.saturating_add_signed(rows));
-        self.is_adrift = true;
+        self.is_scrolled_freely = true;
     }
 
     pub fn drag(&mut self, to: Position) {
-        let from = std::mem::replace(&mut self.grip, to);
+        let from = std::mem::replace(&mut self.drag_origin, to);
         self.scroll(from.x as isize - to.x as isize, from.y as isize - to.y as isize);
     }
 
     /// True if the click was on what an earlier click or key had selected.
     pub fn click(&mut self, at: Position) -> bool {
-        self.grip = at;
-        let Some(chart) = self.chart.as_ref().filter(|_| self.window.contains(at)) else {
+        self.drag_origin = at;
+        let Some(layout) = self.layout.as_ref().filter(|_| self.window.contains(at)) else {
             return false;
         };
         let column = self.corner.0 + usize::from(at.x - self.window.x);
         let row = self.corner.1 + usize::from(at.y - self.window.y);
-        match chart.picture.marks(row, column..column + 1) {
-            [Mark { ink: Ink::Spot(spot), .. }] => self.selected.replace(*spot) == Some(*spot),
+        match layout.picture.marks(row, column..column + 1) {
+            [Mark { kind: MarkKind::NodeBox(node_box), .. }] => {
+                self.selected.replace(*node_box) == Some(*node_box)
+            }
             _ => false,
         }
     }
 
     /// As much of the legend as fits.
-    pub fn caption(&self, room: u16) -> Styled {
+    pub fn caption(&self, width: u16) -> Styled {
         let mut caption = Styled::default();
-        for (sign, meaning) in self.chart.iter().flat_map(|chart| chart.map.legend()) {
+        for (sign, meaning) in self.layout.iter().flat_map(|layout| layout.map.legend()) {
             let meaning = if *sign == '@' { "here" } else { meaning };
             let longer = caption.clone().with("ui.text", format!(" {sign} "));
             let longer = longer.with("ui.dim", format!("{meaning} "));
-            if longer.width() <= room {
+            if longer.width() <= width {
                 caption = longer;
             }
         }
@@ -172,23 +174,23 @@ impl MapPane {
         let Some(story) = &view.story else {
             return Styled::new("ui.dim", NOT_LOADED).draw_wrapped(buffer, area, theme);
         };
-        let (chart, selected) = self.prepare(story);
-        let Some(spot) = chart.picture.spots.get(selected).cloned() else {
-            let things = if chart.map.kind == Kind::Rooms { "rooms" } else { "actions" };
+        let (layout, selected) = self.prepare(story);
+        let Some(node_box) = layout.picture.boxes.get(selected).cloned() else {
+            let things = if layout.map.kind == Kind::Rooms { "rooms" } else { "actions" };
             let notice = Styled::new("ui.dim", format!("This story has no {things}."));
             return notice.draw_wrapped(buffer, area, theme);
         };
-        if chart.map.kind == Kind::Rooms && area.height >= 6 {
+        if layout.map.kind == Kind::Rooms && area.height >= 6 {
             area.height -= if area.height >= 12 { 2 } else { 1 };
-            let lines = chart.exits(&spot).wrap(area.width);
+            let lines = layout.exits(&node_box).wrap(area.width);
             let rows =
                 (area.bottom()..inside.bottom()).rev().map(|y| Rect { y, height: 1, ..area });
             let shown = lines.iter().take(usize::from(inside.bottom() - area.bottom()));
             shown.rev().zip(rows).for_each(|(line, row)| _ = line.draw(buffer, row, theme));
         }
         let (size, is_centred) =
-            ((chart.picture.width, chart.picture.height()), chart.map.kind == Kind::Rooms);
-        self.place(area, size, is_centred, &spot);
+            ((layout.picture.width, layout.picture.height()), layout.map.kind == Kind::Rooms);
+        self.place(area, size, is_centred, &node_box);
         self.draw_window(buffer, theme, story, has_focus.then_some(selected));
         let shown = self.corner.1..self.corner.1 + usize::from(self.window.height);
         draw_scrollbar(buffer, inside, theme, shown, size.1);
@@ -200,7 +202,7 @@ impl MapPane {
         area: Rect,
         (width, height): (usize, usize),
         is_centred: bool,
-        spot: &Spot,
+        node_box: &NodeBox,
     ) {
         let fitted = |size: usize, most: u16| u16::try_from(size).map_or(most, |it| it.min(most));
         let (columns, rows) = (fitted(width, area.width), fitted(height, area.height));
@@ -211,11 +213,11 @@ impl MapPane {
             let margin = usize::from(shown).saturating_sub(wanted.len()) / 3;
             let least = (wanted.end + margin).saturating_sub(shown.into());
             let kept = start.max(least).min(wanted.start.saturating_sub(margin));
-            (if self.is_adrift { start } else { kept }).min(size - usize::from(shown))
+            (if self.is_scrolled_freely { start } else { kept }).min(size - usize::from(shown))
         };
         self.corner = (
-            slide(self.corner.0, spot.columns.clone(), columns, width),
-            slide(self.corner.1, spot.row..spot.row + 1, rows, height),
+            slide(self.corner.0, node_box.columns.clone(), columns, width),
+            slide(self.corner.1, node_box.row..node_box.row + 1, rows, height),
         );
     }
 
@@ -226,17 +228,17 @@ impl MapPane {
         story: &StoryView,
         selected: Option<usize>,
     ) {
-        let Some(chart) = &self.chart else { return };
+        let Some(layout) = &self.layout else { return };
         let shown = self.corner.0..self.corner.0 + usize::from(self.window.width);
         for (row, area) in (self.corner.1..).zip(self.window.rows()) {
-            for mark in chart.picture.marks(row, shown.clone()) {
-                let (text, role) = match mark.ink {
-                    Ink::Line => (mark.text.clone(), "map.exit"),
-                    Ink::Label => (mark.text.clone(), "map.label"),
-                    Ink::Spot(spot) => chart.spot_text(mark, spot, story),
+            for mark in layout.picture.marks(row, shown.clone()) {
+                let (text, role) = match mark.kind {
+                    MarkKind::Line => (mark.text.clone(), "map.exit"),
+                    MarkKind::Label => (mark.text.clone(), "map.label"),
+                    MarkKind::NodeBox(node_box) => layout.box_text(mark, node_box, story),
                 };
                 let mut style = theme.style(role);
-                if selected.map(Ink::Spot) == Some(mark.ink) {
+                if selected.map(MarkKind::NodeBox) == Some(mark.kind) {
                     style = style.patch(theme.style("ui.selected"));
                 }
                 let mut column = mark.columns.start;

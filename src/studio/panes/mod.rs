@@ -1,8 +1,11 @@
 //! The panes. Most are lists, and say only what their rows are and where each leads.
 
 mod answer;
+mod item;
 mod map;
 mod options;
+mod pane;
+mod phrases;
 mod playthroughs;
 mod problems;
 mod stack;
@@ -13,143 +16,17 @@ mod tree;
 
 use std::sync::Arc;
 
-pub use answer::AnswerPane;
+pub use answer::{AnswerPane, Topic};
+pub use item::{Item, Listed, Source, Subject, Target};
 pub use map::MapPane;
 pub use options::signature;
+pub use pane::Pane;
+pub use phrases::{NOT_LOADED, count, hint};
 pub use story::StoryPane;
 pub use tree::Tree;
 
-use super::keymap::Keymap;
-use super::widgets::{List, Row, Styled};
-use crate::debug::{BranchId, Moment, Route, StateNode};
+use super::widgets::List;
 use crate::host::View;
-use crate::source::{Location, Span};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Pane {
-    Story,
-    Options,
-    State,
-    Stack,
-    Source,
-    Problems,
-    Timeline,
-    Map,
-    Tests,
-    /// The debugger's last answer. It opens above the input line.
-    Answer,
-}
-
-impl Pane {
-    pub const TABS: [Self; 9] = [
-        Self::Story,
-        Self::Options,
-        Self::State,
-        Self::Stack,
-        Self::Source,
-        Self::Problems,
-        Self::Timeline,
-        Self::Map,
-        Self::Tests,
-    ];
-
-    /// Whether its rows start the story off, after which a stop is better seen in the source.
-    pub fn leads_into_play(self) -> bool {
-        matches!(self, Self::Options | Self::Problems | Self::Tests | Self::Map)
-    }
-
-    /// Whether it takes room from the other panes while it has the keyboard.
-    pub fn likes_room(self) -> bool {
-        matches!(self, Self::Problems | Self::Map | Self::Tests)
-    }
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Story => "Story",
-            Self::Options => "Options",
-            Self::State => "State",
-            Self::Stack => "Lua stack",
-            Self::Source => "Source",
-            Self::Problems => "Problems",
-            Self::Timeline => "Timeline",
-            Self::Map => "Map",
-            Self::Tests => "Tests",
-            Self::Answer => "Answer",
-        }
-    }
-}
-
-/// A row, with what the keys do to it.
-#[derive(Clone, Debug, Default)]
-pub struct Item {
-    pub row: Row,
-    pub target: Target,
-    pub subject: Subject,
-    pub source: Option<Source>,
-}
-
-impl From<Row> for Item {
-    fn from(row: Row) -> Self {
-        Self { row, ..Self::default() }
-    }
-}
-
-/// Where a row is written.
-#[derive(Clone, Debug)]
-pub enum Source {
-    /// In the running story's files. Its column is worked out only when it is wanted.
-    Span(Span),
-    Location(Location),
-}
-
-impl Source {
-    pub fn locate(self, view: &View) -> Option<Location> {
-        match self {
-            Self::Span(span) => Some(view.story.as_ref()?.world.sources.locate(span)),
-            Self::Location(location) => Some(location),
-        }
-    }
-}
-
-/// What Enter does.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Target {
-    #[default]
-    Nothing,
-    Source,
-    /// Play this input line.
-    Line(String),
-    /// Put this in the input line, for the author to finish.
-    Draft(String),
-    Moment(Option<BranchId>, Moment),
-    /// Play these lines from the start.
-    Play(Route),
-    Fold,
-    Edit,
-}
-
-/// What `why`, `watch` and the other inspecting commands are about.
-#[derive(Clone, Debug, Default)]
-pub enum Subject {
-    #[default]
-    Nothing,
-    Option(String),
-    /// With its frame, if it is a local.
-    Value(Box<StateNode>, Option<usize>),
-    Lua {
-        path: String,
-        literal: String,
-        frame: usize,
-    },
-    Point(usize),
-}
-
-pub trait Listed {
-    fn len(&self, view: &View) -> usize;
-    fn item(&self, view: &View, index: usize) -> Option<Item>;
-    /// What to show when there are no rows.
-    fn placeholder(&self, view: &View, keymap: &Keymap) -> Styled;
-}
 
 #[derive(Default)]
 pub struct Panes {
@@ -255,19 +132,3 @@ impl Panes {
         rows.item(view, list.selected().min(rows.len(view).checked_sub(1)?))
     }
 }
-
-/// A sentence in which the text between braces names a command, and is shown as its key.
-pub fn hint(keymap: &Keymap, sentence: &str) -> Styled {
-    let pieces = sentence.split(['{', '}']).enumerate();
-    pieces.fold(Styled::default(), |line, (index, piece)| match index % 2 {
-        0 => line.with("ui.dim", piece),
-        _ => line.with("ui.key", keymap.spell(piece)),
-    })
-}
-
-/// `1 error`, `12,000 states`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", indicatif::HumanCount(number as u64), if number == 1 { "" } else { "s" })
-}
-
-const NOT_LOADED: &str = "The story starts once its errors are fixed.";

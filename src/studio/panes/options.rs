@@ -55,7 +55,7 @@ pub fn position(story: &StoryView, wanted: &Target) -> Option<usize> {
 fn target(listing: &Listing) -> Target {
     match listing {
         Listing { hidden: Some(_), label, .. } => Target::Line(format!(":why {label}")),
-        Listing { needs_more: true, line, .. } => Target::Draft(format!("{} ", line.trim_end())),
+        Listing { needs_more: true, line, .. } => Target::Prefill(format!("{} ", line.trim_end())),
         Listing { line, .. } => Target::Line(line.clone()),
     }
 }
@@ -108,7 +108,7 @@ fn question_item(question: &Question) -> Item {
     let row =
         Row::wrapping(Styled::new("story.input", "? "), Styled::new("ui.text", &question.text));
     Item {
-        target: Target::Draft(String::new()),
+        target: Target::Prefill(String::new()),
         ..row.beside(Styled::new("ui.dim", bounds)).into()
     }
 }

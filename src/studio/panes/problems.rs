@@ -1,6 +1,6 @@
 //! Diagnostics, then what the explorer found.
 
-use super::{Item, Listed, Source, Target, count, hint};
+use super::{Item, Listed, Source, Subject, Target, count, hint};
 use crate::explore::Kind;
 use crate::host::{FindingView, SearchView, View};
 use crate::source::{Diagnostic, Location};
@@ -39,12 +39,16 @@ pub fn first_finding(view: &View) -> Option<usize> {
 
 pub fn diagnostic_item(view: &View, diagnostic: &Diagnostic) -> Item {
     let marker = if diagnostic.is_error() { error_marker() } else { warning_marker() };
-    let mut body = Styled::new("ui.text", &diagnostic.text());
+    let mut body = Styled::new("ui.text", &diagnostic.message);
     if let Some((span, label)) = &diagnostic.related {
         body.push("ui.dim", format!(" ({label}: {})", view.sources.locate(*span)));
     }
+    if let Some(hint) = &diagnostic.hint {
+        body.push("ui.dim", format!("\n→ {hint}"));
+    }
     let location = view.sources.locate(diagnostic.span);
-    placed(Row::wrapping(marker, body), Some(location))
+    let subject = if diagnostic.fix.is_some() { Subject::Fix } else { Subject::Nothing };
+    Item { subject, ..placed(Row::wrapping(marker, body), Some(location)) }
 }
 
 /// A row that shows its place, and goes there.

@@ -6,6 +6,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
 use tui_textarea::{CursorMove, TextArea};
+use unicode_segmentation::UnicodeSegmentation;
 
 use crate::studio::text;
 
@@ -61,8 +62,41 @@ impl Field {
                 self.area.cancel_selection();
                 self.area.move_cursor(CursorMove::End);
             }
-            _ => drop(self.area.input(key)),
+            _ => self.by_graphemes(key),
         }
+    }
+
+    /// The text area moves and deletes by characters, so this finishes any grapheme that it splits.
+    fn by_graphemes(&mut self, key: KeyEvent) {
+        let edges = self.grapheme_edges();
+        let (old_cursor, was_selecting) = (self.area.cursor().1, self.area.is_selecting());
+        self.area.input(key);
+        let (cursor, length) = (self.area.cursor().1, self.text().chars().count());
+        let before = |at: usize| at - edges[edges.partition_point(|&edge| edge <= at) - 1];
+        let after = |at: usize| edges.iter().find(|&&edge| edge >= at).map_or(0, |edge| edge - at);
+        match edges[edges.len() - 1].checked_sub(length) {
+            Some(0) if cursor < old_cursor => self.step(CursorMove::Back, before(cursor)),
+            Some(0) => self.step(CursorMove::Forward, after(cursor)),
+            Some(_) if was_selecting => {}
+            Some(_) if cursor < old_cursor => {
+                (0..before(cursor)).for_each(|_| _ = self.area.delete_char())
+            }
+            Some(deleted) => _ = self.area.delete_str(after(cursor + deleted)),
+            None => {}
+        }
+    }
+
+    /// In characters, from 0 to the end.
+    fn grapheme_edges(&self) -> Vec<usize> {
+        let ends = self.text().graphemes(true).scan(0, |end, grapheme| {
+            *end += grapheme.chars().count();
+            Some(*end)
+        });
+        std::iter::once(0).chain(ends).collect()
+    }
+
+    fn step(&mut self, way: CursorMove, characters: usize) {
+        (0..characters).for_each(|_| self.area.move_cursor(way));
     }
 
     pub fn paste(&mut self, pasted: &str) {

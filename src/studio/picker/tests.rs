@@ -2,6 +2,7 @@ use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 
 use super::*;
+use crate::studio::key::Key;
 use crate::studio::theme::Theme;
 
 fn picker() -> Picker<&'static str> {
@@ -61,5 +62,24 @@ fn draws_safely_at_any_size() {
     picker.paste("東");
     for (width, height) in (1..12).flat_map(|width| (1..6).map(move |height| (width, height))) {
         assert!(!screen(&mut picker, width, height).contains('\x1b'));
+    }
+}
+
+#[test]
+fn a_field_moves_and_deletes_by_graphemes() {
+    let cases = [
+        ("left", "ae\u{301}|👩‍👩‍👧"),
+        ("left left", "a|e\u{301}👩‍👩‍👧"),
+        ("home right ctrl-f", "ae\u{301}|👩‍👩‍👧"),
+        ("backspace", "ae\u{301}|"),
+        ("left backspace", "a|👩‍👩‍👧"),
+        ("home right delete", "a|👩‍👩‍👧"),
+        ("left ctrl-d", "ae\u{301}|"),
+        ("shift-left shift-left x", "ax|"),
+    ];
+    for (keys, wanted) in cases {
+        let mut field = Field::between("ae\u{301}👩‍👩‍👧", "");
+        keys.split(' ').for_each(|key| field.key(key.parse::<Key>().unwrap().into()));
+        assert_eq!(<[&str; 2]>::from(field.split()).join("|"), wanted, "{keys}");
     }
 }

@@ -39,7 +39,7 @@ pub struct Row {
     /// A marker or an indent. Wrapped lines hang after it.
     pub lead: Styled,
     pub body: Styled,
-    /// At the right, if there is room. A row that wraps always makes room.
+    /// At the right, if there is space. A row that wraps always makes space.
     pub aside: Styled,
     pub wraps: bool,
     is_whole: bool,
@@ -59,7 +59,7 @@ impl Row {
         Self { aside, ..self }
     }
 
-    /// Wrapped rather than cut. A row that did not wrap makes no room for its aside.
+    /// Wrapped rather than cut. A row that did not wrap makes no space for its aside.
     #[must_use]
     pub fn in_full(self) -> Self {
         Self { is_whole: true, ..self }
@@ -72,16 +72,16 @@ impl Row {
 
     /// The body's lines, and whether the aside goes at the end of the last.
     fn lines(&self, width: u16) -> (Vec<Styled>, bool) {
-        let room = width.saturating_sub(self.lead.width());
+        let space = width.saturating_sub(self.lead.width());
         let mut lines = if self.wraps || self.is_whole {
-            self.body.wrap(room)
+            self.body.wrap(space)
         } else {
             vec![self.body.clone()]
         };
         let last = lines.last().map_or(0, Styled::width);
-        let fits = last.saturating_add(self.aside.width()).saturating_add(2) <= room;
+        let fits = last.saturating_add(self.aside.width()).saturating_add(2) <= space;
         if !fits && self.wraps && !self.aside.text().is_empty() {
-            lines.extend(self.aside.wrap(room));
+            lines.extend(self.aside.wrap(space));
         }
         (lines, fits)
     }
@@ -92,7 +92,7 @@ pub struct List {
     selected: usize,
     top: usize,
     /// The wheel has moved the view, which need not show the selection until that moves.
-    is_adrift: bool,
+    is_scrolled_freely: bool,
     area: Rect,
     /// The row drawn on each line of `area`.
     drawn: Vec<usize>,
@@ -104,7 +104,7 @@ impl List {
     }
 
     pub fn select(&mut self, index: usize) {
-        (self.selected, self.is_adrift) = (index, false);
+        (self.selected, self.is_scrolled_freely) = (index, false);
     }
 
     pub fn go(&mut self, motion: Motion, len: usize) {
@@ -113,7 +113,7 @@ impl List {
     }
 
     pub fn scroll(&mut self, rows: isize) {
-        (self.top, self.is_adrift) = (self.top.saturating_add_signed(rows), true);
+        (self.top, self.is_scrolled_freely) = (self.top.saturating_add_signed(rows), true);
     }
 
     pub fn row_at(&self, position: Position) -> Option<usize> {
@@ -169,7 +169,7 @@ impl List {
             });
             fitting.last().unwrap_or(end)
         };
-        if !self.is_adrift {
+        if !self.is_scrolled_freely {
             self.top = self.top.clamp(top_ending_at(self.selected), self.selected);
         }
         self.top = self.top.min(top_ending_at(last));

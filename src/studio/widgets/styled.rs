@@ -60,19 +60,19 @@ impl Styled {
         if area.is_empty() {
             return Rect { width: 0, ..area };
         }
-        let (mut x, mut room) = (area.x, usize::from(area.width));
+        let (mut x, mut space) = (area.x, usize::from(area.width));
         let is_cut = self.width() > area.width;
         for (range, role) in self.parts() {
             // The extra character makes a piece that only just fits give way to the ellipsis.
             let piece = &self.text[range];
-            let is_last = is_cut && text::width(piece) >= room;
+            let is_last = is_cut && text::width(piece) >= space;
             let piece = if is_last {
-                text::truncate(&format!("{piece} "), room)
+                text::truncate(&format!("{piece} "), space)
             } else {
                 text::one_line(piece)
             };
-            x = buffer.set_stringn(x, area.y, piece, room, theme.style(role)).0;
-            room = usize::from(area.right() - x);
+            x = buffer.set_stringn(x, area.y, piece, space, theme.style(role)).0;
+            space = usize::from(area.right() - x);
             if is_last {
                 break;
             }

@@ -17,7 +17,7 @@ use tempfile::TempDir;
 
 use super::App;
 use crate::host::WorkerOptions;
-use crate::studio::config::{Config, Surroundings};
+use crate::studio::config::{Config, Environment};
 use crate::studio::key::Key;
 use crate::studio::text;
 
@@ -26,7 +26,7 @@ const LUA: &str = include_str!("world/lamp.lua");
 const WIDE: (u16, u16) = (120, 36);
 const NARROW: (u16, u16) = (80, 24);
 /// Only a hang takes this long.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 struct Studio {
     app: App,
@@ -55,7 +55,7 @@ impl Studio {
         let (world, state_folder) =
             (home.path().join("lighthouse"), Some(home.path().join("state")));
         let config_folder = Some(home.path().join("config"));
-        let config = Config::load(Surroundings { config_folder, no_color: false });
+        let config = Config::load(Environment { config_folder, no_color: false });
         let app =
             App::open(WorkerOptions { world, state_folder, ..WorkerOptions::default() }, config)
                 .unwrap();
@@ -85,7 +85,7 @@ impl Studio {
         let text = self.read(file);
         assert!(text.contains(old));
         std::fs::write(self.path(file), text.replace(old, new)).unwrap();
-        self.app.look_at_files();
+        self.app.check_files();
         self.settle()
     }
 
@@ -127,13 +127,13 @@ impl Studio {
 
     /// Waits for the session to answer all that it was asked, then draws.
     fn settle(&mut self) -> &mut Self {
-        self.wait_until(|app| !app.link.is_busy())
+        self.wait_until(|app| !app.connection.is_busy())
     }
 
     fn wait_until(&mut self, is_ready: impl Fn(&App) -> bool) -> &mut Self {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         while !is_ready(&self.app) {
-            match self.app.updates().recv_timeout(self.app.next_tick().unwrap_or(PATIENCE)) {
+            match self.app.updates().recv_timeout(self.app.next_tick().unwrap_or(TIMEOUT)) {
                 Err(RecvTimeoutError::Timeout) if Instant::now() < deadline => self.app.tick(),
                 update => self.app.take(update.unwrap()),
             }

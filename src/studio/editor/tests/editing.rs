@@ -8,7 +8,7 @@ use super::*;
 
 #[track_caller]
 fn check(path: &str, start: &str, keys: &str, expected: &str) {
-    assert_eq!(Desk::at(path, start).press(keys).marked(), expected);
+    assert_eq!(Fixture::at(path, start).press(keys).marked(), expected);
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn enter_leaves_a_string_and_finds_the_level_of_the_open_bracket() {
 #[test]
 fn an_apostrophe_does_not_use_up_the_quote_that_closes_a_say() {
     for keys in ["sa«tab»It's Jo's.", "\"say 'It's Jo's.'\"", "\"say 'It's Jo's."] {
-        let typed = Desk::at("a.json", "{\"sequence\": [|]}").press(keys).text();
+        let typed = Fixture::at("a.json", "{\"sequence\": [|]}").press(keys).text();
         assert_eq!(typed, "{\"sequence\": [\"say 'It's Jo's.'\"]}");
     }
 }
@@ -64,8 +64,8 @@ fn an_apostrophe_does_not_use_up_the_quote_that_closes_a_say() {
 #[test]
 fn typing_a_world_out_gives_that_world() {
     let lines: Vec<&str> = WORLD.lines().map(str::trim_start).collect();
-    let mut desk = Desk::at("a.json", "|");
-    let typed = desk.press(&lines.join("«enter»")).text();
+    let mut fixture = Fixture::at("a.json", "|");
+    let typed = fixture.press(&lines.join("«enter»")).text();
     assert_eq!(typed.lines().map(str::trim_start).collect::<Vec<_>>(), lines);
 }
 
@@ -81,11 +81,11 @@ fn the_cursor_moves_and_deletes_by_grapheme() {
 fn undo_takes_back_a_word_and_a_paste_whole() {
     check("a.lua", "|", "one two«ctrl-z»", "one|");
     check("a.lua", "|", "one two«ctrl-z ctrl-z ctrl-y»", "one|");
-    let mut desk = Desk::at("a.json", "a|b");
-    desk.editor.paste("[\r\n  \"x\r\n");
-    assert_eq!(desk.marked(), "a[\n  \"x\n|b");
-    assert_eq!(desk.press("«ctrl-z»").marked(), "a|b");
-    assert!(!desk.editor.has_unsaved_edits());
+    let mut fixture = Fixture::at("a.json", "a|b");
+    fixture.editor.paste("[\r\n  \"x\r\n");
+    assert_eq!(fixture.marked(), "a[\n  \"x\n|b");
+    assert_eq!(fixture.press("«ctrl-z»").marked(), "a|b");
+    assert!(!fixture.editor.has_unsaved_edits());
 }
 
 #[test]
@@ -114,17 +114,17 @@ fn search_goes_round_and_can_be_called_off() {
 
 #[test]
 fn the_mouse_places_selects_and_sets_breakpoints() {
-    let mut desk = Desk::at("a.lua", "|東京 one\ntwo");
-    desk.screen(40, 10);
-    desk.mouse(MouseEventKind::Down(Left), 6 + 5, 0);
-    desk.mouse(MouseEventKind::Drag(Left), 6 + 1, 1);
-    assert_eq!(desk.press("«enter»").marked(), "東京\n|wo");
+    let mut fixture = Fixture::at("a.lua", "|東京 one\ntwo");
+    fixture.screen(40, 10);
+    fixture.mouse(MouseEventKind::Down(Left), 6 + 5, 0);
+    fixture.mouse(MouseEventKind::Drag(Left), 6 + 1, 1);
+    assert_eq!(fixture.press("«enter»").marked(), "東京\n|wo");
 
-    let mut desk = Desk::at("a.lua", "|one\ntwo");
-    desk.press("«enter»").screen(40, 10);
-    desk.mouse(MouseEventKind::Down(Left), 0, 2);
+    let mut fixture = Fixture::at("a.lua", "|one\ntwo");
+    fixture.press("«enter»").screen(40, 10);
+    fixture.mouse(MouseEventKind::Down(Left), 0, 2);
     assert_eq!(
-        desk.editor.take_outcomes(),
+        fixture.editor.take_outcomes(),
         [Outcome::ToggleBreakpoint { file: "a.lua".into(), line: 2 }]
     );
 }
@@ -132,11 +132,11 @@ fn the_mouse_places_selects_and_sets_breakpoints() {
 #[test]
 fn the_story_does_not_move_the_cursor_of_an_author_who_is_editing() {
     let place = Location { file: "a.lua".into(), line: 2, column: 1 };
-    let mut desk = Desk::at("a.lua", "|one\ntwo");
-    desk.press("«enter»").editor.follow(&place);
-    assert_eq!(desk.line(), "|one");
-    desk.press("«esc»").editor.follow(&place);
-    assert_eq!((desk.line(), desk.editor.saved_location()), ("|two".into(), Some(place)));
+    let mut fixture = Fixture::at("a.lua", "|one\ntwo");
+    fixture.press("«enter»").editor.follow(&place);
+    assert_eq!(fixture.line(), "|one");
+    fixture.press("«esc»").editor.follow(&place);
+    assert_eq!((fixture.line(), fixture.editor.saved_location()), ("|two".into(), Some(place)));
 }
 
 #[derive(Clone, Debug)]
@@ -164,15 +164,15 @@ proptest! {
 
     #[test]
     fn whatever_is_done_at_any_size_can_be_undone(deeds in prop::collection::vec(deed(), 0..80)) {
-        let mut desk = Desk::new(&[("a.json", WORLD)]);
+        let mut fixture = Fixture::new(&[("a.json", WORLD)]);
         for deed in deeds {
             match deed {
-                Deed::Press(keys) => drop(desk.press(&keys.replace('␣', " "))),
-                Deed::Mouse(kind, x, y) => desk.mouse(kind, x, y),
-                Deed::Draw(width, height) => prop_assert!(!desk.screen(width, height).contains('\x1b')),
+                Deed::Press(keys) => drop(fixture.press(&keys.replace('␣', " "))),
+                Deed::Mouse(kind, x, y) => fixture.mouse(kind, x, y),
+                Deed::Draw(width, height) => prop_assert!(!fixture.screen(width, height).contains('\x1b')),
             }
         }
-        desk.editor.with_document(|document| while document.undo() {});
-        prop_assert_eq!(desk.text(), WORLD);
+        fixture.editor.with_document(|document| while document.undo() {});
+        prop_assert_eq!(fixture.text(), WORLD);
     }
 }

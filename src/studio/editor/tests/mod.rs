@@ -17,29 +17,29 @@ use super::*;
 use crate::studio::key::Key;
 use crate::studio::theme::Theme;
 
-struct Desk {
+struct Fixture {
     editor: Editor,
     folder: TempDir,
 }
 
-impl Desk {
+impl Fixture {
     /// Starts editing at the top of the first file.
     fn new(files: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let mut desk = Self { editor: Editor::new(EditorOptions::default()), folder };
-        files.iter().for_each(|(path, text)| desk.write(path, text));
-        desk.reopen();
-        desk.editor.open(files[0].0);
-        desk.press("e");
-        desk
+        let mut fixture = Self { editor: Editor::new(EditorOptions::default()), folder };
+        files.iter().for_each(|(path, text)| fixture.write(path, text));
+        fixture.reopen();
+        fixture.editor.open(files[0].0);
+        fixture.press("e");
+        fixture
     }
 
     /// One file, with the cursor at its `|`.
     fn at(path: &str, marked: &str) -> Self {
-        let mut desk = Self::new(&[(path, &marked.replace('|', ""))]);
+        let mut fixture = Self::new(&[(path, &marked.replace('|', ""))]);
         let cursor = text::Pos::default().after(marked.split('|').next().unwrap());
-        desk.editor.with_document(|document| document.jump(cursor));
-        desk
+        fixture.editor.with_document(|document| document.jump(cursor));
+        fixture
     }
 
     fn options(&self) -> EditorOptions {
@@ -49,8 +49,14 @@ impl Desk {
 
     /// Starts another editor. The old one is given no chance to tidy up, as if it were killed.
     fn reopen(&mut self) {
-        let editor = Editor::new(self.options());
-        std::mem::forget(std::mem::replace(&mut self.editor, editor));
+        let stored = fs::read_dir(self.folder.path().join("state/unsaved")).into_iter().flatten();
+        let paths = stored.map(|entry| entry.unwrap().path());
+        let at_the_kill: Vec<_> = paths.map(|path| (fs::read(&path).unwrap(), path)).collect();
+        self.editor.documents.clear();
+        self.editor = Editor::new(EditorOptions::default());
+        let locks = at_the_kill.iter().filter(|(_, path)| !path.exists());
+        locks.for_each(|(bytes, path)| fs::write(path, bytes).unwrap());
+        self.editor = Editor::new(self.options());
         self.reload();
     }
 

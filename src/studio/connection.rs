@@ -10,7 +10,7 @@ use crate::host::{Request, Update, Worker};
 /// Anything quicker is over before the author could want to see it running, or to stop it.
 const NOTICEABLE: Duration = Duration::from_millis(200);
 
-pub struct Link {
+pub struct Connection {
     worker: Worker,
     /// Requests that have had no answer yet, oldest first.
     pending: VecDeque<Request>,
@@ -22,7 +22,7 @@ pub struct Link {
     is_stopping: bool,
 }
 
-impl Link {
+impl Connection {
     pub fn new(worker: Worker) -> Self {
         Self {
             worker,

@@ -10,7 +10,7 @@ use super::direction::{Cell, Direction};
 pub type Neighbours = [Vec<(usize, Direction)>];
 
 #[derive(Default)]
-pub struct Island {
+pub struct Component {
     /// In the order in which they were placed.
     pub rooms: Vec<usize>,
     pub cells: FxHashMap<usize, Cell>,
@@ -23,8 +23,8 @@ pub struct Island {
 pub struct Builder<'a> {
     neighbours: &'a Neighbours,
     is_placed: Vec<bool>,
-    /// Each stretch costs the size of its island. With this spent, a room that does not fit
-    /// starts an island of its own, which keeps the whole near linear.
+    /// Each stretch costs the size of its component. With this spent, a room that does not fit
+    /// starts a component of its own, which keeps the whole near linear.
     budget: usize,
 }
 
@@ -34,73 +34,73 @@ impl<'a> Builder<'a> {
         Self { neighbours, is_placed: vec![false; count], budget: 100_000 + 8 * count }
     }
 
-    /// `None` if the room is on an earlier island.
-    pub fn island_around(&mut self, first: usize) -> Option<Island> {
+    /// `None` if the room is on an earlier component.
+    pub fn component_around(&mut self, first: usize) -> Option<Component> {
         if std::mem::replace(&mut self.is_placed[first], true) {
             return None;
         }
-        let (mut island, mut queue) = (Island::default(), VecDeque::from([first]));
-        island.put(first, Cell::default());
+        let (mut component, mut queue) = (Component::default(), VecDeque::from([first]));
+        component.put(first, Cell::default());
         while let Some(room) = queue.pop_front() {
             for &(other, direction) in &self.neighbours[room] {
                 let Direction::Compass(step) = direction else { continue };
-                if island.cells.contains_key(&other) {
-                    self.close_loop(&mut island, room, other, step);
-                } else if !self.is_placed[other] && self.make_room(&mut island, room, step) {
-                    island.put(other, island.cells[&room] + step);
-                    island.join(room, other);
+                if component.cells.contains_key(&other) {
+                    self.close_loop(&mut component, room, other, step);
+                } else if !self.is_placed[other] && self.free_cell(&mut component, room, step) {
+                    component.put(other, component.cells[&room] + step);
+                    component.join(room, other);
                     self.is_placed[other] = true;
                     queue.push_back(other);
                 }
             }
         }
-        Some(island)
+        Some(component)
     }
 
     /// Frees the cell beside a room, if need be by opening a new row or column there.
-    fn make_room(&mut self, island: &mut Island, room: usize, step: Cell) -> bool {
-        let here = island.cells[&room];
+    fn free_cell(&mut self, component: &mut Component, room: usize, step: Cell) -> bool {
+        let here = component.cells[&room];
         for push in [Cell { y: 0, ..step }, Cell { x: 0, ..step }] {
-            let is_wanted = push != Cell::default() && island.taken.contains(&(here + step));
-            if is_wanted && !island.has_corridor(room, step) && self.spend(island) {
+            let is_wanted = push != Cell::default() && component.taken.contains(&(here + step));
+            if is_wanted && !component.has_corridor(room, step) && self.spend(component) {
                 let beyond =
-                    island.cells.iter().filter(|(_, cell)| (**cell - here).along(push) > 0);
-                island.shift(&beyond.map(|(room, _)| *room).collect(), push);
+                    component.cells.iter().filter(|(_, cell)| (**cell - here).along(push) > 0);
+                component.shift(&beyond.map(|(room, _)| *room).collect(), push);
             }
         }
-        !island.taken.contains(&(here + step))
+        !component.taken.contains(&(here + step))
     }
 
     /// Brings two rooms into line, if the corridors that lead round to them can stretch.
-    fn close_loop(&mut self, island: &mut Island, room: usize, other: usize, step: Cell) {
-        if island.has_corridor(room, step) || island.has_corridor(other, -step) {
+    fn close_loop(&mut self, component: &mut Component, room: usize, other: usize, step: Cell) {
+        if component.has_corridor(room, step) || component.has_corridor(other, -step) {
             return;
         }
-        let offset = island.cells[&other] - island.cells[&room];
+        let offset = component.cells[&other] - component.cells[&room];
         let ahead = offset.along(step);
         let aside = offset - step * ahead;
         if ahead > 0 && !step.is_diagonal() && aside != Cell::default() {
             for (mover, fixed, by) in [(room, other, aside), (other, room, -aside)] {
-                let pushed = self.spend(island).then(|| island.pushed_with(mover, by));
-                if pushed.is_some_and(|it| !it.contains(&fixed) && island.shift(&it, by)) {
+                let pushed = self.spend(component).then(|| component.pushed_with(mover, by));
+                if pushed.is_some_and(|it| !it.contains(&fixed) && component.shift(&it, by)) {
                     break;
                 }
             }
         }
-        let line = (island.cells[&other] - island.cells[&room]).as_line();
+        let line = (component.cells[&other] - component.cells[&room]).as_line();
         let is_affordable = |length: i32| length == 1 || self.budget > length as usize;
         if let Some((_, length)) = line.filter(|it| it.0 == step && is_affordable(it.1)) {
             self.budget -= length as usize - 1;
-            island.join(room, other);
+            component.join(room, other);
         }
     }
 
-    fn spend(&mut self, island: &Island) -> bool {
-        self.budget.checked_sub(island.taken.len()).map(|left| self.budget = left).is_some()
+    fn spend(&mut self, component: &Component) -> bool {
+        self.budget.checked_sub(component.taken.len()).map(|left| self.budget = left).is_some()
     }
 }
 
-impl Island {
+impl Component {
     fn put(&mut self, room: usize, cell: Cell) {
         self.rooms.push(room);
         self.cells.insert(room, cell);

@@ -2,10 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::component::between;
 use super::direction::{Cell, Direction};
-use super::island::between;
 use super::picture::boxed;
-use super::{Edge, Ink, Map, Picture};
+use super::{Edge, Map, MarkKind, Picture};
 use crate::source::columns;
 
 const LONGEST_NAME: usize = 20;
@@ -17,16 +17,16 @@ const LONGEST_LINE: i32 = 16;
 pub fn draw(map: &Map, cells: &[Cell]) -> Picture {
     let names: Vec<_> =
         map.nodes.iter().map(|it| columns::truncate(&it.name, LONGEST_NAME)).collect();
-    let mut plan = Plan::new(cells, &names);
+    let mut grid = Grid::new(cells, &names);
     let mut picture = Picture::blank(cells.len());
     let mut has_more = vec![false; cells.len()];
     for (room, node) in map.nodes.iter().enumerate() {
         for (index, edge) in node.edges.iter().enumerate() {
             let direction = Direction::of(&edge.label);
-            let is_drawn = plan.add(cells[room], cells[edge.to], direction, edge).is_some();
+            let is_drawn = grid.add(cells[room], cells[edge.to], direction, edge).is_some();
             has_more[room] |= !is_drawn;
             if !is_drawn || direction == Direction::Other || edge.condition.is_some() {
-                picture.untold.push((room, index));
+                picture.listed_exits.push((room, index));
             }
         }
     }
@@ -34,11 +34,11 @@ pub fn draw(map: &Map, cells: &[Cell]) -> Picture {
     rooms.sort_by_key(|&room| (cells[room].y, cells[room].x));
     for room in rooms {
         let (Cell { x, y }, span) = (cells[room], map.nodes[room].span);
-        let text = boxed(&names[room], plan.width(x) - 4, map.start == Some(room), has_more[room]);
-        picture.homes[room] = picture.spots.len();
-        picture.write_spot(2 * y as usize, plan.left(x), text, room, span);
+        let text = boxed(&names[room], grid.width(x) - 4, map.start == Some(room), has_more[room]);
+        picture.homes[room] = picture.boxes.len();
+        picture.write_box(2 * y as usize, grid.left(x), text, room, span);
     }
-    plan.draw_lines(&mut picture);
+    grid.draw_lines(&mut picture);
     picture.sort();
     picture
 }
@@ -54,7 +54,7 @@ struct Line {
     is_conditional: bool,
 }
 
-struct Plan {
+struct Grid {
     /// Where each column of rooms starts, and then where another would.
     lefts: Vec<usize>,
     rooms: FxHashSet<Cell>,
@@ -62,7 +62,7 @@ struct Plan {
     lines: FxHashMap<(Cell, Cell), Line>,
 }
 
-impl Plan {
+impl Grid {
     fn new(cells: &[Cell], names: &[String]) -> Self {
         let mut widths = vec![0; cells.iter().map(|cell| cell.x as usize + 1).max().unwrap_or(0)];
         for (cell, name) in cells.iter().zip(names) {
@@ -115,7 +115,7 @@ impl Plan {
             match line.step {
                 Cell { y: 0, .. } => {
                     let text = self.level_line(first, line, &mut passed);
-                    picture.write(row, self.left(first.x + 1) - GAP, text, Ink::Line);
+                    picture.write(row, self.left(first.x + 1) - GAP, text, MarkKind::Line);
                 }
                 Cell { x: 0, .. } => {
                     for count in 0..line.length as usize {
@@ -124,7 +124,12 @@ impl Plan {
                         } else {
                             "│".into()
                         };
-                        picture.write(row + 1 + 2 * count, self.middle(first.x), text, Ink::Line);
+                        picture.write(
+                            row + 1 + 2 * count,
+                            self.middle(first.x),
+                            text,
+                            MarkKind::Line,
+                        );
                     }
                 }
                 Cell { x, .. } => {
@@ -137,13 +142,13 @@ impl Plan {
                         row + 1,
                         self.left(first.x + x.max(0)) - GAP + 1,
                         text,
-                        Ink::Line,
+                        MarkKind::Line,
                     );
                 }
             }
         }
         for cell in passed {
-            picture.write(2 * cell.y as usize, self.middle(cell.x), "│".into(), Ink::Line);
+            picture.write(2 * cell.y as usize, self.middle(cell.x), "│".into(), MarkKind::Line);
         }
     }
 
