@@ -1,14 +1,10 @@
 //! Compiles a Lua file without running it.
 
-use corosensei::stack::DefaultStack;
 use mlua::{Lua, LuaOptions, StdLib};
 
-use super::SyntaxError;
 use super::bytecode::Prototype;
+use super::raw::on_large_stack;
 use crate::source::SourceFile;
-
-/// Lua stops at 200 nested C calls, which fit in this many times over.
-const NATIVE_STACK: usize = 8 << 20;
 
 /// Lua's compiler takes quadratic time over the branches of an `if`.
 const MAX_BRANCHES: usize = 20_000;
@@ -18,9 +14,11 @@ pub struct Compiled {
     pub main: Prototype,
 }
 
-/// Compiles a file without running it.
-pub fn check(file: &SourceFile) -> Result<(), SyntaxError> {
-    compile(file).map(drop)
+#[derive(Clone, Debug, PartialEq)]
+pub struct SyntaxError {
+    pub line: u32,
+    /// Without the file and line.
+    pub message: String,
 }
 
 pub fn compile(file: &SourceFile) -> Result<Compiled, SyntaxError> {
@@ -31,18 +29,13 @@ pub fn compile(file: &SourceFile) -> Result<Compiled, SyntaxError> {
         let message = format!("a Lua file may have at most {MAX_BRANCHES} `elseif` branches");
         return Err(SyntaxError { line: file.line_of(offset as u32), message });
     }
-    let stack = native_stack().map_err(|message| SyntaxError { line: 1, message })?;
-    corosensei::on_stack(stack, || {
+    on_large_stack(|| {
         let bytecode = dump(file).map_err(|error| explain(file, &error))?;
         let unreadable = || SyntaxError { line: 1, message: "unknown version of Lua".into() };
         let main = Prototype::read(&bytecode).ok_or_else(unreadable)?;
         Ok(Compiled { bytecode, main })
     })
-}
-
-/// A stack deep enough for any Lua, whatever the thread's own.
-pub fn native_stack() -> Result<DefaultStack, String> {
-    DefaultStack::new(NATIVE_STACK).map_err(|error| format!("no memory to run Lua in: {error}"))
+    .map_err(|message| SyntaxError { line: 1, message })?
 }
 
 fn dump(file: &SourceFile) -> mlua::Result<Vec<u8>> {

@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 
 use super::Line;
 use super::library::Globals;
-use super::outline::definitions;
 use super::raw::{Activation, Heap, Link, Vm};
 use super::scripts::{Script, Scripts};
 use crate::source::FileId;
@@ -78,14 +77,13 @@ impl Context {
     }
 
     /// The name that a function was defined with. A file's top level has none.
-    pub fn function_name(&self, frame: WorldFrame) -> Option<&str> {
-        const LONGEST_LINE: usize = 1000;
-        let first_line = Some(frame.activation.origin().first_line).filter(|&line| line > 0)?;
-        let line = self.scripts.sources.file(frame.file).line(first_line);
-        let line = &line[..line.floor_char_boundary(LONGEST_LINE)];
-        let defined = || definitions(line).map(|definition| definition.name);
+    pub fn function_name(&self, frame: WorldFrame) -> Option<String> {
+        let origin = frame.activation.origin();
+        let chunks = self.chunks.borrow();
+        let script = chunks.get(&origin.chunk).filter(|_| origin.first_line > 0)?;
+        let mut defined = script.summary.defined_on(origin.first_line).map(|it| it.name.as_str());
         let called = frame.activation.called_as();
-        let name = defined().find(|&name| Some(name) == called).or_else(|| defined().next());
-        Some(name.or(called).unwrap_or("(anonymous)"))
+        let name = defined.clone().find(|&name| Some(name) == called).or_else(|| defined.next());
+        Some(name.or(called).unwrap_or("(anonymous)").into())
     }
 }

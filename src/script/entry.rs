@@ -4,7 +4,7 @@ use super::failure::SNIPPET;
 use super::inspect::find_local;
 use super::library::{self, Globals};
 use super::raw::{Activation, Exit, Item, Outcome, Slot, Vm, upvalue};
-use super::{Entry, outline, scripts};
+use super::{Entry, scripts, summary};
 use crate::source::{FileId, did_you_mean};
 
 /// The function that a file with no named one may define.
@@ -74,11 +74,11 @@ fn run_function(vm: Vm) -> Outcome {
 
 fn missing_function(vm: Vm, name: &str) -> String {
     let source = vm.context().scripts.sources.file(file(vm));
-    let functions = outline(source).functions;
-    let advice = if source.text().contains(&format!("local function {name}(")) {
+    let summary = summary(source);
+    let advice = if summary.functions.iter().any(|it| it.name == name && it.is_local) {
         "; it is `local`, so the file must return a table that holds it".into()
     } else {
-        did_you_mean(name, functions.iter().map(|(name, _)| name.as_str()))
+        did_you_mean(name, summary.callable().map(|it| it.name.as_str()))
     };
     format!("{} has no function `{name}`{advice}", source.path())
 }

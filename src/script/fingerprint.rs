@@ -62,7 +62,7 @@ impl<'a, H: Hasher> Walk<'a, H> {
         let name = callee.called_as();
         (frame.line(), name).hash(self.hasher);
         let like_calls = match name {
-            Some(name) => words(code).filter(|&(_, word)| word == name).count(),
+            Some(name) => words(code).filter(|&word| word == name).count(),
             None => code.matches(['(', '{']).count(),
         };
         (like_calls == 1).then_some(())

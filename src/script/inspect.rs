@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 use super::context::WorldFrame;
 use super::convert::Reader;
 use super::handle::Handle;
-use super::outline::first_word;
 use super::raw::{Activation, Item, Vm};
 use super::{Binding, BindingKind, Frame, Shown, Stack, Table, order};
 use crate::world::{EntityKind, Value};
@@ -107,7 +106,7 @@ impl Copier {
                 bindings.push(Binding { kind, index, name: name.into(), value });
             }
         });
-        let name = self.vm.context().function_name(frame).unwrap_or("(top level)").into();
+        let name = self.vm.context().function_name(frame).unwrap_or_else(|| "(top level)".into());
         Frame { name, file: frame.file, line: frame.activation.line(), bindings }
     }
 
@@ -158,7 +157,7 @@ impl Copier {
 fn key_text(vm: Vm) -> String {
     let is_name = |text: &&str| {
         text.len() <= LONGEST_SUMMARY
-            && first_word(text) == *text
+            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
             && text.starts_with(|c: char| !c.is_ascii_digit())
     };
     let name = match vm.item(-1) {

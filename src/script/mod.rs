@@ -22,27 +22,15 @@ mod outline;
 mod raw;
 mod scripts;
 mod story;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod worker;
 
 pub use call::{Call, Entry, Runtime};
-pub use compile::check;
+pub use compile::SyntaxError;
 pub use inspection::*;
-pub use outline::outline;
+pub use outline::{check, outline};
 pub use story::*;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct SyntaxError {
-    pub line: u32,
-    /// Without the file and line.
-    pub message: String,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Outline {
-    /// Each function that a `lua` block could name, with the line that defines it.
-    pub functions: Vec<(String, u32)>,
-    /// In order, every line that [`Story::line`] can be told of.
-    pub lines: Vec<u32>,
-}
+pub use summary::{Effect, Name, Site, effects, snippet_effects, summary, texts};

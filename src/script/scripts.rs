@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::compile::compile;
 use super::library::{self, Globals};
 use super::raw::{Exit, Slot, Vm};
+use super::summary::{Summary, summary};
 use crate::source::{FileId, Sources};
 
 #[derive(Default)]
@@ -21,7 +22,7 @@ pub struct Script {
     pub file: FileId,
     /// The lines of its top level that only define functions.
     pub defining_lines: BTreeSet<u32>,
-    bytecode: Vec<u8>,
+    pub summary: Arc<Summary>,
     globals: Globals,
 }
 
@@ -33,13 +34,16 @@ impl Scripts {
     fn get(&self, file: FileId) -> Result<Rc<Script>, String> {
         let script = || {
             let source = self.sources.file(file);
-            let compiled = compile(source)
+            let summary = summary(source);
+            let compiled = summary
+                .compiled
+                .as_ref()
                 .map_err(|error| format!("{}:{}: {}", source.path(), error.line, error.message))?;
             Ok(Rc::new(Script {
                 file,
                 defining_lines: compiled.main.defining_lines(),
-                bytecode: compiled.bytecode,
                 globals: Globals::named_in(source.text()),
+                summary,
             }))
         };
         self.compiled.borrow_mut().entry(file).or_insert_with(script).clone()
@@ -80,7 +84,8 @@ fn push_chunk(vm: Vm, file: FileId) {
 }
 
 fn load(vm: Vm, script: &Rc<Script>) -> Result<(), Exit> {
-    if !vm.load(&script.bytecode, b"=", c"b") {
+    let bytecode = script.summary.compiled.as_ref().map_or(&[][..], |it| &it.bytecode);
+    if !vm.load(bytecode, b"=", c"b") {
         return Err(Exit::Rethrow);
     }
     vm.push_slot(Slot::Chunks);

@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use corosensei::stack::DefaultStack;
 
-use super::compile::native_stack;
 use super::context::{Context, Resumed};
-use super::raw::{Activation, Exit, Fiber, Progress, Slot, State, Vm};
+use super::raw::{Activation, Exit, Fiber, Progress, Slot, State, Vm, native_stack};
 use super::scripts::{self, Scripts};
 use super::{Entry, Stopped, Story, budget, convert, entry, failure, inspect, library};
 use crate::world::Value;

@@ -38,7 +38,7 @@ impl Globals {
 
     /// All that this code could reach.
     pub fn named_in(code: &str) -> Self {
-        let reach = |(_, word)| match word {
+        let reach = |word| match word {
             "_G" | "_ENV" | "load" => Self::ALL.0,
             "getmetatable" => Self::only(word).0 | Self::only("string").0,
             _ => Self::only(word).0,

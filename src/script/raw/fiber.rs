@@ -13,6 +13,17 @@ use crate::world::Value;
 
 type Reply = Vec<Value>;
 
+/// A stack deep enough for any Lua, whatever the thread's own.
+pub fn native_stack() -> Result<DefaultStack, String> {
+    /// Lua stops at 200 nested C calls, which fit in this many times over.
+    const SIZE: usize = 16 << 20;
+    DefaultStack::new(SIZE).map_err(|error| format!("no memory to run Lua in: {error}"))
+}
+
+pub fn on_large_stack<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    Ok(corosensei::on_stack(native_stack()?, work))
+}
+
 pub struct Fiber(Option<Coroutine<Reply, Stopped, bool, DefaultStack>>);
 
 pub enum Progress {

@@ -17,7 +17,7 @@ mod state;
 mod vm;
 
 pub use activation::{Activation, Origin};
-pub use fiber::{Fiber, Link, Progress};
+pub use fiber::{Fiber, Link, Progress, native_stack, on_large_stack};
 pub use heap::Heap;
 pub use native::{Exit, Native, Outcome, upvalue};
 pub use state::{Slot, State};

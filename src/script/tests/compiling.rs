@@ -1,16 +1,17 @@
-use crate::script::{Outline, SyntaxError, check, outline};
+use crate::script::{SyntaxError, summary};
 use crate::source::SourceFile;
 
 fn error_in(text: &str) -> SyntaxError {
-    check(&SourceFile::new("lib/a.lua", text)).unwrap_err()
+    summary(&SourceFile::new("lib/a.lua", text)).error().unwrap().clone()
 }
 
-fn outline_of(text: &str) -> Outline {
-    outline(&SourceFile::new("a.lua", text))
+fn lines_in(text: &str) -> Vec<u32> {
+    summary(&SourceFile::new("a.lua", text)).lines.clone()
 }
 
 fn functions_in(text: &str) -> Vec<String> {
-    outline_of(text).functions.iter().map(|(name, line)| format!("{name}:{line}")).collect()
+    let summary = summary(&SourceFile::new("a.lua", text));
+    summary.callable().map(|it| format!("{}:{}", it.name, it.line)).collect()
 }
 
 #[test]
@@ -38,7 +39,7 @@ fn habits_from_elsewhere_get_advice() {
 fn bytecode_and_other_encodings_are_refused() {
     assert!(error_in("\x1bLuaT").message.contains("only source text"));
     let latin = SourceFile::from_bytes("a.lua", b"x = 1\n-- caf\xe9".to_vec());
-    assert_eq!(check(&latin).unwrap_err().line, 2);
+    assert_eq!(summary(&latin).error().unwrap().line, 2);
 }
 
 #[test]
@@ -51,13 +52,13 @@ fn extreme_files_are_refused_on_a_small_stack() {
         let branches = format!("if a then {} end", "elseif a then ".repeat(100_000));
         assert!(error_in(&branches).message.contains("at most"));
         let deep = format!("{}{}", "function f()\n".repeat(90), "end\n".repeat(90));
-        assert_eq!(outline_of(&deep).functions.len(), 1);
+        assert_eq!(functions_in(&deep).len(), 1);
     };
     std::thread::Builder::new().stack_size(96 << 10).spawn(refuse).unwrap().join().unwrap();
 }
 
 #[test]
-fn the_outline_lists_what_a_block_can_call() {
+fn the_summary_lists_what_a_block_can_call() {
     let text = "local M = {}
         function M.open() local function inner() end end
         local function private() end
@@ -82,7 +83,7 @@ fn definitions_and_unreachable_ends_are_not_stopping_lines() {
         function g()
           n = 2
         end";
-    assert_eq!(outline_of(text).lines, [1, 3, 4, 6, 9, 10]);
-    assert_eq!(outline_of("-- nothing").lines, [0; 0]);
-    assert_eq!(outline_of(&format!("x = 1{}y = 2", "\n".repeat(300))).lines, [1, 301]);
+    assert_eq!(lines_in(text), [1, 3, 4, 6, 9, 10]);
+    assert_eq!(lines_in("-- nothing"), [0; 0]);
+    assert_eq!(lines_in(&format!("x = 1{}y = 2", "\n".repeat(300))), [1, 301]);
 }

@@ -6,6 +6,7 @@ mod debugging;
 mod library;
 mod limits;
 mod sandbox;
+mod summary;
 
 use std::collections::BTreeMap;
 
