@@ -179,7 +179,7 @@ pub fn phrase(text: &str) -> Arc<str> {
 }
 
 /// Classic files write `"NULL"`, or an empty container of either kind, for nothing.
-fn is_left_out(json: Json<'_>) -> bool {
+pub fn is_left_out(json: Json<'_>) -> bool {
     match json.as_string() {
         Some(text) => text.is_empty() || text.eq_ignore_ascii_case("null"),
         None if json.is_list() => json.items().next().is_none(),

@@ -3,6 +3,7 @@
 //! Each file is parsed on its own, and kept while it is unchanged. Linking then declares every
 //! name in all the files, and compiles the code that uses them.
 
+mod builder;
 mod classic;
 mod code;
 mod fields;
@@ -88,7 +89,9 @@ impl Loader {
         self.scripts = std::mem::take(&mut report.scripts).for_next_load();
 
         let mut diagnostics = std::mem::take(&mut report.diagnostics);
-        diagnostics.extend(if sections.first.is_some() { skipped } else { no_world(skipped) });
+        let has_ink = sources.iter().any(|(_, source)| source.kind() == FileKind::Ink);
+        let has_world = sections.first.is_some() || has_ink;
+        diagnostics.extend(if has_world { skipped } else { no_world(skipped) });
         drop_knock_on_problems(&mut diagnostics, &documents);
         diagnostics
             .extend(documents.iter().flat_map(|document| document.diagnostics.iter().cloned()));
@@ -102,17 +105,18 @@ impl Loader {
         Loaded { world, diagnostics }
     }
 
-    /// `room` is how many keys and values the files may have together.
-    fn parse(&mut self, sources: &Sources, mut room: usize) -> Vec<Arc<Document>> {
+    /// `capacity` is how many keys and values the files may have together.
+    fn parse(&mut self, sources: &Sources, mut capacity: usize) -> Vec<Arc<Document>> {
         let mut earlier = std::mem::take(&mut self.documents);
         let files = sources.iter().filter(|(_, source)| source.kind() == FileKind::Json);
         let documents = files.map(|(file, source)| {
             let is_as_before = |old: &Arc<Document>| {
-                old.source == *source && !old.is_broken() && old.value_count() <= room
+                old.source == *source && !old.is_broken() && old.value_count() <= capacity
             };
             let unchanged = earlier.remove(&file).filter(is_as_before);
-            let document = unchanged.unwrap_or_else(|| Document::parse(file, source, room).into());
-            room = room.saturating_sub(document.value_count());
+            let document =
+                unchanged.unwrap_or_else(|| Document::parse(file, source, capacity).into());
+            capacity = capacity.saturating_sub(document.value_count());
             self.documents.insert(file, document.clone());
             document
         });

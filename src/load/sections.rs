@@ -9,7 +9,7 @@ use crate::world::{Dialect, EntityKind};
 pub const LANGUAGE_VERSION: i64 = 1;
 
 pub const CLASSIC_SECTIONS: [&str; 6] = ["GAME", "ROOMS", "ITEMS", "NPCS", "CLASSES", "QUESTS"];
-pub const SECTIONS: [&str; 10] = [
+pub const SECTIONS: [&str; 16] = [
     "clew",
     "player",
     "variables",
@@ -20,6 +20,12 @@ pub const SECTIONS: [&str; 10] = [
     "globalconditions",
     "events",
     "global_events",
+    "ink",
+    "externals",
+    "uses",
+    "messages",
+    "rules",
+    "speakers",
 ];
 
 /// A room, an item or an NPC.
@@ -44,6 +50,13 @@ pub struct Sections<'a> {
     pub global_events: Vec<Json<'a>>,
     pub classes: Vec<(Text<'a>, Json<'a>)>,
     pub quests: Vec<Json<'a>>,
+    pub ink: Vec<Json<'a>>,
+    pub externals: Vec<Json<'a>>,
+    pub uses: Vec<Json<'a>>,
+    pub messages: Vec<Json<'a>>,
+    pub speakers: Vec<Json<'a>>,
+    /// The entries of `rules`.
+    pub rules: Vec<Json<'a>>,
     /// The first document that holds any of a world.
     pub first: Option<Json<'a>>,
 }
@@ -83,6 +96,12 @@ impl<'a> Sections<'a> {
             "globalconditions" => self.global_conditions.extend(report.list(json)),
             "events" => self.events.extend(report.list(json)),
             "global_events" => self.global_events.extend(report.list(json)),
+            "ink" => self.ink.push(json),
+            "externals" => self.externals.push(json),
+            "uses" => self.uses.push(json),
+            "messages" => self.messages.push(json),
+            "speakers" => self.speakers.push(json),
+            "rules" => self.rules.extend(json.items()),
             "GAME" => self.games.extend(report.object(json)),
             "CLASSES" => self.classes.extend(by_id(json, report)),
             // In a folder store, each quest is a file.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::code::{Block, Coder, blank_routine};
+use super::builder::{Builder, empty_routine};
+use super::code::{Block, Compiler};
 use super::json::{Document, MAX_JSON_VALUES, Text};
 use super::report::Report;
 use crate::source::{Diagnostic, FileId, SourceFile, Span};
@@ -13,24 +14,24 @@ const NOWHERE: Span = Span { file: FileId(u32::MAX), start: 0, end: 0 };
 /// Compiles a typed expression, in which `Expr::Local(i)` is `locals[i]`.
 pub fn expression(world: &World, locals: &[Arc<str>], text: &str) -> Result<Expr, String> {
     let mut expr = Expr::NIL;
-    compile(world, locals, |coder| expr = coder.whole_expression(Text::typed(text)))?;
+    compile(world, locals, |compiler| expr = compiler.whole_expression(Text::typed(text)))?;
     Ok(expr)
 }
 
 /// Compiles one typed block, in any spelling, to a routine whose locals start with `locals`.
 pub fn block(world: &World, locals: &[Arc<str>], text: &str) -> Result<Routine, String> {
-    let mut routine = compile(world, locals, |coder| {
+    let mut routine = compile(world, locals, |compiler| {
         if !text.trim_start().starts_with(['{', '"', '[']) {
-            return coder.lone_block(&Block::from_line(Text::typed(text)));
+            return compiler.lone_block(&Block::from_line(Text::typed(text)));
         }
         let document =
             Document::parse(NOWHERE.file, &SourceFile::new("", text).into(), MAX_JSON_VALUES);
-        coder.report.diagnostics.extend(document.diagnostics.iter().cloned());
+        compiler.report.diagnostics.extend(document.diagnostics.iter().cloned());
         let Some(root) = document.root() else { return };
         if root.is_list() {
-            coder.sequence(root);
-        } else if let Some(block) = coder.read_block(root) {
-            coder.lone_block(&block);
+            compiler.sequence(root);
+        } else if let Some(block) = compiler.read_block(root) {
+            compiler.lone_block(&block);
         }
     })?;
     routine.code.iter_mut().for_each(|instr| instr.is_stop = false);
@@ -40,13 +41,17 @@ pub fn block(world: &World, locals: &[Arc<str>], text: &str) -> Result<Routine, 
 fn compile(
     world: &World,
     locals: &[Arc<str>],
-    read: impl FnOnce(&mut Coder<'_>),
+    read: impl FnOnce(&mut Compiler<'_>),
 ) -> Result<Routine, String> {
     let mut report = Report::default();
-    let blank = blank_routine(RoutineId::TYPED, "do".into(), "#do".into(), NOWHERE);
-    let mut coder = Coder::new(world, &mut report, Routine { locals: locals.to_vec(), ..blank });
-    read(&mut coder);
-    let routine = coder.finish();
+    let blank = empty_routine(RoutineId::TYPED, "do".into(), "#do".into(), NOWHERE);
+    let mut compiler = Compiler::new(
+        world,
+        &mut report,
+        Builder::new(Routine { locals: locals.to_vec(), ..blank }),
+    );
+    read(&mut compiler);
+    let routine = compiler.finish().finish();
     let first = report.diagnostics.into_iter().find(Diagnostic::is_error);
     first.map_or(Ok(routine), |error| Err(error.message))
 }

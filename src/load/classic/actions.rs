@@ -2,12 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::load::code::Coder;
+use crate::load::code::Compiler;
 use crate::load::json::Json;
 use crate::load::report::Report;
 use crate::source::{Severity, fold};
 use crate::world::{
     BinaryOp, Builtin, Clause, Command, Condition, EntityKind, EntityRef, Expr, Op, Shape, Speech,
+    World,
 };
 
 /// Verbs that run an item's action for the first, unless the item declares them itself.
@@ -18,61 +19,82 @@ pub fn holds(item: EntityRef) -> Expr {
     Expr::binary(BinaryOp::Has, Expr::Builtin(Builtin::Inventory), Expr::Const(item.into()))
 }
 
-pub fn give(coder: &Coder<'_>, item: EntityRef) -> Op {
-    Op::Move { thing: Expr::Const(item.into()), place: Expr::Const(coder.world.player().into()) }
+pub fn give(world: &World, item: EntityRef) -> Op {
+    Op::Move { thing: Expr::Const(item.into()), place: Expr::Const(world.player().into()) }
 }
 
 /// Adds an action's or an edge's `conditions`.
-pub fn add_conditions(coder: &mut Coder<'_>, owner: Json<'_>, condition: &mut Option<Condition>) {
-    for json in coder.report.list_at(owner, "conditions") {
+pub fn add_conditions(
+    compiler: &mut Compiler<'_>,
+    owner: Json<'_>,
+    condition: &mut Option<Condition>,
+) {
+    for json in compiler.report.list_at(owner, "conditions") {
         if let Some(test) = json.as_string() {
-            coder.add_clauses(condition.get_or_insert_default(), test);
-        } else if let Some(clause) = inventory_clause(coder, json) {
+            compiler.add_clauses(condition.get_or_insert_default(), test);
+        } else if let Some(clause) = inventory_clause(compiler, json) {
             condition.get_or_insert_default().clauses.push(clause);
         }
     }
 }
 
-fn inventory_clause(coder: &mut Coder<'_>, json: Json<'_>) -> Option<Clause> {
-    let kind = coder.report.required_id(json, "condition", "type")?;
+fn inventory_clause(compiler: &mut Compiler<'_>, json: Json<'_>) -> Option<Clause> {
+    let kind = compiler.report.required_id(json, "condition", "type")?;
     if fold(&kind) != "inventory" {
         let message =
             format!("this condition is ignored: the only type is `INVENTORY`, not {kind}");
-        coder.report.warn("unknown-type", kind.span(), message);
+        compiler.report.warn("unknown-type", kind.span(), message);
         return None;
     }
-    let id = coder.report.required_id(json, "condition", "item_id")?;
-    let item = coder.report.entity(coder.world, &[EntityKind::Item], id, coder.report.strictness());
-    let name = item.map_or_else(|| id.as_str().into(), |item| coder.world.path_of(item));
+    let id = compiler.report.required_id(json, "condition", "item_id")?;
+    let item = compiler.report.entity(
+        compiler.world,
+        &[EntityKind::Item],
+        id,
+        compiler.report.strictness(),
+    );
+    let name = item.map_or_else(|| id.as_str().into(), |item| compiler.world.path_of(item));
     let expr = item.map_or(Expr::Const(false.into()), holds);
     Some(Clause { expr, text: format!("inventory has {name}").into(), span: id.span() })
 }
 
 /// What a classic action does when its conditions hold.
-pub fn succeed(coder: &mut Coder<'_>, owner: EntityRef, json: Json<'_>, command: &mut Command) {
+pub fn succeed(
+    compiler: &mut Compiler<'_>,
+    owner: EntityRef,
+    json: Json<'_>,
+    command: &mut Command,
+) {
     let stock = |opening: &str| {
         Expr::Const(format!("{opening} {} the {}.", command.verb, fold(&owner.id)).into())
     };
     let is_scripted = json.get("sequence").or(json.get("action_id")).is_some();
-    match coder.report.text_at(json, "text_success") {
+    match compiler.report.text_at(json, "text_success") {
         Some(text) => {
-            let speech = Speech::One(coder.prose(text));
-            coder.stop(Op::Say(speech, None), text.span());
+            let speech = Speech::One(compiler.prose(text));
+            compiler.builder.stop(Op::Say(speech, None), text.span());
         }
         None if is_scripted => {}
-        None => _ = coder.stop(Op::Say(Speech::One(stock("You")), None), command.span),
+        None => _ = compiler.builder.stop(Op::Say(Speech::One(stock("You")), None), command.span),
     }
     if command.refusal.is_none() && command.condition.is_some() {
         command.refusal = Some(stock("You can't"));
     }
     match (&*command.verb, owner.kind) {
-        ("take", EntityKind::Item) => _ = coder.pass(give(coder, owner), command.span),
-        ("drop", EntityKind::Item) => coder.only_if(holds(owner), command.span, |coder| {
-            coder.pass(
-                Op::Move { thing: Expr::Const(owner.into()), place: Expr::Builtin(Builtin::Room) },
-                command.span,
-            );
-        }),
+        ("take", EntityKind::Item) => {
+            _ = compiler.builder.emit(give(compiler.world, owner), command.span)
+        }
+        ("drop", EntityKind::Item) => {
+            compiler.builder.only_if(holds(owner), command.span, |builder| {
+                builder.emit(
+                    Op::Move {
+                        thing: Expr::Const(owner.into()),
+                        place: Expr::Builtin(Builtin::Room),
+                    },
+                    command.span,
+                );
+            })
+        }
         _ => {}
     }
 }
@@ -104,14 +126,14 @@ pub fn settle_verbs(commands: &mut Vec<Command>, report: &mut Report) {
 }
 
 /// What happens on arrival at a node of dialogue.
-pub fn node_actions(coder: &mut Coder<'_>, npc: EntityRef, node: Json<'_>) {
-    for json in coder.report.list_at(node, "actions") {
-        node_action(coder, npc, json);
+pub fn node_actions(compiler: &mut Compiler<'_>, npc: EntityRef, node: Json<'_>) {
+    for json in compiler.report.list_at(node, "actions") {
+        node_action(compiler, npc, json);
     }
 }
 
-fn node_action(coder: &mut Coder<'_>, npc: EntityRef, json: Json<'_>) -> Option<()> {
-    let kind = coder.report.required_id(json, "action", "action")?;
+fn node_action(compiler: &mut Compiler<'_>, npc: EntityRef, json: Json<'_>) -> Option<()> {
+    let kind = compiler.report.required_id(json, "action", "action")?;
     let is_gift = match &*fold(&kind) {
         "give_item" => true,
         "take_item" => false,
@@ -119,22 +141,24 @@ fn node_action(coder: &mut Coder<'_>, npc: EntityRef, json: Json<'_>) -> Option<
             let message = format!(
                 "this is ignored: a node's action is `GIVE_ITEM` or `TAKE_ITEM`, not {kind}"
             );
-            coder.report.warn("unknown-type", kind.span(), message);
+            compiler.report.warn("unknown-type", kind.span(), message);
             return None;
         }
     };
-    let id = coder.report.required_id(json, "action", "action_id")?;
-    let severity = if is_gift { Severity::Error } else { coder.report.strictness() };
-    let item = coder.report.entity(coder.world, &[EntityKind::Item], id, severity)?;
+    let id = compiler.report.required_id(json, "action", "action_id")?;
+    let severity = if is_gift { Severity::Error } else { compiler.report.strictness() };
+    let item = compiler.report.entity(compiler.world, &[EntityKind::Item], id, severity)?;
     if is_gift {
-        coder.stop(give(coder, item), json.span());
+        compiler.builder.stop(give(compiler.world, item), json.span());
     } else {
-        let skip = coder.stop(Op::JumpUnless(holds(item), 0), json.span());
-        coder.pass(
+        let after = compiler.builder.label();
+        let test = compiler.builder.jump_unless(holds(item), after, json.span());
+        compiler.builder.set_stop(test);
+        compiler.builder.emit(
             Op::Move { thing: Expr::Const(item.into()), place: Expr::Const(npc.into()) },
             json.span(),
         );
-        coder.land([skip]);
+        compiler.builder.place(after);
     }
     Some(())
 }

@@ -39,11 +39,13 @@ impl Linker<'_> {
         let id = self.report.required_id(end, "`end`", "in_room")?;
         let room = self.report.entity(&self.world, &[EntityKind::Room], id, Severity::Warning)?;
         let on_entry = self.world.entity(room.index).on_entry;
-        let win = self.routine("GAME.end", end.span(), |coder| {
+        let win = self.routine("GAME.end", end.span(), |compiler| {
             if let Some(routine) = on_entry {
-                coder.pass(Op::Call { routine, args: Box::default(), into: None }, id.span());
+                compiler
+                    .builder
+                    .emit(Op::Call { routine, args: Box::default(), into: None }, id.span());
             }
-            coder.stop(Op::End(Ending::Won), id.span());
+            compiler.builder.stop(Op::End(Ending::Won), id.span());
         });
         self.entity_mut(room.index).on_entry = Some(win);
         Some(())

@@ -7,9 +7,9 @@ mod leads;
 mod progress;
 mod quests;
 mod store;
-mod takings;
+mod unchecked_take;
 
 pub use actions::{add_conditions, node_actions, settle_verbs, succeed};
 pub use quests::Quests;
 pub use store::mount;
-pub use takings::check_takings;
+pub use unchecked_take::check_takes;

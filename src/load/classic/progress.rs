@@ -2,7 +2,7 @@
 
 use super::actions::give;
 use super::quests::{Goal, Mission, Quests, find};
-use crate::load::code::Coder;
+use crate::load::builder::Builder;
 use crate::load::json::Json;
 use crate::load::link::Linker;
 use crate::source::Span;
@@ -31,10 +31,10 @@ impl Routines {
         let groups = quests.groups.iter().map(|group| close_group(linker, group)).collect();
         let routines = Self { goals, groups, recheck: linker.reserve("QUESTS", span) };
         for (goal, [start, finish]) in quests.goals.iter().zip(&routines.goals) {
-            linker.compile(*start, |coder| routines.start(coder, quests, goal));
-            linker.compile(*finish, |coder| routines.finish(coder, quests, goal));
+            linker.build(*start, |builder, _| routines.start(builder, quests, goal));
+            linker.build(*finish, |builder, world| routines.finish(builder, world, quests, goal));
         }
-        linker.compile(routines.recheck, |coder| routines.recheck(coder, quests));
+        linker.build(routines.recheck, |builder, world| routines.recheck(builder, world, quests));
         linker.world.hooks.on_progress = Some(routines.recheck);
         let player = linker.entity_mut(EntityId::PLAYER);
         for (name, first) in [("level".into(), 1), ("xp".into(), 0)] {
@@ -45,46 +45,46 @@ impl Routines {
         routines
     }
 
-    fn start(&self, coder: &mut Coder<'_>, quests: &Quests<'_>, goal: &Goal<'_>) {
-        coder.only_if(is_in_state(goal.this, None), goal.span, |coder| {
+    fn start(&self, builder: &mut Builder, quests: &Quests<'_>, goal: &Goal<'_>) {
+        builder.only_if(is_in_state(goal.this, None), goal.span, |builder| {
             if goal.this.kind == EntityKind::Quest {
-                coder.stop(set_state(goal.this, Some(ACTIVE)), goal.span);
-                return self.open(coder, quests, goal);
+                builder.stop(set_state(goal.this, Some(ACTIVE)), goal.span);
+                return self.open(builder, quests, goal);
             }
-            coder.pass(set_state(goal.this, Some(ACTIVE)), goal.span);
+            builder.emit(set_state(goal.this, Some(ACTIVE)), goal.span);
             for &needed in &goal.after {
-                call(coder, self.goals[quests.position(needed)][0], goal.span);
+                call(builder, self.goals[quests.position(needed)][0], goal.span);
             }
         });
     }
 
-    fn open(&self, coder: &mut Coder<'_>, quests: &Quests<'_>, goal: &Goal<'_>) {
+    fn open(&self, builder: &mut Builder, quests: &Quests<'_>, goal: &Goal<'_>) {
         for &(task, _) in goal.opens.iter().flat_map(|&group| &quests.groups[group]) {
-            call(coder, self.goals[quests.position(task)][0], goal.span);
+            call(builder, self.goals[quests.position(task)][0], goal.span);
         }
     }
 
-    fn finish(&self, coder: &mut Coder<'_>, quests: &Quests<'_>, goal: &Goal<'_>) {
-        coder.stop(set_state(goal.this, Some(COMPLETE)), goal.span);
+    fn finish(&self, builder: &mut Builder, world: &World, quests: &Quests<'_>, goal: &Goal<'_>) {
+        builder.stop(set_state(goal.this, Some(COMPLETE)), goal.span);
         if goal.this.kind == EntityKind::Task {
-            goal.among.iter().for_each(|&group| call(coder, self.groups[group], goal.span));
-            self.open(coder, quests, goal);
+            goal.among.iter().for_each(|&group| call(builder, self.groups[group], goal.span));
+            self.open(builder, quests, goal);
         }
         if goal.xp != 0 {
-            earn(coder, goal.xp, goal.span);
+            earn(builder, world, goal.xp, goal.span);
         }
         // Last, because gaining an item sets off a recheck.
         if let Some((item, span)) = goal.prize {
-            coder.pass(give(coder, item), span);
+            builder.emit(give(world, item), span);
         }
     }
 
     /// Goes through the tasks and then the quests, until a pass finishes none.
-    fn recheck(&self, coder: &mut Coder<'_>, quests: &Quests<'_>) {
-        let (again, span) = (Expr::Local(coder.hidden_local("again")), coder.routine().span);
+    fn recheck(&self, builder: &mut Builder, world: &World, quests: &Quests<'_>) {
+        let (again, span) = (Expr::Local(builder.hidden_local("again")), builder.routine().span);
         let set_again =
             |flag: bool| Op::Set { target: again.clone(), value: Expr::Const(flag.into()) };
-        let top = coder.pass(set_again(false), span);
+        let top = builder.emit(set_again(false), span);
         let of_kind = |kind| quests.goals.iter().filter(move |goal| goal.this.kind == kind);
         for goal in of_kind(EntityKind::Task).chain(of_kind(EntityKind::Quest)) {
             let test = match (&goal.mission, &goal.opens[..]) {
@@ -94,20 +94,20 @@ impl Routines {
                     has_finished_path(quests, roots),
                 ),
                 _ if goal.this.kind == EntityKind::Quest => continue,
-                (Mission::None, _) => is_ready(coder.world, goal.this, Some(ACTIVE)),
+                (Mission::None, _) => is_ready(world, goal.this, Some(ACTIVE)),
                 (Mission::Holds(test, _), _) => Expr::binary(
                     BinaryOp::And,
-                    is_ready(coder.world, goal.this, Some(ACTIVE)),
+                    is_ready(world, goal.this, Some(ACTIVE)),
                     test.clone(),
                 ),
                 (Mission::Meet(_) | Mission::Never, _) => continue,
             };
-            coder.only_if(test, goal.span, |coder| {
-                call(coder, self.goals[quests.position(goal.this)][1], goal.span);
-                coder.pass(set_again(true), goal.span);
+            builder.only_if(test, goal.span, |builder| {
+                call(builder, self.goals[quests.position(goal.this)][1], goal.span);
+                builder.emit(set_again(true), goal.span);
             });
         }
-        coder.pass(Op::JumpUnless(Expr::Not(again.clone().into()), top), span);
+        builder.emit(Op::JumpUnless(Expr::Not(again.clone().into()), top), span);
     }
 
     /// The routine that finishes the first task that meeting this NPC can finish, if any can be.
@@ -118,11 +118,11 @@ impl Routines {
         npc: EntityRef,
     ) -> Option<RoutineId> {
         let (tasks, span) = (quests.meetings.get(&npc.index)?, linker.world.entity(npc.index).span);
-        Some(linker.routine(&format!("{}.meet", npc.id), span, |coder| {
+        Some(linker.generate(&format!("{}.meet", npc.id), span, |builder, world| {
             for &task in tasks {
-                coder.only_if(is_ready(coder.world, task, Some(ACTIVE)), span, |coder| {
-                    call(coder, self.goals[quests.position(task)][1], span);
-                    coder.pass(Op::Return(Expr::NIL), span);
+                builder.only_if(is_ready(world, task, Some(ACTIVE)), span, |builder| {
+                    call(builder, self.goals[quests.position(task)][1], span);
+                    builder.emit(Op::Return(Expr::NIL), span);
                 });
             }
         }))
@@ -142,8 +142,8 @@ impl Quests<'_> {
         self.add_talk_leads(linker, npc, &topics);
         let routines = self.routines.as_ref().filter(|_| !topics.is_empty())?;
         let meet = routines.meet(linker, self, npc);
-        let goto = |coder: &mut Coder<'_>, dialogue: Option<RoutineId>, span| {
-            coder.pass(
+        let goto = |builder: &mut Builder, dialogue: Option<RoutineId>, span| {
+            builder.emit(
                 dialogue.map_or(Op::Return(Expr::NIL), |routine| Op::Goto {
                     routine,
                     args: Box::default(),
@@ -151,23 +151,23 @@ impl Quests<'_> {
                 span,
             );
         };
-        Some(linker.routine(&format!("{}.talk", npc.id), body.span(), |coder| {
+        Some(linker.generate(&format!("{}.talk", npc.id), body.span(), |builder, world| {
             for (goal, dialogue, span) in topics {
                 let (position, is_quest) = (self.position(goal), goal.kind == EntityKind::Quest);
                 let [start, finish] = routines.goals[position];
-                coder.only_if(is_ready(coder.world, goal, (!is_quest).then_some(ACTIVE)), span, |coder| {
+                builder.only_if(is_ready(world, goal, (!is_quest).then_some(ACTIVE)), span, |builder| {
                     if is_quest {
-                        call(coder, start, span);
-                        call(coder, routines.recheck, span);
-                        meet.into_iter().for_each(|meet| call(coder, meet, span));
+                        call(builder, start, span);
+                        call(builder, routines.recheck, span);
+                        meet.into_iter().for_each(|meet| call(builder, meet, span));
                     } else if matches!(self.goals[position].mission, Mission::Meet(met) if met == npc.index) {
-                        call(coder, finish, span);
+                        call(builder, finish, span);
                     }
-                    call(coder, routines.recheck, span);
-                    goto(coder, dialogue.or(plain), span);
+                    call(builder, routines.recheck, span);
+                    goto(builder, dialogue.or(plain), span);
                 });
             }
-            goto(coder, plain, body.opening());
+            goto(builder, plain, body.opening());
         }))
     }
 }
@@ -194,29 +194,29 @@ fn topics(linker: &mut Linker<'_>, npc: EntityRef, body: Json<'_>) -> Vec<Topic>
 
 fn close_group(linker: &mut Linker<'_>, group: &[(EntityRef, Option<usize>)]) -> RoutineId {
     let first = linker.world.entity(group[0].0.index);
-    linker.routine(&format!("{}.alternatives", first.this.id), first.span, |coder| {
+    linker.generate(&format!("{}.alternatives", first.this.id), first.span, |builder, world| {
         for &(task, _) in group {
-            let span = coder.world.entity(task.index).span;
-            coder.only_if(is_in_state(task, Some(ACTIVE)), span, |coder| {
-                coder.pass(set_state(task, None), span);
+            let span = world.entity(task.index).span;
+            builder.only_if(is_in_state(task, Some(ACTIVE)), span, |builder| {
+                builder.emit(set_state(task, None), span);
             });
         }
     })
 }
 
-fn earn(coder: &mut Coder<'_>, amount: i64, span: Span) {
-    let [xp, level] = ["xp", "level"].map(|name| player_attribute(coder.world, name));
+fn earn(builder: &mut Builder, world: &World, amount: i64, span: Span) {
+    let [xp, level] = ["xp", "level"].map(|name| player_attribute(world, name));
     let change = |target: &Expr, op, by: Expr| Op::Set {
         target: target.clone(),
         value: Expr::binary(op, target.clone(), by),
     };
     let price = Expr::binary(BinaryOp::Multiply, level.clone(), Expr::Const(10.into()));
-    coder.pass(change(&xp, BinaryOp::Add, Expr::Const(amount.into())), span);
-    let head = coder.next_pc();
-    coder.only_if(Expr::binary(BinaryOp::Greater, xp.clone(), price.clone()), span, |coder| {
-        coder.pass(change(&xp, BinaryOp::Subtract, price), span);
-        coder.pass(change(&level, BinaryOp::Add, Expr::Const(1.into())), span);
-        coder.pass(Op::Jump(head), span);
+    builder.emit(change(&xp, BinaryOp::Add, Expr::Const(amount.into())), span);
+    let head = builder.next_pc();
+    builder.only_if(Expr::binary(BinaryOp::Greater, xp.clone(), price.clone()), span, |builder| {
+        builder.emit(change(&xp, BinaryOp::Subtract, price), span);
+        builder.emit(change(&level, BinaryOp::Add, Expr::Const(1.into())), span);
+        builder.emit(Op::Jump(head), span);
     });
 }
 
@@ -247,8 +247,8 @@ fn joined(op: BinaryOp, mut tests: Vec<Expr>) -> Expr {
     Expr::binary(op, joined(op, tests), joined(op, later))
 }
 
-fn call(coder: &mut Coder<'_>, routine: RoutineId, span: Span) {
-    coder.pass(Op::Call { routine, args: Box::default(), into: None }, span);
+fn call(builder: &mut Builder, routine: RoutineId, span: Span) {
+    builder.emit(Op::Call { routine, args: Box::default(), into: None }, span);
 }
 
 fn attribute(owner: EntityRef, name: &str) -> Expr {

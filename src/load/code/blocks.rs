@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::cursor::Cursor;
 use super::names::{PLACES, THINGS};
-use super::{BLOCKS, Coder, Parsed, Reported};
+use super::{BLOCKS, Compiler, Parsed, Reported};
 use crate::load::json::{Json, Text};
 use crate::source::{Digest, Span, fold};
 use crate::world::{Ending, EntityKind, Expr, Op, Prompt, PromptKind, Speech, Voice};
@@ -36,7 +36,7 @@ impl<'a> Block<'a> {
     }
 }
 
-impl Coder<'_> {
+impl Compiler<'_> {
     pub fn read_block<'a>(&mut self, json: Json<'a>) -> Option<Block<'a>> {
         if let Some(line) = json.as_string() {
             return Some(Block::from_line(line))
@@ -97,7 +97,7 @@ impl Coder<'_> {
             }
         };
         match op {
-            Ok(op) => _ = self.stop(op, block.span),
+            Ok(op) => _ = self.builder.stop(op, block.span),
             Err(Reported) => self.show_syntax(name),
         }
     }
@@ -178,12 +178,12 @@ impl Coder<'_> {
         };
         // Not its order in the action, which would change as others are added.
         let id = block.get("id").and_then(Json::as_string).unwrap_or(*first);
-        let counter = self.numbered(format!("{}: {:x}", self.routine.key, Digest::of(&id)));
+        let counter = self.builder.mark(&format!("{:x}", Digest::of(&id)));
         let text = |text: &Text<'_>| {
             let is_quoted = text.len() > 1 && text.starts_with('\'') && text.ends_with('\'');
             if is_quoted { self.speech(*text) } else { self.template(*text) }
         };
-        make(counter.into(), texts.iter().map(text).collect())
+        make(counter, texts.iter().map(text).collect())
     }
 
     fn put(&mut self, thing: Text<'_>, place: Expr) -> Parsed<Op> {
@@ -191,9 +191,9 @@ impl Coder<'_> {
     }
 
     fn entity_expression(&mut self, text: Text<'_>, kinds: &[EntityKind]) -> Parsed<Expr> {
-        self.parse(text, |coder, cursor| {
-            let first = coder.entity_term(cursor, kinds)?;
-            coder.expression_from(first, cursor)
+        self.parse(text, |compiler, cursor| {
+            let first = compiler.entity_term(cursor, kinds)?;
+            compiler.expression_from(first, cursor)
         })
     }
 

@@ -1,7 +1,7 @@
 //! The blocks that call an action, Lua or the game.
 
 use super::cursor::{Cursor, Token};
-use super::{Coder, Parsed, Reported};
+use super::{Compiler, Parsed, Reported};
 use crate::load::json::Text;
 use crate::source::Span;
 use crate::world::{Callee, Expr, LuaCall, Op, RoutineId};
@@ -9,7 +9,7 @@ use crate::world::{Callee, Expr, LuaCall, Op, RoutineId};
 /// The words that an id is looked for in, when it has no quotes.
 const MAX_ID_WORDS: usize = 8;
 
-impl Coder<'_> {
+impl Compiler<'_> {
     pub(super) fn call(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Op> {
         let called = self.action_and_arguments(cursor)?;
         let into = self.result(cursor)?;
@@ -83,7 +83,7 @@ impl Coder<'_> {
 
     /// Arguments that make up the whole of a text.
     pub fn whole_arguments(&mut self, text: Text<'_>) -> Parsed<Vec<Expr>> {
-        self.parse(text, |coder, cursor| coder.arguments(cursor, Self::argument))
+        self.parse(text, |compiler, cursor| compiler.arguments(cursor, Self::argument))
     }
 
     fn arguments<'a>(
@@ -113,22 +113,35 @@ impl Coder<'_> {
     pub(super) fn lua_block(&mut self, params: Text<'_>) -> Parsed<Op> {
         let names_file =
             params.starts_with('\'') && Cursor::new(params).peek().to_lowercase().ends_with(".lua");
-        if self.routine.id == RoutineId::TYPED && !names_file && !params.is_empty() {
+        if self.routine().id == RoutineId::TYPED && !names_file && !params.is_empty() {
             let call =
                 LuaCall { callee: Callee::Snippet(params.as_str().into()), args: Vec::new() };
             return Ok(Op::Lua { call: call.into(), into: None });
         }
-        self.parse(params, |coder, cursor| {
-            let path = coder.expect_token(cursor, Token::Quoted, "a file's name in quotes")?;
-            let callee =
-                coder.report.callee(&coder.world.sources, path, cursor.take_if(Token::Quoted));
-            let args = coder.arguments(cursor, Self::lua_argument)?;
-            let into = coder.result(cursor)?;
+        self.parse(params, |compiler, cursor| {
+            let path = compiler.expect_token(cursor, Token::Quoted, "a file's name in quotes")?;
+            let callee = compiler.report.callee(
+                &compiler.world.sources,
+                path,
+                cursor.take_if(Token::Quoted),
+            );
+            let args = compiler.arguments(cursor, Self::lua_argument)?;
+            let into = compiler.result(cursor)?;
             Ok(callee.map_or(Op::Return(Expr::NIL), |callee| Op::Lua {
                 call: LuaCall { callee, args }.into(),
                 into,
             }))
         })
+    }
+
+    /// Reads `lua 'FILE' 'FUNCTION'`, which names Lua without running it.
+    pub fn lua_callee(&mut self, text: Text<'_>) -> Option<Callee> {
+        let callee = self.parse(text, |compiler, cursor| {
+            compiler.expect(cursor, "lua")?;
+            let path = compiler.expect_token(cursor, Token::Quoted, "a file's name in quotes")?;
+            Ok(compiler.report.callee(&compiler.world.sources, path, cursor.take_if(Token::Quoted)))
+        });
+        callee.ok()?
     }
 
     fn lua_argument(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Expr> {

@@ -2,12 +2,12 @@
 
 use super::cursor::{Cursor, Token};
 use super::expression::arithmetic;
-use super::{Coder, Parsed, Reported};
+use super::{Compiler, Parsed, Reported};
 use crate::load::json::Text;
 use crate::load::{Role, SymbolKind};
 use crate::world::{ATTR, Builtin, Expr, Op, Roll, Value};
 
-impl Coder<'_> {
+impl Compiler<'_> {
     pub(super) fn set(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Op> {
         let (start, mentions) = (cursor.position(), self.mention_count());
         let early = self.early_uses.len();
@@ -64,7 +64,7 @@ impl Coder<'_> {
     pub(super) fn roll(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Op> {
         let start = cursor.position();
         let into = self.filled(cursor)?;
-        let stream = format!("{}:{}", self.routine.key, &*cursor.since(start)).into();
+        let stream = format!("{}:{}", self.routine().key, &*cursor.since(start)).into();
         let (low, high) = (self.argument(cursor)?, self.argument(cursor)?);
         Ok(Op::Roll(Box::new(Roll { into, low, high, stream })))
     }
@@ -113,7 +113,7 @@ impl Coder<'_> {
         let (kind, name) = match whole {
             Expr::Attr(_, name) => (SymbolKind::Attribute, name.as_str()),
             Expr::Var(id) => (SymbolKind::Variable, self.world.variable(*id).name.as_str()),
-            Expr::Local(id) => (SymbolKind::Local, &*self.routine.locals[id.index()]),
+            Expr::Local(id) => (SymbolKind::Local, &*self.builder.routine().locals[id.index()]),
             _ => return,
         };
         let written =

@@ -2,7 +2,7 @@
 
 use super::cursor::{Cursor, Token};
 use super::names::THINGS;
-use super::{Coder, Parsed, Reported};
+use super::{Compiler, Parsed, Reported};
 use crate::load::Role;
 use crate::load::json::Text;
 use crate::world::{BinaryOp, Builtin, Clause, Condition, EntityKind, Expr, Function, Value};
@@ -59,7 +59,7 @@ fn prefix_comparison(word: &str) -> Option<BinaryOp> {
     })
 }
 
-impl Coder<'_> {
+impl Compiler<'_> {
     /// A wrong expression is reported, and stands as nil.
     pub fn whole_expression(&mut self, text: Text<'_>) -> Expr {
         self.parse(text, Self::expression).unwrap_or(Expr::NIL)
@@ -69,15 +69,15 @@ impl Coder<'_> {
     pub fn add_clauses(&mut self, condition: &mut Condition, text: Text<'_>) {
         let clause =
             |expr, text: Text<'_>| Clause { expr, text: text.as_str().into(), span: text.span() };
-        let clauses = self.parse(text, |coder, cursor| {
+        let clauses = self.parse(text, |compiler, cursor| {
             let mut clauses = Vec::with_capacity(1);
             loop {
                 let start = cursor.position();
-                clauses.push(clause(coder.above(Level::And, cursor)?, cursor.since(start)));
+                clauses.push(clause(compiler.above(Level::And, cursor)?, cursor.since(start)));
                 if !cursor.eat("and") {
                     break;
                 }
-                coder.count_operator(cursor)?;
+                compiler.count_operator(cursor)?;
             }
             if cursor.is_at_end() {
                 return Ok(clauses);
@@ -86,7 +86,7 @@ impl Coder<'_> {
             let parts = clauses.into_iter().map(|clause| clause.expr);
             let left = parts.reduce(|left, right| Expr::binary(BinaryOp::And, left, right));
             Ok(vec![clause(
-                coder.expression_from(left.unwrap_or(Expr::NIL), cursor)?,
+                compiler.expression_from(left.unwrap_or(Expr::NIL), cursor)?,
                 text.trimmed(),
             )])
         });
@@ -122,10 +122,10 @@ impl Coder<'_> {
         if cursor.is_tight && cursor.follows_space() || !cursor.eat("?") {
             return Ok(test);
         }
-        self.nested(cursor, |coder, cursor| {
-            let then = coder.expression(cursor)?;
-            coder.expect(cursor, ":")?;
-            Ok(Expr::Choose(Box::new([test, then, coder.expression(cursor)?])))
+        self.nested(cursor, |compiler, cursor| {
+            let then = compiler.expression(cursor)?;
+            compiler.expect(cursor, ":")?;
+            Ok(Expr::Choose(Box::new([test, then, compiler.expression(cursor)?])))
         })
     }
 
@@ -159,14 +159,15 @@ impl Coder<'_> {
 
     fn operand(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Expr> {
         if cursor.eat("not") {
-            let inner = self.nested(cursor, |coder, cursor| coder.above(Level::And, cursor))?;
+            let inner =
+                self.nested(cursor, |compiler, cursor| compiler.above(Level::And, cursor))?;
             return Ok(Expr::Not(inner.into()));
         }
         let Some(op) = prefix_comparison(cursor.word()) else { return self.term(cursor, &[]) };
         cursor.take();
-        self.nested(cursor, |coder, cursor| {
-            let left = coder.term(cursor, &[])?;
-            Ok(Expr::binary(op, left, coder.above(Level::Compare, cursor)?))
+        self.nested(cursor, |compiler, cursor| {
+            let left = compiler.term(cursor, &[])?;
+            Ok(Expr::binary(op, left, compiler.above(Level::Compare, cursor)?))
         })
     }
 
@@ -216,7 +217,7 @@ impl Coder<'_> {
                     return Ok(Expr::Const(self.report.number(cursor.since(start))));
                 }
                 Ok(Expr::Negate(
-                    self.nested(cursor, |coder, cursor| coder.term(cursor, &[]))?.into(),
+                    self.nested(cursor, |compiler, cursor| compiler.term(cursor, &[]))?.into(),
                 ))
             }
             _ => self.unexpected(cursor, "a value"),
@@ -240,12 +241,12 @@ impl Coder<'_> {
         }
         let function =
             Function::NAMED.iter().find(|(other, _)| **other == *name).map(|named| named.1);
-        let args = self.separated(cursor, ")", |coder, cursor| match function {
+        let args = self.separated(cursor, ")", |compiler, cursor| match function {
             Some(Function::Visited) => {
-                let room = coder.entity_term(cursor, &[EntityKind::Room])?;
-                coder.expression_from(room, cursor)
+                let room = compiler.entity_term(cursor, &[EntityKind::Room])?;
+                compiler.expression_from(room, cursor)
             }
-            _ => coder.expression(cursor),
+            _ => compiler.expression(cursor),
         })?;
         let Some(function) = function else {
             let hint = self
@@ -278,10 +279,10 @@ impl Coder<'_> {
         closer: &str,
         item: impl Fn(&mut Self, &mut Cursor<'a>) -> Parsed<T>,
     ) -> Parsed<Vec<T>> {
-        self.bracketed(cursor, closer, |coder, cursor| {
+        self.bracketed(cursor, closer, |compiler, cursor| {
             let mut items = Vec::new();
             while cursor.word() != closer {
-                items.push(item(coder, cursor)?);
+                items.push(item(compiler, cursor)?);
                 if !cursor.eat(",") {
                     break;
                 }

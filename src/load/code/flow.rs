@@ -1,19 +1,19 @@
 //! Sequences, and the blocks that branch and loop.
 
 use super::cursor::{Cursor, Token};
-use super::{Block, Coder, Parsed, UNKNOWN};
+use super::{Block, Compiler, Parsed};
+use crate::load::builder::Label;
 use crate::load::json::{Json, Text};
 use crate::source::{Span, fold};
-use crate::world::{BinaryOp, Expr, ForLoop, LocalId, Op, Pc};
+use crate::world::{BinaryOp, Expr, ForLoop, LocalId, Op};
 
 /// A block that awaits its closer.
 struct Open {
     kind: Kind,
     span: Span,
-    /// The jump that passes over the current branch. After `else` there is none.
-    skip: Option<Pc>,
-    /// The jumps from the ends of the earlier branches.
-    exits: Vec<Pc>,
+    /// Where control goes to pass over the current branch. After `else` there is no such place.
+    skip: Option<Label>,
+    end: Label,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,69 +30,78 @@ impl Kind {
 }
 
 pub(super) struct Loop {
-    head: Pc,
-    breaks: Vec<Pc>,
+    head: Label,
+    end: Label,
     /// The locals in which a `for` keeps its place.
     state: Option<[LocalId; 2]>,
 }
 
-impl Coder<'_> {
+impl Compiler<'_> {
     pub fn sequence(&mut self, list: Json<'_>) {
-        self.in_sequence(|coder, open| {
-            for json in coder.report.list(list) {
-                if let Some(block) = coder.read_block(json) {
-                    coder.block(&block, open);
+        self.in_sequence(|compiler, open| {
+            for json in compiler.report.list(list) {
+                if let Some(block) = compiler.read_block(json) {
+                    compiler.block(&block, open);
                 }
             }
         });
     }
 
     pub fn lone_block(&mut self, block: &Block<'_>) {
-        self.in_sequence(|coder, open| coder.block(block, open));
+        self.in_sequence(|compiler, open| compiler.block(block, open));
     }
 
     fn in_sequence(&mut self, compile: impl FnOnce(&mut Self, &mut Vec<Open>)) {
         let mut open = Vec::new();
-        self.sequences.push(Vec::new());
+        let end = self.builder.label();
+        self.sequences.push(end);
         compile(self, &mut open);
         while let Some(unclosed) = open.pop() {
             self.abandon(unclosed);
         }
-        let exits = self.sequences.pop();
-        self.land(exits.unwrap_or_default());
+        self.sequences.pop();
+        self.builder.place(end);
     }
 
     fn block(&mut self, block: &Block<'_>, open: &mut Vec<Open>) {
         let name = fold(&block.name);
         self.check_block_keys(&name, block);
-        let opened =
-            |kind, skip| Open { kind, span: block.span, skip: Some(skip), exits: Vec::new() };
+        let opened = |kind, skip, end| Open { kind, span: block.span, skip: Some(skip), end };
         match &*name {
-            "if" => open.push(opened(Kind::If, self.test(block))),
-            "elseif" => self.branch(block, open, |coder| Some(coder.test(block))),
-            "else" => self.branch(block, open, |coder| coder.no_params(block).ok().and(None)),
+            "if" => open.push(opened(Kind::If, self.test(block), self.builder.label())),
+            "elseif" => self.branch(block, open, |compiler| Some(compiler.test(block))),
+            "else" => self.branch(block, open, |compiler| compiler.no_params(block).ok().and(None)),
             "endif" => self.close(Kind::If, block, open),
             "while" => {
-                self.loops.push(Loop { head: self.next_pc(), breaks: Vec::new(), state: None });
-                open.push(opened(Kind::While, self.test(block)));
+                let (head, end) = (self.builder.here(), self.test(block));
+                self.loops.push(Loop { head, end, state: None });
+                open.push(opened(Kind::While, end, end));
             }
             "endwhile" => self.close(Kind::While, block, open),
-            "for" => open.push(opened(Kind::For, self.for_head(block))),
+            "for" => {
+                let end = self.for_head(block);
+                open.push(opened(Kind::For, end, end));
+            }
             "endfor" => self.close(Kind::For, block, open),
             "break" => self.leave_loop(block),
             "assert" => {
                 let test = self.parse(block.params, Self::assertion).unwrap_or(Expr::NIL);
-                let exit = self.stop(Op::JumpUnless(test, UNKNOWN), block.span);
-                self.sequences.iter_mut().rev().take(1).for_each(|exits| exits.push(exit));
+                if let Some(&end) = self.sequences.last() {
+                    let jump = self.builder.jump_unless(test, end, block.span);
+                    self.builder.set_stop(jump);
+                }
             }
             "event_input" | "player_choice" => self.wait_block(&name, block),
             _ => self.plain_block(&name, block),
         }
     }
 
-    fn test(&mut self, block: &Block<'_>) -> Pc {
+    fn test(&mut self, block: &Block<'_>) -> Label {
         let test = self.whole_expression(block.params);
-        self.stop(Op::JumpUnless(test, UNKNOWN), block.span)
+        let skip = self.builder.label();
+        let jump = self.builder.jump_unless(test, skip, block.span);
+        self.builder.set_stop(jump);
+        skip
     }
 
     fn assertion(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Expr> {
@@ -106,7 +115,7 @@ impl Coder<'_> {
         &mut self,
         block: &Block<'_>,
         open: &mut Vec<Open>,
-        test: impl FnOnce(&mut Self) -> Option<Pc>,
+        test: impl FnOnce(&mut Self) -> Option<Label>,
     ) {
         let Some(mut branching) = self.innermost(Kind::If, block, open) else { return };
         if branching.skip.is_none() {
@@ -117,8 +126,8 @@ impl Coder<'_> {
             );
             self.report.relate(branching.span, "in this `if`");
         }
-        branching.exits.push(self.jump_ahead(block.span));
-        self.land(branching.skip);
+        self.builder.jump(branching.end, block.span);
+        branching.skip.into_iter().for_each(|skip| self.builder.place(skip));
         branching.skip = test(self);
         open.push(branching);
     }
@@ -155,18 +164,17 @@ impl Coder<'_> {
         self.no_params(block).ok();
         let Some(closed) = self.innermost(kind, block, open) else { return };
         if kind != Kind::If
-            && let Some(Loop { head, breaks, .. }) = self.loops.pop()
+            && let Some(Loop { head, .. }) = self.loops.pop()
         {
-            self.pass(Op::Jump(head), block.span);
-            self.land(breaks);
+            self.builder.jump(head, block.span);
         }
-        self.land(closed.exits.into_iter().chain(closed.skip));
+        closed.skip.into_iter().chain([closed.end]).for_each(|label| self.builder.place(label));
     }
 
-    fn for_head(&mut self, block: &Block<'_>) -> Pc {
+    fn for_head(&mut self, block: &Block<'_>) -> Label {
         let depth = self.loops.len();
         let [held, position] =
-            ["list", "position"].map(|name| self.hidden_local(&format!("{name}{depth}")));
+            ["list", "position"].map(|name| self.builder.hidden_local(&format!("{name}{depth}")));
         let (item, list) = self.each(block.params).unwrap_or_else(|_| {
             self.show_syntax("for");
             (held, Expr::NIL)
@@ -175,33 +183,30 @@ impl Coder<'_> {
         if self.sequences.len() > 1 {
             self.clear(held, block.span);
         }
-        self.loops.push(Loop {
-            head: self.next_pc(),
-            breaks: Vec::new(),
-            state: Some([held, position]),
-        });
-        self.stop(
-            Op::For(Box::new(ForLoop { list, item, held, position, exit: UNKNOWN })),
-            block.span,
-        )
+        let (head, end) = (self.builder.here(), self.builder.label());
+        self.loops.push(Loop { head, end, state: Some([held, position]) });
+        let op = Op::For(Box::new(ForLoop { list, item, held, position, exit: 0 }));
+        let head = self.builder.stop(op, block.span);
+        self.builder.target(head, end);
+        end
     }
 
     /// `NAME in LIST`.
     pub(super) fn each(&mut self, text: Text<'_>) -> Parsed<(LocalId, Expr)> {
-        self.parse(text, |coder, cursor| {
-            let name = coder.expect_token(cursor, Token::Name, "a name")?;
-            let list = coder.expect(cursor, "in").and_then(|()| coder.expression(cursor));
-            Ok((coder.declare(name), list?))
+        self.parse(text, |compiler, cursor| {
+            let name = compiler.expect_token(cursor, Token::Name, "a name")?;
+            let list = compiler.expect(cursor, "in").and_then(|()| compiler.expression(cursor));
+            Ok((compiler.declare(name), list?))
         })
     }
 
     fn clear(&mut self, local: LocalId, span: Span) {
-        self.pass(Op::Set { target: Expr::Local(local), value: Expr::NIL }, span);
+        self.builder.emit(Op::Set { target: Expr::Local(local), value: Expr::NIL }, span);
     }
 
     fn leave_loop(&mut self, block: &Block<'_>) {
         self.no_params(block).ok();
-        let Some(mut innermost) = self.loops.pop() else {
+        let Some(innermost) = self.loops.pop() else {
             return self.report.error(
                 "stray-block",
                 block.span,
@@ -209,11 +214,11 @@ impl Coder<'_> {
             );
         };
         // The stop comes first, so that the debugger shows the loop as it was.
-        self.stop(Op::Jump(self.next_pc() + 1), block.span);
+        self.builder.stop(Op::Jump(self.builder.next_pc() + 1), block.span);
         for local in innermost.state.into_iter().flatten() {
             self.clear(local, block.span);
         }
-        innermost.breaks.push(self.jump_ahead(block.span));
+        self.builder.jump(innermost.end, block.span);
         self.loops.push(innermost);
     }
 }

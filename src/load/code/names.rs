@@ -1,9 +1,7 @@
 //! What a bare name means, and the locals of a routine.
 
-use std::sync::Arc;
-
 use super::cursor::{Cursor, Token};
-use super::{Coder, Parsed};
+use super::{Compiler, Parsed};
 use crate::load::json::Text;
 use crate::load::report::with_article;
 use crate::load::{Mention, Role, Setting, Symbol, SymbolKind};
@@ -28,7 +26,7 @@ pub(super) struct EarlyUse {
     pub excuse: Option<LocalId>,
 }
 
-impl Coder<'_> {
+impl Compiler<'_> {
     /// Finds or makes the local of this name.
     pub fn declare(&mut self, name: Text<'_>) -> LocalId {
         let role = if self.local(&name).is_some() { Role::Write } else { Role::Define };
@@ -37,7 +35,7 @@ impl Coder<'_> {
                 format!("{name} cannot name a local: use letters, digits and `_`, and no keyword");
             self.report.error("bad-name", name.span(), message);
         }
-        self.report.mention_in(self.routine.span, SymbolKind::Local, &name, name, role);
+        self.report.mention_in(self.routine().span, SymbolKind::Local, &name, name, role);
         self.declare_implied(&name, name.span())
     }
 
@@ -49,42 +47,32 @@ impl Coder<'_> {
             self.report.error("name-clash", span, message);
             self.report.relate(self.world.variable(variable).span, "the variable");
         }
-        self.slot(name, true)
-    }
-
-    /// A local for the compiler's own use.
-    pub fn hidden_local(&mut self, name: &str) -> LocalId {
-        self.slot(&format!("#{name}"), true)
-    }
-
-    fn slot(&mut self, name: &str, is_declared: bool) -> LocalId {
-        if let Some((id, was_declared)) = self.locals.get_mut(name) {
-            *was_declared |= is_declared;
-            return *id;
-        }
-        let (id, name) = (LocalId(self.routine.locals.len() as u32), Arc::<str>::from(name));
-        self.routine.locals.push(name.clone());
-        self.locals.insert(name, (id, is_declared));
+        let id = self.builder.local(name);
+        self.undeclared.remove(&id);
         id
     }
 
+    /// The local of this name, if a block or a parameter has declared it.
     pub fn local(&self, name: &str) -> Option<LocalId> {
-        self.locals.get(name).filter(|(_, is_declared)| *is_declared).map(|(id, _)| *id)
+        self.builder.find_local(name).filter(|id| !self.undeclared.contains(id))
     }
 
     /// Reports the names used so far that no block has made a local of.
     pub fn settle_names(&mut self) {
         for EarlyUse { local, span, excuse } in std::mem::take(&mut self.early_uses) {
-            let is_wrong = |id: LocalId| self.local(&self.routine.locals[id.index()]).is_none();
+            let is_wrong = |id: LocalId| self.local(&self.routine().locals[id.index()]).is_none();
             if excuse.is_some_and(is_wrong) {
                 continue;
             }
-            let name = self.routine.locals[local.index()].clone();
+            let name = self.routine().locals[local.index()].clone();
             if is_wrong(local) {
                 self.unknown_name(&name, span);
             } else if let Some(mentions) = &mut self.report.mentions {
-                let symbol =
-                    Symbol { kind: SymbolKind::Local, name, scope: Some(self.routine.span) };
+                let symbol = Symbol {
+                    kind: SymbolKind::Local,
+                    name,
+                    scope: Some(self.builder.routine().span),
+                };
                 mentions.push(Mention {
                     symbol,
                     span,
@@ -98,7 +86,9 @@ impl Coder<'_> {
 
     fn unknown_name(&mut self, name: &str, span: Span) {
         let world = self.world;
-        let locals = self.locals.iter().filter(|(_, slot)| slot.1).map(|(name, _)| &**name);
+        let locals = self.builder.routine().locals.iter().zip((0..).map(LocalId));
+        let locals =
+            locals.filter(|(_, id)| !self.undeclared.contains(id)).map(|(name, _)| &**name);
         let known = locals
             .chain(world.variable_names())
             .chain(Builtin::NAMED.iter().map(|named| named.0))
@@ -125,7 +115,8 @@ impl Coder<'_> {
         }
         let kinds = if cursor.word() == "has" { PLACES } else { kinds };
         Ok(self.known(name, kinds).unwrap_or_else(|| {
-            let id = self.slot(&name, false);
+            let id = self.builder.local(&name);
+            self.undeclared.insert(id);
             self.early_uses.push(EarlyUse { local: id, span: name.span(), excuse: None });
             Expr::Local(id)
         }))
@@ -145,7 +136,7 @@ impl Coder<'_> {
 
     fn known(&mut self, name: Text<'_>, kinds: &[EntityKind]) -> Option<Expr> {
         if let Some(id) = self.local(&name) {
-            self.report.mention_in(self.routine.span, SymbolKind::Local, &name, name, Role::Read);
+            self.report.mention_in(self.routine().span, SymbolKind::Local, &name, name, Role::Read);
             return Some(Expr::Local(id));
         }
         if let Some(id) = self.world.find_variable(&name) {

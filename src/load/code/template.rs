@@ -1,11 +1,11 @@
 //! Text with `{expr}` to fill in.
 
 use super::cursor::Cursor;
-use super::{Coder, Reported};
+use super::{Compiler, Reported};
 use crate::load::json::Text;
 use crate::world::{Dialect, Expr};
 
-impl Coder<'_> {
+impl Compiler<'_> {
     /// A description, a label or a line of dialogue. Classic sections fill nothing in.
     pub fn prose(&mut self, text: Text<'_>) -> Expr {
         match self.report.dialect {

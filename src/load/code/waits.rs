@@ -2,66 +2,20 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-use ustr::Ustr;
-
 use super::cursor::{Cursor, Token};
-use super::{Block, Coder, Parsed, UNKNOWN};
+use super::{Block, Compiler, Parsed};
+use crate::load::builder::OptionDraft;
 use crate::load::json::{Json, Text};
 use crate::load::{Role, SymbolKind};
-use crate::source::{Digest, Span};
-use crate::world::{
-    ArgPattern, Condition, Expr, LocalId, Op, OptionKey, OptionKind, Wait, WaitOption,
-};
+use crate::world::{ArgPattern, Condition, Expr, LocalId, OptionKind};
 
 const OPTION_KEYS: &[&str] =
     &["option", "event", "wild", "fallback", "sequence", "if", "once", "for", "id", "tags"];
 
-/// An option before its sequence is compiled.
-pub struct Draft<'a> {
-    pub kind: OptionKind,
-    pub id: Option<Text<'a>>,
-    pub label: &'a str,
-    /// A digest of what taking it does.
-    pub body: u64,
-    pub condition: Option<Condition>,
-    pub each: Option<(LocalId, Expr)>,
-    pub once: Option<Ustr>,
-    pub span: Span,
-}
-
-impl<'a> Draft<'a> {
-    pub fn new(kind: OptionKind, label: &'a str, span: Span) -> Self {
-        Self { kind, id: None, label, body: 0, condition: None, each: None, once: None, span }
-    }
-}
-
-impl Coder<'_> {
-    /// Adds a wait, then for each option the code that `body` adds, which must end with a jump.
-    pub fn wait(
-        &mut self,
-        name: Arc<str>,
-        span: Span,
-        drafts: Vec<Draft<'_>>,
-        mut body: impl FnMut(&mut Self, usize),
-    ) {
-        let at = self.stop(Op::Jump(UNKNOWN), span);
-        let keys = option_keys(&self.routine.key, &drafts);
-        let option = |(index, (draft, key)): (usize, (Draft<'_>, OptionKey))| {
-            let (Draft { kind, condition, each, once, span, .. }, start) = (draft, self.next_pc());
-            body(self, index);
-            WaitOption { kind, key: key.into(), condition, each, once, body: start, span }
-        };
-        let options = drafts.into_iter().zip(keys).enumerate().map(option).collect();
-        self.routine.code[at as usize].op = Op::Wait(Box::new(Wait { name, options }));
-    }
-
+impl Compiler<'_> {
     pub(super) fn wait_name(&mut self, block: &Block<'_>) -> Arc<str> {
-        self.waits += 1;
-        match block.get("id").and_then(|id| self.report.id(id)) {
-            Some(id) => self.numbered(id.as_str().into()).into(),
-            None => format!("#{}", self.waits).into(),
-        }
+        let id = block.get("id").and_then(|id| self.report.id(id));
+        self.builder.wait_name(id.as_deref())
     }
 
     pub(super) fn wait_block(&mut self, kind: &str, block: &Block<'_>) {
@@ -84,45 +38,49 @@ impl Coder<'_> {
                 let message = "`player_choice` has only text options: make it an `event_input`";
                 self.report.error("conflicting-keys", draft.span, message);
             }
-            sequences.push((json.get("sequence"), draft.span));
+            sequences.push((json.get("sequence"), draft.start, draft.span));
             drafts.push(draft);
         }
-        let mut exits = Vec::with_capacity(drafts.len());
-        self.wait(name, block.span, drafts, |coder, index| {
-            let (sequence, span) = sequences[index];
+        self.builder.wait(name, block.span, drafts);
+        let end = self.builder.label();
+        for (sequence, start, span) in sequences {
+            self.builder.place(start);
             if let Some(sequence) = sequence {
-                coder.sequence(sequence);
+                self.sequence(sequence);
             }
-            exits.push(coder.jump_ahead(span));
-        });
-        self.land(exits);
+            self.builder.jump(end, span);
+        }
+        self.builder.place(end);
     }
 
-    fn option<'a>(&mut self, json: Json<'a>) -> Draft<'a> {
+    fn option<'a>(&mut self, json: Json<'a>) -> OptionDraft<'a> {
         self.report.check_keys(json, OPTION_KEYS);
         let each = self.report.text_at(json, "for").and_then(|text| self.each(text).ok());
         let mut draft = self.option_head(json);
         draft.each = each;
-        draft.id = self.report.id_at(json, "id");
-        draft.body = json.get("sequence").map_or(0, Json::digest);
+        draft.id = self.report.id_at(json, "id").map(Text::as_str);
+        draft.digest = json.get("sequence").map_or(0, Json::digest);
         draft.condition = self.condition(json, "if");
         if let Some(condition) = &mut draft.condition {
             let bound = bound_locals(&draft.kind);
             condition.on_arrival = reads(condition, |local| bound.contains(&local));
         }
         if self.report.flag_at(json, "once") == Some(true) {
-            let name = draft.id.map_or(draft.label, Text::as_str);
-            draft.once = Some(format!("{}: {name}", self.routine.key).into());
+            draft.once = Some(match draft.id {
+                Some(id) => self.builder.shared_mark(id),
+                None => self.builder.mark(draft.label),
+            });
         }
         draft
     }
 
-    fn option_head<'a>(&mut self, json: Json<'a>) -> Draft<'a> {
+    fn option_head<'a>(&mut self, json: Json<'a>) -> OptionDraft<'a> {
         let is_head = |(key, value): &(Text<'_>, Json<'_>)| {
             OPTION_KEYS[..4].contains(&key.as_str()) && value.as_bool() != Some(false)
         };
         let mut heads = json.fields().filter(is_head);
-        let fallback = |span| Draft::new(OptionKind::Fallback, "fallback", span);
+        let start = self.builder.label();
+        let fallback = |span| OptionDraft::new(OptionKind::Fallback, "fallback", span, start);
         let Some((key, value)) = heads.next() else {
             let message = "this option needs one of `option`, `event`, `wild` and `fallback`";
             self.report.error("missing-key", json.opening(), message);
@@ -148,7 +106,7 @@ impl Coder<'_> {
             },
             _ => self.parse(label, Self::event_option).unwrap_or(OptionKind::Fallback),
         };
-        Draft::new(kind, label.as_str(), label.span())
+        OptionDraft::new(kind, label.as_str(), label.span(), start)
     }
 
     pub fn text_option(&mut self, json: Json<'_>, label: Text<'_>) -> OptionKind {
@@ -241,34 +199,4 @@ fn bound_locals(kind: &OptionKind) -> Vec<LocalId> {
         OptionKind::Wild { args, .. } => vec![*args],
         OptionKind::Text { .. } | OptionKind::Fallback => Vec::new(),
     }
-}
-
-fn option_keys(action: &Arc<str>, drafts: &[Draft<'_>]) -> Vec<OptionKey> {
-    /// More options than this with one sequence are told apart by their labels alone.
-    const MAX_TWINS: usize = 32;
-    let key = |draft: &Draft<'_>| OptionKey {
-        action: action.clone(),
-        id: draft.id.map(|id| id.as_str().into()),
-        label: draft.label.into(),
-        body: draft.body,
-        twins: Vec::new(),
-    };
-    let mut keys: Vec<_> = drafts.iter().map(key).collect();
-    let bits = drafts.iter().fold(0_u64, |bits, draft| bits | 1 << (draft.body % 64));
-    if bits.count_ones() as usize == drafts.len() {
-        return keys;
-    }
-    let mut by_body = FxHashMap::<u64, Vec<Arc<str>>>::default();
-    for key in &keys {
-        by_body.entry(key.body).or_default().push(key.label.clone());
-    }
-    for key in &mut keys {
-        match &by_body[&key.body] {
-            labels if labels.len() > MAX_TWINS => key.body = Digest(key.body).with(&key.label).0,
-            labels => {
-                key.twins = labels.iter().filter(|label| **label != key.label).cloned().collect()
-            }
-        }
-    }
-    keys
 }

@@ -32,15 +32,15 @@ const NOT_AN_OBJECT: &str = "a world is a JSON object, so it starts with `{`";
 type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 impl Document {
-    /// `room` is what earlier files have left of [`MAX_JSON_VALUES`].
-    pub fn parse(file: FileId, source: &Arc<SourceFile>, room: usize) -> Self {
+    /// `capacity` is what earlier files have left of [`MAX_JSON_VALUES`].
+    pub fn parse(file: FileId, source: &Arc<SourceFile>, capacity: usize) -> Self {
         let (document, text) = (Self::empty(file, source.clone()), source.text());
         let scanner = Scanner::new(text, &OPTIONS);
         let mut parser = Parser {
             document,
             text,
             scanner,
-            room,
+            capacity,
             base: 0,
             here: Span::new(file, 0, 0),
             open: Vec::new(),
@@ -59,7 +59,7 @@ struct Parser<'a> {
     document: Document,
     text: &'a str,
     scanner: Scanner<'a>,
-    room: usize,
+    capacity: usize,
     /// Where in the text the scanner began.
     base: usize,
     /// The last token.
@@ -145,7 +145,7 @@ impl<'a> Parser<'a> {
     }
 
     fn value(&mut self, token: Token<'a>) -> Parsed<()> {
-        if self.document.value_count() >= self.room {
+        if self.document.value_count() >= self.capacity {
             let message = format!(
                 "the world passes the limit of {MAX_JSON_VALUES} JSON keys and values here"
             );

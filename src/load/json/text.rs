@@ -26,6 +26,11 @@ impl<'a> Text<'a> {
         Self { text, written, offset: 0, shifts, setting: Setting::Field }
     }
 
+    /// Text that stands in a file just as it is.
+    pub fn at(text: &'a str, span: Span) -> Self {
+        Self::new(text, span, &[]).within(Setting::Word)
+    }
+
     /// Text that is in no file.
     pub fn typed(text: &'a str) -> Self {
         Self::new(text, Span::new(FileId(u32::MAX), 0, text.len()), &[])

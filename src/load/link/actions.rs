@@ -6,7 +6,7 @@ use super::Linker;
 use super::commands::{command, ownerless_shape};
 use super::patterns::patterns;
 use super::reuse::Reusable;
-use crate::load::code::Coder;
+use crate::load::code::Compiler;
 use crate::load::json::{Json, Text};
 use crate::load::{Role, SymbolKind};
 use crate::source::{Severity, Span, fold};
@@ -39,16 +39,26 @@ impl Linker<'_> {
     pub fn declare_actions<'a>(&mut self, actions: &[Json<'a>]) -> Vec<Declared<'a>> {
         self.world.names.actions.reserve(actions.len());
         self.keys.reserve(actions.len());
-        let mut places = Vec::with_capacity(actions.len());
-        actions.iter().filter_map(|&body| self.declare_action(body, &mut places)).collect()
+        actions.iter().filter_map(|&body| self.declare_action(body)).collect()
     }
 
-    /// `places` has the span of each earlier action's name, by routine.
-    fn declare_action<'a>(
-        &mut self,
-        body: Json<'a>,
-        places: &mut Vec<Span>,
-    ) -> Option<Declared<'a>> {
+    /// Reserves a routine that can be called by name. `span` is all of its definition.
+    pub fn add_action(&mut self, name: Text<'_>, span: Span) -> RoutineId {
+        let routine = self.reserve(&name, span);
+        self.action_names.resize(routine.0 as usize + 1, name.span());
+        match *self.world.names.actions.entry(fold(&name).into()).or_insert(routine) {
+            first if first == routine => {
+                self.report.mention(SymbolKind::Action, &name, name, Role::Define);
+            }
+            first => {
+                let first = self.action_names[first.0 as usize];
+                self.report.duplicate(Severity::Error, "action", name, first);
+            }
+        }
+        routine
+    }
+
+    fn declare_action<'a>(&mut self, body: Json<'a>) -> Option<Declared<'a>> {
         let verb = self.report.id_at(body, "action");
         let signature = match verb {
             Some(verb) if body.get("id").is_none() => verb,
@@ -56,24 +66,15 @@ impl Linker<'_> {
         };
         self.report.check_keys(body, if verb.is_some() { COMMAND_KEYS } else { SUBROUTINE_KEYS });
         let (name, params) = split_signature(signature);
-        let routine = self.reserve(&name, body.span());
-        places.push(name.span());
-        match *self.world.names.actions.entry(fold(&name).into()).or_insert(routine) {
-            first if first == routine => {
-                self.report.mention(SymbolKind::Action, &name, name, Role::Define);
-            }
-            first => {
-                self.report.duplicate(Severity::Error, "action", name, places[first.0 as usize])
-            }
-        }
+        let routine = self.add_action(name, body.span());
         let verb = verb.map(|verb| split_signature(verb).0);
         let mut grammar = None;
         if verb.is_some() || !params.is_empty() {
-            self.compile(routine, |coder| {
-                declare_params(coder, params);
-                let required = coder.routine().locals.len();
-                grammar = verb.and_then(|_| patterns(coder, body));
-                coder.end_params(required);
+            self.compile(routine, |compiler| {
+                declare_params(compiler, params);
+                let required = compiler.routine().locals.len();
+                grammar = verb.and_then(|_| patterns(compiler, body));
+                compiler.builder.end_params(required);
             });
         }
         Some(Declared { routine, body, verb, patterns: grammar })
@@ -102,13 +103,13 @@ impl Linker<'_> {
     }
 
     fn define_action(&mut self, Declared { routine, body, verb, patterns }: Declared<'_>) {
-        let command = self.compile(routine, |coder| {
-            let mut command = verb.map(|verb| command(coder, body, verb));
-            if let Some(sequence) = coder.report.required(body, "action", "sequence") {
-                coder.sequence(sequence);
+        let command = self.compile(routine, |compiler| {
+            let mut command = verb.map(|verb| command(compiler, body, verb));
+            if let Some(sequence) = compiler.report.required(body, "action", "sequence") {
+                compiler.sequence(sequence);
             }
             if let Some(command) = &mut command {
-                command.shape = patterns.unwrap_or_else(|| ownerless_shape(coder, body));
+                command.shape = patterns.unwrap_or_else(|| ownerless_shape(compiler, body));
             }
             command
         });
@@ -118,10 +119,10 @@ impl Linker<'_> {
     /// An action that the engine runs with no arguments: its id, or a sequence of its own.
     pub fn hook(&mut self, name: &str, json: Json<'_>) -> Option<RoutineId> {
         if json.is_list() {
-            return Some(self.routine(name, json.span(), |coder| coder.sequence(json)));
+            return Some(self.routine(name, json.span(), |compiler| compiler.sequence(json)));
         }
         let id = self.report.id(json)?;
-        self.outside(|coder| plain_action(coder, id))
+        self.outside(|compiler| plain_action(compiler, id))
     }
 
     pub fn define_global_conditions(&mut self, conditions: &[Json<'_>]) {
@@ -138,19 +139,19 @@ impl Linker<'_> {
                 self.report.duplicate(Severity::Error, "global condition", id, first);
             }
             let condition =
-                self.outside(|coder| coder.condition(body, "conditions")).unwrap_or_default();
-            let routine = self.routine(&format!("when {}", &*id), body.span(), |coder| {
-                for json in coder.report.list_at(body, "actions") {
-                    let Some(id) = coder.report.id(json) else { continue };
-                    if let Some(routine) = plain_action(coder, id) {
-                        coder.pass(
+                self.outside(|compiler| compiler.condition(body, "conditions")).unwrap_or_default();
+            let routine = self.routine(&format!("when {}", &*id), body.span(), |compiler| {
+                for json in compiler.report.list_at(body, "actions") {
+                    let Some(id) = compiler.report.id(json) else { continue };
+                    if let Some(routine) = plain_action(compiler, id) {
+                        compiler.builder.emit(
                             Op::Call { routine, args: Box::default(), into: None },
                             id.span(),
                         );
                     }
                 }
                 if let Some(sequence) = body.get("sequence") {
-                    coder.sequence(sequence);
+                    compiler.sequence(sequence);
                 }
             });
             let is_once = self.report.flag_at(body, "trigger_once_only") == Some(true);
@@ -161,11 +162,11 @@ impl Linker<'_> {
 }
 
 /// An action that is run with no arguments.
-fn plain_action(coder: &mut Coder<'_>, id: Text<'_>) -> Option<RoutineId> {
-    coder
+fn plain_action(compiler: &mut Compiler<'_>, id: Text<'_>) -> Option<RoutineId> {
+    compiler
         .report
-        .action(coder.world, id)
-        .inspect(|&routine| coder.check_arity(routine, 0, id.span()))
+        .action(compiler.world, id)
+        .inspect(|&routine| compiler.check_arity(routine, 0, id.span()))
 }
 
 /// Splits `open <who> <n>` after its name.
@@ -176,23 +177,27 @@ pub fn split_signature(signature: Text<'_>) -> (Text<'_>, Text<'_>) {
     }
 }
 
-fn declare_params(coder: &mut Coder<'_>, mut rest: Text<'_>) {
+fn declare_params(compiler: &mut Compiler<'_>, mut rest: Text<'_>) {
     while !rest.is_empty() {
         let Some((name, after)) = rest.split_around('>').filter(|_| rest.starts_with('<')) else {
-            return coder.report.error(
+            return compiler.report.error(
                 "syntax",
                 rest.span(),
                 "each parameter is written as `<name>`",
             );
         };
-        declare_param(coder, name.after(1).trimmed());
+        declare_param(compiler, name.after(1).trimmed());
         rest = after;
     }
 }
 
-pub fn declare_param(coder: &mut Coder<'_>, name: Text<'_>) {
-    if coder.local(&name).is_some() {
-        coder.report.error("name-clash", name.span(), format!("two parameters are named {name}"));
+pub fn declare_param(compiler: &mut Compiler<'_>, name: Text<'_>) {
+    if compiler.local(&name).is_some() {
+        compiler.report.error(
+            "name-clash",
+            name.span(),
+            format!("two parameters are named {name}"),
+        );
     }
-    coder.declare(name);
+    compiler.declare(name);
 }

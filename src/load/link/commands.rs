@@ -4,7 +4,7 @@ use super::Linker;
 use super::actions::split_signature;
 use super::patterns::patterns;
 use crate::load::classic;
-use crate::load::code::{Coder, THINGS};
+use crate::load::code::{Compiler, THINGS};
 use crate::load::fields::phrase;
 use crate::load::json::{Json, Text};
 use crate::source::Severity;
@@ -30,27 +30,27 @@ const OWNED_KEYS: &[&str] = &[
 ];
 
 /// The parts that every command has. It runs the routine that is being compiled.
-pub fn command(coder: &mut Coder<'_>, body: Json<'_>, verb: Text<'_>) -> Command {
+pub fn command(compiler: &mut Compiler<'_>, body: Json<'_>, verb: Text<'_>) -> Command {
     let command = Command {
         verb: phrase(&verb),
-        synonyms: coder.report.folded_at(body, "aliases"),
+        synonyms: compiler.report.folded_at(body, "aliases"),
         shape: Shape::Bare,
-        routine: coder.routine().id,
-        condition: coder.condition(body, "if"),
-        refusal: coder.report.text_at(body, "text_fail").map(|text| coder.prose(text)),
-        environments: coder.report.folded_at(body, "environments"),
-        help: coder.report.text_at(body, "help").map(|help| help.as_str().into()),
-        takes_turn: coder.report.flag_at(body, "free") != Some(true),
+        routine: compiler.routine().id,
+        condition: compiler.condition(body, "if"),
+        refusal: compiler.report.text_at(body, "text_fail").map(|text| compiler.prose(text)),
+        environments: compiler.report.folded_at(body, "environments"),
+        help: compiler.report.text_at(body, "help").map(|help| help.as_str().into()),
+        takes_turn: compiler.report.flag_at(body, "free") != Some(true),
         span: verb.span(),
     };
     // The condition is tested before the sequence has made any local.
-    coder.settle_names();
+    compiler.settle_names();
     command
 }
 
 /// The shape of a command that no item or NPC owns, once its sequence is compiled.
-pub fn ownerless_shape(coder: &mut Coder<'_>, body: Json<'_>) -> Shape {
-    if coder.report.flag_at(body, "target").unwrap_or(coder.names_target) {
+pub fn ownerless_shape(compiler: &mut Compiler<'_>, body: Json<'_>) -> Shape {
+    if compiler.report.flag_at(body, "target").unwrap_or(compiler.names_target) {
         Shape::Target
     } else {
         Shape::Bare
@@ -88,24 +88,24 @@ impl Linker<'_> {
             None => format!("{}.{}", owner.id, phrase(&verb)),
         };
         let routine = self.reserve(&name, json.span());
-        Some(self.compile(routine, |coder| {
-            let grammar = patterns(coder, json);
-            coder.end_params(0);
-            let mut command = command(coder, json, verb);
-            classic::add_conditions(coder, json, &mut command.condition);
+        Some(self.compile(routine, |compiler| {
+            let grammar = patterns(compiler, json);
+            compiler.builder.end_params(0);
+            let mut command = command(compiler, json, verb);
+            classic::add_conditions(compiler, json, &mut command.condition);
             if is_classic || has("text_success") {
-                classic::succeed(coder, owner, json, &mut command);
+                classic::succeed(compiler, owner, json, &mut command);
             }
             // Most classic actions have a `text_fail` and no way to fail.
             command.refusal.take_if(|_| command.condition.is_none());
             if let Some(sequence) = json.get("sequence") {
-                coder.sequence(sequence);
+                compiler.sequence(sequence);
             }
             if let Some(id) = named {
-                run_named(coder, split_signature(id).0, json);
+                run_named(compiler, split_signature(id).0, json);
             }
             command.shape = grammar.unwrap_or_else(|| match (owner.kind, with) {
-                (EntityKind::Room, _) => ownerless_shape(coder, json),
+                (EntityKind::Room, _) => ownerless_shape(compiler, json),
                 (_, Some(with)) => Shape::OwnerWith(with.index),
                 (_, None) => Shape::Owner,
             });
@@ -115,20 +115,22 @@ impl Linker<'_> {
 }
 
 /// With no `params`, the action is given the slots of the command's patterns.
-fn run_named(coder: &mut Coder<'_>, id: Text<'_>, json: Json<'_>) {
-    let Some(routine) = coder.report.action(coder.world, id) else { return };
+fn run_named(compiler: &mut Compiler<'_>, id: Text<'_>, json: Json<'_>) {
+    let Some(routine) = compiler.report.action(compiler.world, id) else { return };
     let args = match json.get("params") {
         Some(list) if list.is_list() => {
-            Ok(list.items().map(|arg| Expr::Const(coder.report.value(arg))).collect())
+            Ok(list.items().map(|arg| Expr::Const(compiler.report.value(arg))).collect())
         }
-        Some(text) => coder.whole_arguments(text.as_string().unwrap_or_else(|| text.as_written())),
+        Some(text) => {
+            compiler.whole_arguments(text.as_string().unwrap_or_else(|| text.as_written()))
+        }
         None => {
-            let slots = coder.routine().params.min(coder.world.routine(routine).params);
+            let slots = compiler.routine().params.min(compiler.world.routine(routine).params);
             Ok((0..slots as u32).map(|slot| Expr::Local(LocalId(slot))).collect())
         }
     };
     if let Ok(args) = args {
-        coder.check_arity(routine, args.len(), id.span());
-        coder.pass(Op::Goto { routine, args: args.into() }, id.span());
+        compiler.check_arity(routine, args.len(), id.span());
+        compiler.builder.emit(Op::Goto { routine, args: args.into() }, id.span());
     }
 }

@@ -3,12 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::Linker;
+use crate::load::builder::{Label, OptionDraft};
 use crate::load::classic;
-use crate::load::code::{Coder, Draft, voice};
+use crate::load::code::{Compiler, voice};
 use crate::load::json::{Json, Text};
 use crate::load::{Role, SymbolKind};
 use crate::source::{Digest, fold};
-use crate::world::{EntityRef, Op, OptionKind, Pc, RoutineId, Speech};
+use crate::world::{EntityRef, Op, OptionKind, RoutineId, Speech};
 
 pub struct Node<'a> {
     id: Text<'a>,
@@ -26,16 +27,14 @@ impl Linker<'_> {
             self.report.warn("empty-dialogue", graph.opening(), message);
             return None;
         }
-        classic::check_takings(self.report, &nodes);
-        Some(self.routine(&format!("{}.{name}", npc.id), graph.span(), |coder| {
-            let (mut starts, mut jumps) = (Vec::with_capacity(nodes.len() + 1), Vec::new());
-            for node in &nodes {
-                starts.push(coder.next_pc());
-                arrive(coder, npc, node);
-                offer(coder, node, &nodes, &mut jumps);
+        classic::check_takes(self.report, &nodes);
+        Some(self.routine(&format!("{}.{name}", npc.id), graph.span(), |compiler| {
+            let starts: Vec<_> = (0..=nodes.len()).map(|_| compiler.builder.label()).collect();
+            for (node, &start) in nodes.iter().zip(&starts) {
+                compiler.builder.place(start);
+                arrive(compiler, npc, node);
+                offer(compiler, node, &nodes, &starts);
             }
-            starts.push(coder.next_pc());
-            jumps.into_iter().for_each(|(jump, node)| coder.aim(jump, starts[node]));
         }))
     }
 
@@ -93,69 +92,74 @@ impl Linker<'_> {
     }
 }
 
-fn arrive(coder: &mut Coder<'_>, npc: EntityRef, node: &Node<'_>) {
+fn arrive(compiler: &mut Compiler<'_>, npc: EntityRef, node: &Node<'_>) {
     let sequence = node.body.get("sequence");
     let line = match sequence {
         Some(_) => node.body.get("npc_dialogue"),
         None => node
             .body
             .get("npc_dialogue")
-            .or_else(|| coder.report.required(node.body, "node", "npc_dialogue")),
+            .or_else(|| compiler.report.required(node.body, "node", "npc_dialogue")),
     };
     if let Some(text) =
-        line.and_then(|line| coder.report.text(line)).filter(|text| !text.is_empty())
+        line.and_then(|line| compiler.report.text(line)).filter(|text| !text.is_empty())
     {
-        let speech = Speech::One(coder.prose(text));
-        coder.stop(Op::Say(speech, voice(node.body, None)), text.span());
+        let speech = Speech::One(compiler.prose(text));
+        compiler.builder.stop(Op::Say(speech, voice(node.body, None)), text.span());
     }
-    classic::node_actions(coder, npc, node.body);
+    classic::node_actions(compiler, npc, node.body);
     if let Some(sequence) = sequence {
-        coder.sequence(sequence);
+        compiler.sequence(sequence);
     }
 }
 
-/// Adds to `jumps` each jump with the node that it is for. The one past the last is the end.
-fn offer(coder: &mut Coder<'_>, node: &Node<'_>, nodes: &[Node<'_>], jumps: &mut Vec<(Pc, usize)>) {
-    let (mut drafts, mut leads) = (Vec::new(), Vec::new());
+/// `starts` has the label of each node, and then that of the end.
+fn offer(compiler: &mut Compiler<'_>, node: &Node<'_>, nodes: &[Node<'_>], starts: &[Label]) {
+    let (mut drafts, mut jumps) = (Vec::new(), Vec::new());
     for &(edge, to) in &node.edges {
-        let Some(draft) = draft(coder, edge, node, &nodes[to]) else { continue };
-        leads.push((draft.span, to));
+        let Some(draft) = draft(compiler, edge, node, &nodes[to]) else { continue };
+        jumps.push((draft.start, starts[to], draft.span));
         drafts.push(draft);
     }
-    let span = node.id.span();
+    let (builder, span, end) = (&mut compiler.builder, node.id.span(), starts[nodes.len()]);
     if drafts.is_empty() {
-        return jumps.push((coder.jump_ahead(span), nodes.len()));
+        builder.jump(end, span);
+        return;
     }
     if drafts.iter().all(|draft| draft.condition.is_some() || draft.once.is_some()) {
-        drafts.push(Draft::new(OptionKind::Fallback, "fallback", span));
-        leads.push((span, nodes.len()));
+        let start = builder.label();
+        drafts.push(OptionDraft::new(OptionKind::Fallback, "fallback", span, start));
+        jumps.push((start, end, span));
     }
     // The wait is at its first edge, so that a breakpoint on the node stops on arrival.
-    coder.wait(node.id.as_str().into(), node.edges[0].0.span(), drafts, |coder, index| {
-        let (span, to) = leads[index];
-        jumps.push((coder.jump_ahead(span), to));
-    });
+    builder.wait(node.id.as_str().into(), node.edges[0].0.span(), drafts);
+    for (start, to, span) in jumps {
+        builder.place(start);
+        builder.jump(to, span);
+    }
 }
 
 fn draft<'a>(
-    coder: &mut Coder<'_>,
+    compiler: &mut Compiler<'_>,
     edge: Json<'a>,
     from: &Node<'_>,
     to: &Node<'_>,
-) -> Option<Draft<'a>> {
-    let quip = edge.get("quip").or_else(|| coder.report.required(edge, "edge", "quip"))?;
-    let quip = coder.report.text(quip)?;
-    let mut draft = Draft::new(coder.text_option(edge, quip), quip.as_str(), quip.span());
-    draft.id = coder.report.id_at(edge, "id");
-    draft.body = Digest::of(&fold(&to.id));
-    draft.condition = coder.condition(edge, "if");
-    classic::add_conditions(coder, edge, &mut draft.condition);
+) -> Option<OptionDraft<'a>> {
+    let quip = edge.get("quip").or_else(|| compiler.report.required(edge, "edge", "quip"))?;
+    let quip = compiler.report.text(quip)?;
+    let kind = compiler.text_option(edge, quip);
+    let mut draft = OptionDraft::new(kind, quip.as_str(), quip.span(), compiler.builder.label());
+    draft.id = compiler.report.id_at(edge, "id").map(Text::as_str);
+    draft.digest = Digest::of(&fold(&to.id));
+    draft.condition = compiler.condition(edge, "if");
+    classic::add_conditions(compiler, edge, &mut draft.condition);
     let hands_over = to.body.get("actions").is_some_and(|actions| actions.items().next().is_some());
-    if coder.report.flag_at(edge, "once").unwrap_or(hands_over) {
-        let name = draft.id.unwrap_or(quip);
-        draft.once = Some(
-            format!("{}: {} to {}: {}", coder.routine().key, &*from.id, &*to.id, &*name).into(),
-        );
+    if compiler.report.flag_at(edge, "once").unwrap_or(hands_over) {
+        let name = format!("{} to {}: {}", &*from.id, &*to.id, draft.id.unwrap_or(&quip));
+        draft.once = Some(match draft.id {
+            Some(_) => compiler.builder.shared_mark(&name),
+            None => compiler.builder.mark(&name),
+        });
     }
     Some(draft)
 }

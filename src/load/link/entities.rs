@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Linker;
 use crate::load::classic::Quests;
-use crate::load::fields::phrase;
+use crate::load::fields::{is_left_out, phrase};
 use crate::load::json::{Json, Text};
 use crate::load::sections::{Definition, Sections, is_classic_entry, is_section};
 use crate::load::{Role, SymbolKind};
@@ -89,8 +89,12 @@ impl Linker<'_> {
             self.entity_mut(id).on_entry =
                 on_entry.and_then(|hook| self.hook(&format!("{}.action_on_entry", this.id), hook));
         } else if this.kind == EntityKind::Npc {
-            let plain =
-                body.get("dialogue").and_then(|graph| self.dialogue(this, "dialogue", graph));
+            let plain = body.get("dialogue").and_then(|json| {
+                match (json.as_string(), definition.dialect) {
+                    (Some(id), Dialect::Modern) if !is_left_out(json) => self.hook(&id, json),
+                    _ => self.dialogue(this, "dialogue", json),
+                }
+            });
             self.entity_mut(id).on_talk = quests.on_talk(self, this, body, plain).or(plain);
         }
         self.report.dialect = Dialect::Modern;
@@ -116,7 +120,7 @@ impl Linker<'_> {
         let mut value = self.report.value(json);
         let is_prose = [ATTR.short_desc, ATTR.long_desc, ATTR.text_no_entry].contains(&name);
         if let Some(text) = json.as_string().filter(|text| is_prose && text.contains(['{', '}'])) {
-            match self.outside(|coder| coder.prose(text)) {
+            match self.outside(|compiler| compiler.prose(text)) {
                 Expr::Const(plain) => value = plain,
                 template => {
                     self.entity_mut(owner.index).templates.push((name, template, text.span()))
@@ -190,10 +194,10 @@ impl Linker<'_> {
         let direction = self.report.required_id(json, "exit", "direction")?;
         let to = self.report.required_id(json, "exit", "to")?;
         let to = self.report.entity(&self.world, &[EntityKind::Room], to, Severity::Error);
-        let (condition, refusal) = self.outside(|coder| {
+        let (condition, refusal) = self.outside(|compiler| {
             (
-                coder.condition(json, "if"),
-                coder.report.text_at(json, "text_fail").map(|text| coder.prose(text)),
+                compiler.condition(json, "if"),
+                compiler.report.text_at(json, "text_fail").map(|text| compiler.prose(text)),
             )
         });
         Some(Exit {

@@ -2,7 +2,7 @@
 
 use super::Linker;
 use super::actions::declare_param;
-use crate::load::code::{Coder, reads};
+use crate::load::code::{Compiler, reads};
 use crate::load::json::{Json, Text};
 use crate::load::{Role, SymbolKind};
 use crate::source::{Severity, fold};
@@ -142,15 +142,15 @@ impl Linker<'_> {
         let own = self.params(body);
         let declared = self.world.event(event).params.clone();
         let routine = self.reserve(&format!("on {}", &*id), body.span());
-        let params = self.compile(routine, |coder| {
+        let params = self.compile(routine, |compiler| {
             let params = match own {
                 Some(own) => own
                     .into_iter()
-                    .map(|(name, param)| (declare_param(coder, name), param).1)
+                    .map(|(name, param)| (declare_param(compiler, name), param).1)
                     .collect(),
-                None => inherit_params(coder, declared, action.map(|(action, _)| action), id),
+                None => inherit_params(compiler, declared, action.map(|(action, _)| action), id),
             };
-            coder.end_params(0);
+            compiler.builder.end_params(0);
             params
         });
         if let Some((action, _)) = action {
@@ -166,30 +166,30 @@ impl Linker<'_> {
         if self.world.routine(action).required > 0 {
             return;
         }
-        self.compile(action, |coder| {
+        self.compile(action, |compiler| {
             for param in
-                params.iter().filter(|param| coder.world.find_variable(&param.name).is_none())
+                params.iter().filter(|param| compiler.world.find_variable(&param.name).is_none())
             {
-                coder.declare_implied(&param.name, coder.routine().span);
+                compiler.declare_implied(&param.name, compiler.routine().span);
             }
-            coder.end_params(0);
+            compiler.builder.end_params(0);
         });
     }
 
     pub fn define_handlers(&mut self, handlers: Vec<Declared<'_>>) {
         for Declared { event, position, action, body } in handlers {
             let routine = self.world.event(event).handlers[position].routine;
-            let condition = self.compile(routine, |coder| {
-                let mut condition = coder.condition(body, "if");
-                coder.settle_names();
+            let condition = self.compile(routine, |compiler| {
+                let mut condition = compiler.condition(body, "if");
+                compiler.settle_names();
                 if let Some(condition) = &mut condition {
                     condition.on_arrival = reads(condition, |_| true);
                 }
                 if let Some(sequence) = body.get("sequence") {
-                    coder.sequence(sequence);
+                    compiler.sequence(sequence);
                 }
                 if let Some((action, id)) = action {
-                    hand_over(coder, action, id);
+                    hand_over(compiler, action, id);
                 }
                 condition
             });
@@ -203,13 +203,13 @@ impl Linker<'_> {
 
 /// A handler that lists no parameters has those of its event, or else those of its action.
 fn inherit_params(
-    coder: &mut Coder<'_>,
+    compiler: &mut Compiler<'_>,
     declared: Option<Vec<Param>>,
     action: Option<RoutineId>,
     id: Text<'_>,
 ) -> Vec<Param> {
     let of_action = |action: RoutineId| {
-        let action = coder.world.routine(action);
+        let action = compiler.world.routine(action);
         action.locals[..action.required]
             .iter()
             .map(|name| Param { name: name.clone(), kind: None })
@@ -217,24 +217,24 @@ fn inherit_params(
     };
     let params: Vec<Param> = declared.or_else(|| action.map(of_action)).unwrap_or_default();
     for param in &params {
-        coder.declare_implied(&param.name, id.span());
+        compiler.declare_implied(&param.name, id.span());
     }
     params
 }
 
 /// Goes to a handler's action, whose own parameters are filled in order, and lent ones by name.
-fn hand_over(coder: &mut Coder<'_>, routine: RoutineId, id: Text<'_>) {
-    let action = coder.world.routine(routine);
+fn hand_over(compiler: &mut Compiler<'_>, routine: RoutineId, id: Text<'_>) {
+    let action = compiler.world.routine(routine);
     let args: Vec<_> = if action.required > 0 {
-        (0..coder.routine().params.min(action.params) as u32)
+        (0..compiler.routine().params.min(action.params) as u32)
             .map(|at| Expr::Local(LocalId(at)))
             .collect()
     } else {
         action.locals[..action.params]
             .iter()
-            .map(|name| coder.local(name).map_or(Expr::NIL, Expr::Local))
+            .map(|name| compiler.local(name).map_or(Expr::NIL, Expr::Local))
             .collect()
     };
-    coder.check_arity(routine, args.len(), id.span());
-    coder.pass(Op::Goto { routine, args: args.into() }, id.span());
+    compiler.check_arity(routine, args.len(), id.span());
+    compiler.builder.emit(Op::Goto { routine, args: args.into() }, id.span());
 }

@@ -14,13 +14,15 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::builder::{Builder, empty_routine};
 use super::classic::Quests;
-use super::code::{Coder, blank_routine};
+use super::code::Compiler;
+use super::json::Text;
 use super::report::Report;
 use super::sections::Sections;
 use super::{ink, standard};
 use crate::source::{Sources, Span, fold};
-use crate::world::{Entity, EntityId, Routine, RoutineId, World};
+use crate::world::{Callee, Entity, EntityId, Routine, RoutineId, World};
 
 pub use dialogue::Node;
 pub use reuse::Earlier;
@@ -30,6 +32,8 @@ pub struct Linker<'a> {
     pub report: &'a mut Report,
     /// How many routines have asked for each key.
     keys: FxHashMap<Arc<str>, u32>,
+    /// Where each callable routine is named.
+    action_names: Vec<Span>,
 }
 
 /// Gives the world, and its [`Earlier::plain_actions`].
@@ -40,24 +44,23 @@ pub fn link(
     report: &mut Report,
 ) -> (World, Vec<RoutineId>) {
     let world = World { sources: sources.clone(), ..World::default() };
-    let mut linker = Linker { world, report, keys: FxHashMap::default() };
+    let mut linker = Linker { world, report, keys: FxHashMap::default(), action_names: Vec::new() };
 
     let entities = linker.declare_entities(sections);
     let mut quests = Quests::declare(&mut linker, &sections.quests);
     linker.declare_variables(&sections.variables);
     linker.declare_events(&sections.events);
     let actions = linker.declare_actions(&sections.actions);
-    let handlers = linker.declare_handlers(&sections.global_events);
-
     ink::declare(&mut linker, sections);
     standard::declare(&mut linker, sections);
+    let handlers = linker.declare_handlers(&sections.global_events);
 
     let reusable = earlier.and_then(|earlier| earlier.reusable_in(&linker.world));
     let plain_actions = linker.define_actions(actions, reusable.as_ref());
     linker.define_handlers(handlers);
     linker.define_global_conditions(&sections.global_conditions);
     linker.place_entities(sections, &entities);
-    linker.define_player(sections);
+    let has_start = linker.define_player(sections);
     quests.define(&mut linker);
     for (id, definition) in entities {
         linker.define_entity(id, definition, &quests);
@@ -65,6 +68,9 @@ pub fn link(
     ink::define(&mut linker, sections);
     standard::define(&mut linker, sections);
     linker.define_end(&sections.games);
+    if !has_start && linker.world.hooks.start_action.is_none() {
+        linker.report_no_start(sections);
+    }
     (linker.world, plain_actions)
 }
 
@@ -84,35 +90,76 @@ impl Linker<'_> {
             key = format!("{key} #{count}").into();
         }
         self.keys.insert(key.clone(), 1);
-        self.world.routines.push(blank_routine(id, name, key, span).into());
+        self.world.routines.push(empty_routine(id, name, key, span).into());
         id
     }
 
-    /// Gives a reserved routine its parameters or, later, its code.
-    pub fn compile<T>(&mut self, id: RoutineId, read: impl FnOnce(&mut Coder<'_>) -> T) -> T {
-        // The world keeps the parameters meanwhile, since the routine may call itself.
+    /// Adds an empty routine that blocks can call by name. These come before all other routines.
+    pub fn declare_callable(&mut self, name: &str, span: Span) -> RoutineId {
+        self.add_action(Text::at(name, span), span)
+    }
+
+    /// Starts on a reserved routine's parameters or, later, its code. The world keeps the
+    /// parameters meanwhile, since the routine may call itself.
+    pub fn builder(&self, id: RoutineId) -> Builder {
         let so_far = self.world.routine(id);
-        let blank = blank_routine(id, so_far.name.clone(), so_far.key.clone(), so_far.span);
-        let routine = Routine {
+        Builder::new(Routine {
             params: so_far.params,
             required: so_far.required,
             locals: so_far.locals.clone(),
-            ..blank
-        };
-        let mut coder = Coder::new(&self.world, self.report, routine);
-        let result = read(&mut coder);
-        let routine = coder.finish();
-        if let Some(slot) = Arc::get_mut(&mut self.world.routines[id.0 as usize]) {
-            *slot = routine;
+            ..empty_routine(id, so_far.name.clone(), so_far.key.clone(), so_far.span)
+        })
+    }
+
+    /// Puts what was built in the place of its reserved routine.
+    pub fn install(&mut self, builder: Builder) {
+        let routine = builder.finish();
+        let slot = &mut self.world.routines[routine.id.0 as usize];
+        match Arc::get_mut(slot) {
+            Some(unshared) => *unshared = routine,
+            None => *slot = routine.into(),
         }
+    }
+
+    /// Gives a reserved routine code that no author wrote.
+    pub fn build(&mut self, id: RoutineId, write: impl FnOnce(&mut Builder, &World)) {
+        let mut builder = self.builder(id);
+        write(&mut builder, &self.world);
+        self.install(builder);
+    }
+
+    /// Adds a routine that no author wrote.
+    pub fn generate(
+        &mut self,
+        name: &str,
+        span: Span,
+        write: impl FnOnce(&mut Builder, &World),
+    ) -> RoutineId {
+        let id = self.reserve(name, span);
+        self.build(id, write);
+        id
+    }
+
+    /// Compiles WDL++ into a reserved routine.
+    pub fn compile<T>(&mut self, id: RoutineId, read: impl FnOnce(&mut Compiler<'_>) -> T) -> T {
+        let builder = self.builder(id);
+        let mut compiler = Compiler::new(&self.world, self.report, builder);
+        let result = read(&mut compiler);
+        let builder = compiler.finish();
+        self.install(builder);
         result
+    }
+
+    /// Reads `lua 'FILE' 'FUNCTION'`.
+    pub fn lua_callee(&mut self, text: Text<'_>) -> Option<Callee> {
+        self.outside(|compiler| compiler.lua_callee(text))
     }
 
     pub fn routine(
         &mut self,
         name: &str,
         span: Span,
-        write: impl FnOnce(&mut Coder<'_>),
+        write: impl FnOnce(&mut Compiler<'_>),
     ) -> RoutineId {
         let id = self.reserve(name, span);
         self.compile(id, write);
@@ -120,12 +167,12 @@ impl Linker<'_> {
     }
 
     /// Compiles expressions that are in no routine, and so have no locals.
-    pub fn outside<T>(&mut self, read: impl FnOnce(&mut Coder<'_>) -> T) -> T {
+    pub fn outside<T>(&mut self, read: impl FnOnce(&mut Compiler<'_>) -> T) -> T {
         let blank =
-            blank_routine(RoutineId::TYPED, Arc::default(), Arc::default(), Span::default());
-        let mut coder = Coder::new(&self.world, self.report, blank);
-        let result = read(&mut coder);
-        coder.settle_names();
+            empty_routine(RoutineId::TYPED, Arc::default(), Arc::default(), Span::default());
+        let mut compiler = Compiler::new(&self.world, self.report, Builder::new(blank));
+        let result = read(&mut compiler);
+        compiler.settle_names();
         result
     }
 }

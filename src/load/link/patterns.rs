@@ -1,22 +1,22 @@
 //! A command's own grammar, such as `ask <who:npc> about <topic:text>`.
 
-use crate::load::code::Coder;
+use crate::load::code::Compiler;
 use crate::load::json::{Json, Text};
 use crate::source::fold;
 use crate::world::{PatternPart, Shape, SlotKind};
 
 /// Reads a command's `patterns`, and declares their slots as locals.
-pub fn patterns(coder: &mut Coder<'_>, command: Json<'_>) -> Option<Shape> {
-    let texts: Vec<_> = coder
+pub fn patterns(compiler: &mut Compiler<'_>, command: Json<'_>) -> Option<Shape> {
+    let texts: Vec<_> = compiler
         .report
         .list_at(command, "patterns")
-        .filter_map(|json| coder.report.id(json))
+        .filter_map(|json| compiler.report.id(json))
         .collect();
-    let patterns: Vec<_> = texts.into_iter().map(|text| pattern(coder, text)).collect();
+    let patterns: Vec<_> = texts.into_iter().map(|text| pattern(compiler, text)).collect();
     (!patterns.is_empty()).then_some(Shape::Patterns(patterns))
 }
 
-fn pattern(coder: &mut Coder<'_>, mut rest: Text<'_>) -> Vec<PatternPart> {
+fn pattern(compiler: &mut Compiler<'_>, mut rest: Text<'_>) -> Vec<PatternPart> {
     let mut parts = Vec::new();
     loop {
         let words = &rest[..rest.find('<').unwrap_or(rest.len())];
@@ -26,25 +26,27 @@ fn pattern(coder: &mut Coder<'_>, mut rest: Text<'_>) -> Vec<PatternPart> {
             return parts;
         }
         let Some((inside, after)) = rest.after(1).split_around('>') else {
-            coder.report.error("syntax", rest.span(), "this slot has no closing `>`");
+            compiler.report.error("syntax", rest.span(), "this slot has no closing `>`");
             return parts;
         };
-        parts.push(slot(coder, inside));
+        parts.push(slot(compiler, inside));
         rest = after;
     }
 }
 
-fn slot(coder: &mut Coder<'_>, inside: Text<'_>) -> PatternPart {
+fn slot(compiler: &mut Compiler<'_>, inside: Text<'_>) -> PatternPart {
     let (first, rest) = inside.split_word();
     let (name, kind) = match (rest.split_word(), inside.split_around(':')) {
-        ((word, list), _) if *word == *"in" => (first, SlotKind::In(coder.whole_expression(list))),
-        (_, Some((name, kind))) => (name, slot_kind(coder, kind)),
+        ((word, list), _) if *word == *"in" => {
+            (first, SlotKind::In(compiler.whole_expression(list)))
+        }
+        (_, Some((name, kind))) => (name, slot_kind(compiler, kind)),
         _ => (inside, SlotKind::Thing),
     };
-    PatternPart::Slot(coder.declare(name), kind)
+    PatternPart::Slot(compiler.declare(name), kind)
 }
 
-fn slot_kind(coder: &mut Coder<'_>, name: Text<'_>) -> SlotKind {
+fn slot_kind(compiler: &mut Compiler<'_>, name: Text<'_>) -> SlotKind {
     match &*fold(&name) {
         "item" => SlotKind::Item,
         "npc" => SlotKind::Npc,
@@ -54,7 +56,7 @@ fn slot_kind(coder: &mut Coder<'_>, name: Text<'_>) -> SlotKind {
         _ => {
             let message =
                 format!("a slot is `item`, `npc`, `held`, `int`, `text` or `in LIST`, not {name}");
-            coder.report.error("unknown-type", name.span(), message);
+            compiler.report.error("unknown-type", name.span(), message);
             SlotKind::Thing
         }
     }

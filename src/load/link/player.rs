@@ -7,8 +7,8 @@ use crate::load::json::{Json, Text};
 use crate::load::report::with_article;
 use crate::load::sections::Sections;
 use crate::load::{Role, SymbolKind};
-use crate::source::Severity;
-use crate::world::{EntityId, EntityKind, VarId, Variable, is_plain_name, is_reserved};
+use crate::source::{Severity, Span};
+use crate::world::{EntityId, EntityKind, Value, VarId, Variable, is_plain_name, is_reserved};
 
 impl Linker<'_> {
     pub fn declare_variables(&mut self, variables: &[(Text<'_>, Json<'_>)]) {
@@ -25,17 +25,17 @@ impl Linker<'_> {
             }
             self.check_variable_name(name);
             self.report.mention(SymbolKind::Variable, &name, name, Role::Define);
-            self.world
-                .names
-                .variables
-                .insert(name.as_str().into(), VarId(self.world.variables.len() as u32));
             let initial = self.report.value(json);
-            self.world.variables.push(Variable {
-                name: name.as_str().into(),
-                initial,
-                span: name.span(),
-            });
+            self.add_variable(&name, name.span(), initial);
         }
+    }
+
+    /// The name must be free.
+    pub fn add_variable(&mut self, name: &str, span: Span, initial: Value) -> VarId {
+        let id = VarId(self.world.variables.len() as u32);
+        self.world.names.variables.insert(name.into(), id);
+        self.world.variables.push(Variable { name: name.into(), initial, span });
+        id
     }
 
     fn check_variable_name(&mut self, name: Text<'_>) {
@@ -63,7 +63,8 @@ impl Linker<'_> {
         }
     }
 
-    pub fn define_player(&mut self, sections: &Sections<'_>) {
+    /// Tells whether a start is given, rightly or not.
+    pub fn define_player(&mut self, sections: &Sections<'_>) -> bool {
         let mut has_start = self.define_game(&sections.games);
         let mut given = FxHashMap::default();
         for &body in &sections.players {
@@ -99,7 +100,11 @@ impl Linker<'_> {
             attributes.iter().enumerate().map(|(at, (name, _))| (*name, at)).collect();
         let mut positions = 0..;
         attributes.retain(|(name, _)| last.get(name).copied() == positions.next());
-        if !has_start && sections.first.is_some() {
+        has_start
+    }
+
+    pub fn report_no_start(&mut self, sections: &Sections<'_>) {
+        if sections.first.is_some() {
             let message = match sections.games[..] {
                 [] => "the story has no start: give `player` a `start_room` or a `start_action`",
                 _ => "the story has no start: give `GAME` a `start`",
@@ -118,6 +123,6 @@ impl Linker<'_> {
     pub fn set_intro(&mut self, json: Json<'_>) {
         let text = self.report.text(json).filter(|text| !text.is_empty());
         self.world.hooks.intro =
-            text.map(|text| (self.outside(|coder| coder.prose(text)), text.span()));
+            text.map(|text| (self.outside(|compiler| compiler.prose(text)), text.span()));
     }
 }

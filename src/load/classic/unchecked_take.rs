@@ -15,7 +15,7 @@ type Items = u64;
 /// The bit of each item, by its folded id.
 struct Bits<'a>(FxHashMap<Cow<'a, str>, Items>);
 
-pub fn check_takings(report: &mut Report, nodes: &[Node<'_>]) {
+pub fn check_takes(report: &mut Report, nodes: &[Node<'_>]) {
     let mut bits = Bits(FxHashMap::default());
     for item in nodes.iter().flat_map(|node| items_of(node.body, "take_item")) {
         let next = Items::checked_shl(1, bits.0.len() as u32).unwrap_or(0);
