@@ -162,7 +162,7 @@ def main():
         sys.exit("Clew did not greet the game." + (" Is the token right?" if options.port else ""))
     # The studio's story may be anywhere, as it outlives each run of the game.
     if options.port and greeting["ok"]:
-        story.send(debug="restart")
+        story.send(restart=True)
         while story.unanswered:
             greeting = story.receive(wait=True)
     game.take(greeting)

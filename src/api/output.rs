@@ -64,6 +64,8 @@ pub struct Offer {
     pub kind: OfferKind,
     /// A choice's text, a command, or an event's name.
     pub label: String,
+    /// A choice's `id`, if the author gave it one.
+    pub id: Option<String>,
     /// A choice's `tags`, unchanged, or nil.
     pub tags: Value,
     /// An event's parameters or a command's open slots, each as `name` or `name:type`.
@@ -136,7 +138,7 @@ impl Output {
 }
 
 impl Offer {
-    pub(super) fn new(Listing { kind, label, params, args, tags, .. }: Listing) -> Self {
+    pub(super) fn new(Listing { kind, label, params, args, id, tags, .. }: Listing) -> Self {
         let kind = match kind {
             ListingKind::Choice => OfferKind::Choice,
             ListingKind::Command => OfferKind::Command,
@@ -145,7 +147,14 @@ impl Offer {
             }
         };
         let args = args.iter().map(|arg| arg.as_ref().map(Value::of_story)).collect();
-        Self { kind, label, tags: or_nil(tags.as_deref()), params, args }
+        Self {
+            kind,
+            label,
+            id: id.as_deref().map(String::from),
+            tags: or_nil(tags.as_deref()),
+            params,
+            args,
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::source::{Diagnostic, Location, SourceFile, Sources};
+use crate::source::{Diagnostic, Location, Sources};
 use crate::{files, load};
 
 /// A compiled world. Clones share it, and any number of stories on any threads can play it.
@@ -43,23 +43,21 @@ pub struct Problem {
 }
 
 impl World {
-    /// Loads a `.json` or `.wdl` file, a folder, or a `.wdz` zip.
+    /// Loads a `.json`, `.wdl` or `.ink` file, a folder, or a `.wdz` zip.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         let files = files::read(path.as_ref());
         Self::compile(&files.map_err(|cause| LoadError::Unreadable(cause.to_string()))?.sources)
     }
 
-    /// Loads JSON and Lua files from memory, each as its path from the root and its bytes.
+    /// Loads JSON, Lua and ink files from memory, each as its path from the root and its bytes.
     /// Files that [`Self::open`] would pass over in a folder are passed over here.
     pub fn from_files(
         files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Vec<u8>>)>,
     ) -> Result<Self, LoadError> {
-        let files = files.into_iter().filter(|(path, _)| files::belongs_to_world(path.as_ref()));
-        let files = files.map(|(path, bytes)| SourceFile::from_bytes(path.as_ref(), bytes.into()));
-        let sources = Sources::new(files);
+        let sources = files::from_memory(files);
         if sources.iter().next().is_none() {
             return Err(LoadError::Unreadable(
-                "none of these is a world's JSON or Lua file".into(),
+                "none of these is a world's JSON, Lua or ink file".into(),
             ));
         }
         Self::compile(&sources)

@@ -4,6 +4,7 @@ mod check;
 mod explore;
 mod map;
 mod new;
+mod play;
 mod run;
 mod serve;
 mod test;
@@ -25,11 +26,11 @@ use crate::source::printable;
 use crate::studio;
 use crate::world::World;
 
-/// A terminal studio for writing and debugging interactive stories in WDL++ and Lua.
+/// A terminal studio for writing and debugging interactive stories in WDL++, ink and Lua.
 #[derive(Parser)]
 #[command(name = "clew", version, subcommand_negates_reqs = true)]
 struct Cli {
-    /// The world to open in the studio: a .json or .wdl file, a folder, or a .wdz zip
+    /// The world to open in the studio: a .json, .wdl or .ink file, a folder, or a .wdz zip
     #[arg(group = "opened")]
     world: Option<PathBuf>,
     /// Open your own copy of a built-in sample
@@ -41,18 +42,21 @@ struct Cli {
     /// Let a game connect on this loopback port and drive the story
     #[arg(long, value_name = "PORT", requires = "opened")]
     listen: Option<u16>,
+    /// Open at the end of this playthrough, such as a player's report, with its whole history
+    #[arg(long, value_name = "FILE", requires = "opened")]
+    replay: Option<PathBuf>,
     #[command(flatten)]
     story: StoryArgs,
     #[command(subcommand)]
-    job: Option<Job>,
+    subcommand: Option<Subcommands>,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Running a story")]
 struct StoryArgs {
-    /// The seed that decides every roll
-    #[arg(long, global = true, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    /// The seed that decides every roll [default: 0, or a random one for `play`]
+    #[arg(long, global = true, value_name = "N")]
+    seed: Option<u64>,
     /// The blocks and Lua lines that one input may run
     #[arg(long, global = true, value_name = "N", default_value_t = Limits::default().steps)]
     max_steps: u64,
@@ -68,7 +72,9 @@ struct StoryArgs {
 }
 
 #[derive(Subcommand)]
-enum Job {
+enum Subcommands {
+    /// Play the story alone, with undo and saves
+    Play(play::Options),
     /// Play and debug in plain lines, for pipes and screen readers
     Run { world: PathBuf },
     /// Speak the JSON protocol on standard input and output
@@ -122,7 +128,9 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn dispatch(Cli { world, sample, fresh, listen, story, job }: Cli) -> anyhow::Result<Verdict> {
+fn dispatch(
+    Cli { world, sample, fresh, listen, replay, story, subcommand }: Cli,
+) -> anyhow::Result<Verdict> {
     let StoryArgs {
         seed,
         max_steps: steps,
@@ -130,10 +138,11 @@ fn dispatch(Cli { world, sample, fresh, listen, story, job }: Cli) -> anyhow::Re
         max_output: output,
         max_memory: memory,
     } = story;
-    let settings = Settings { seed, limits: Limits { steps, depth, output, memory } };
-    let Some(job) = job else {
+    let settings =
+        Settings { seed: seed.unwrap_or(0), limits: Limits { steps, depth, output, memory } };
+    let Some(subcommand) = subcommand else {
         let world = sample.as_ref().map(Sample::unpack).transpose()?.or(world);
-        return studio::run(studio::Options { world, settings, fresh, listen })
+        return studio::run(studio::Options { world, settings, fresh, listen, replay })
             .map(|()| Verdict::Fine);
     };
     if world.is_some() || sample.is_some() || fresh {
@@ -141,19 +150,23 @@ fn dispatch(Cli { world, sample, fresh, listen, story, job }: Cli) -> anyhow::Re
             "a world, `--sample`, `--fresh` and `--listen` before a subcommand are for the studio; see `clew --help`"
         );
     }
-    match job {
-        Job::Run { world } => run::run(open(&world, settings)?),
-        Job::Serve { world } => serve::run(open(&world, settings)?),
-        Job::Check(options) => check::run(&options),
-        Job::New(options) => new::run(&options),
-        Job::Map(options) => map::run(&options),
-        Job::Schema => {
+    match subcommand {
+        Subcommands::Play(options) => {
+            let seed = seed.unwrap_or_else(|| getrandom::u32().unwrap_or(0).into());
+            play::run(&options, Settings { seed, ..settings })
+        }
+        Subcommands::Run { world } => run::run(open(&world, settings)?),
+        Subcommands::Serve { world } => serve::run(open(&world, settings)?),
+        Subcommands::Check(options) => check::run(&options),
+        Subcommands::New(options) => new::run(&options),
+        Subcommands::Map(options) => map::run(&options),
+        Subcommands::Schema => {
             writeln!(io::stdout(), "{:#}", language::schema())?;
             Ok(Verdict::Fine)
         }
-        Job::Explore(options) => explore::run(&options, settings),
-        Job::Test(options) => test::run(&options, settings),
-        Job::Completions { shell } => {
+        Subcommands::Explore(options) => explore::run(&options, settings),
+        Subcommands::Test(options) => test::run(&options, settings),
+        Subcommands::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "clew", &mut script);
             io::stdout().write_all(&script)?;

@@ -1,27 +1,32 @@
 //! `clew run`: play and debug in plain lines.
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufReader, BufWriter, IsTerminal, Write};
 
 use super::Verdict;
 use crate::debug::{Answer, Command, PointKind, Session, Verb};
-use crate::engine::{Line, ListingKind, Machine, Output, Refusal, Status};
+use crate::engine::{ListingKind, Machine, Output, Refusal, Status};
 use crate::host::Workspace;
 use crate::host::lines::Lines;
 use crate::source::printable;
 
+const BUFFER_BYTES: usize = 64 << 10;
+
 pub(super) fn run(mut workspace: Workspace) -> anyhow::Result<Verdict> {
-    let mut input = Lines::new(io::stdin().lock());
+    let mut input = Lines::new(BufReader::with_capacity(BUFFER_BYTES, io::stdin().lock()));
+    let is_terminal = io::stdin().is_terminal();
     let mut screen = Screen {
-        out: BufWriter::new(io::stdout().lock()),
+        out: BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock()),
         shown_wait: None,
         shown_events: Vec::new(),
     };
     screen.show(workspace.session()?, Ok(Answer::default()))?;
     while !workspace.has_quit() {
-        if io::stdin().is_terminal() {
+        if is_terminal {
             write!(screen.out, "> ")?;
         }
-        screen.out.flush()?;
+        if !input.is_ready() {
+            screen.out.flush()?;
+        }
         let Some(line) = input.read()? else { break };
         let is_reload = line.as_deref().is_ok_and(is_reload);
         if line.as_ref().is_ok_and(|line| line.trim().is_empty())
@@ -44,7 +49,8 @@ pub(super) fn run(mut workspace: Workspace) -> anyhow::Result<Verdict> {
 }
 
 fn is_reload(line: &str) -> bool {
-    matches!(Line::parse(line), Ok(Line::Debug(text)) if text.parse::<Command>().is_ok_and(|it| it.verb == Verb::Reload))
+    let command = line.trim_start().strip_prefix(':').and_then(|it| it.parse::<Command>().ok());
+    command.is_some_and(|command| command.verb == Verb::Reload)
 }
 
 struct Screen<W> {
@@ -60,7 +66,7 @@ impl<W: Write> Screen<W> {
         session.take_output().try_for_each(|spoken| self.output(&spoken.output))?;
         match answer {
             Ok(answer) => answer.lines.iter().try_for_each(|line| self.line("# ", &line.text))?,
-            Err(refusal) => self.line("? ", &refusal.message)?,
+            Err(refusal) => self.line("? ", refusal.reason())?,
         }
         if self.shown_wait.replace(session.wait_serial()) == Some(session.wait_serial()) {
             return Ok(());

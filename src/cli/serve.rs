@@ -6,24 +6,29 @@ use super::Verdict;
 use crate::debug::Session;
 use crate::engine::Output;
 use crate::host::Workspace;
-use crate::host::lines::Lines;
-use crate::host::protocol::{self, Envelope, Reply, Served};
+use crate::host::lines::{Lines, envelope};
+use crate::host::protocol::Protocol;
 
 pub(super) fn run(mut workspace: Workspace) -> anyhow::Result<Verdict> {
     let mut requests = Lines::new(io::stdin().lock());
-    send(workspace.session()?, protocol::greeting)?;
-    while !workspace.has_quit()
-        && let Some(line) = requests.read()?
-    {
-        let served = Served::new(&mut workspace, Envelope::parse(line));
-        send(workspace.session()?, |session, output| served.reply(session, output))?;
+    let mut out = io::stdout().lock();
+    let mut protocol = Protocol::default();
+    let session = workspace.session()?;
+    let opening = take_output(session);
+    out.write_all(protocol.greeting(session, opening).line().as_bytes())?;
+    while !workspace.has_quit() {
+        // A game may be waiting for this reply, even with more requests on their way.
+        out.flush()?;
+        let Some(line) = requests.read()? else { break };
+        let served = protocol.serve(&mut workspace, envelope(line));
+        let session = workspace.session()?;
+        let output = take_output(session);
+        out.write_all(protocol.reply(served, session, output).line().as_bytes())?;
     }
+    out.flush()?;
     Ok(Verdict::Fine)
 }
 
-fn send(session: &mut Session, reply: impl FnOnce(&Session, &[Output]) -> Reply) -> io::Result<()> {
-    let output: Vec<_> = session.take_output().map(|spoken| spoken.output).collect();
-    let mut out = io::stdout().lock();
-    out.write_all(reply(session, &output).line().as_bytes())?;
-    out.flush()
+fn take_output(session: &mut Session) -> Vec<Output> {
+    session.take_output().map(|delivered| delivered.output).collect()
 }

@@ -23,7 +23,7 @@ pub(super) struct Options {
     world: PathBuf,
     /// Run only the playthroughs whose file names hold one of these
     names: Vec<String>,
-    /// Rewrite each playthrough's output lines to what the story now says
+    /// Rewrite each playthrough's output lines to what the story now says, in the newest format
     #[arg(long)]
     bless: bool,
     /// Report the blocks, options and Lua lines that ran
@@ -37,25 +37,36 @@ pub(super) struct Options {
 pub(super) fn run(options: &Options, settings: Settings) -> anyhow::Result<Verdict> {
     let (files, world) = super::load(&options.world)?;
     let mut out = anstream::stdout().lock();
-    let (mut routes, mut failed, mut blessed) = (Vec::new(), 0, 0);
+    let (mut routes, mut failed, mut blessed, mut outdated) = (Vec::new(), 0, 0, 0);
     for file in chosen(options)? {
-        let trial = playthrough::run(&world, settings, &file, &Arc::default());
+        let result = playthrough::run(&world, settings, &file, &Arc::default());
         let name = printable(file.path());
-        match (&trial.mismatch, &trial.error) {
-            (None, None) => writeln!(out, "{GOOD}ok{GOOD:#}      {name}")?,
-            (Some(_), None) if options.bless => {
+        match (&result.mismatch, &result.error) {
+            (mismatch, None)
+                if options.bless
+                    && (mismatch.is_some() || (result.is_outdated && files.root.is_some())) =>
+            {
                 let root = files.root.as_ref().context("a zip is read-only")?;
-                bless(root, &file, &trial.blessed).with_context(|| name.to_string())?;
+                bless(root, &file, &playthrough::blessed(&world, settings, &file))
+                    .with_context(|| name.to_string())?;
                 writeln!(out, "{GOOD}blessed{GOOD:#} {name}")?;
                 blessed += 1;
             }
+            (None, None) => writeln!(out, "{GOOD}ok{GOOD:#}      {name}")?,
             _ => {
                 writeln!(out, "{BAD}FAILED{BAD:#}  {name}")?;
-                trial.failures().try_for_each(|failure| show(failure, &name, &mut out))?;
+                result.failures().try_for_each(|failure| show(failure, &name, &mut out))?;
                 failed += 1;
             }
         }
-        routes.push(trial.route);
+        outdated += usize::from(result.is_outdated && !options.bless);
+        routes.push(result.route);
+    }
+    if outdated > 0 {
+        writeln!(
+            out,
+            "{outdated} of version 1, which does not check endings, speakers, ids or tags: `--bless` upgrades"
+        )?;
     }
     writeln!(out, "{}: {}", printable(&files.name), tally(routes.len(), failed, blessed))?;
     if options.coverage || options.lcov.is_some() {

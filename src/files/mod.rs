@@ -1,24 +1,24 @@
 //! Reads a world's files into memory, from a single file, a folder or a zip.
 
 mod archive;
+mod collector;
 mod folder;
+mod paths;
 #[cfg(test)]
 mod tests;
 
+use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use self::collector::Collector;
+pub use self::collector::{MAX_FILE_BYTES, MAX_WORLD_BYTES, ReadError, Searched};
+pub use self::paths::belongs_to_world;
+use self::paths::{is_playthrough, is_translation};
 use crate::source::{FileKind, SourceFile, Sources};
 
-const MIB: u64 = 1 << 20;
-pub const MAX_FILE_BYTES: u64 = 64 * MIB;
-/// All of a world's JSON and Lua together, after unzipping.
-pub const MAX_WORLD_BYTES: u64 = 128 * MIB;
-/// JSON and Lua files.
-pub const MAX_FILES: usize = 20_000;
-/// Files and folders of any kind that are looked at.
-pub const MAX_ENTRIES: usize = 200_000;
+/// A lone file may sit in a huge folder. Only this many levels of it are watched for new files.
+const LONE_FILE_WATCH_DEPTH: usize = 2;
 
 #[derive(Clone, Debug)]
 pub struct WorldFiles {
@@ -27,38 +27,24 @@ pub struct WorldFiles {
     /// The folder that the paths in `sources` start from. A zip has none.
     pub root: Option<PathBuf>,
     pub sources: Sources,
+    pub searched: Searched,
 }
 
-/// Why there is no world to look at. A problem with one of its files is a diagnostic instead.
-#[derive(Debug, thiserror::Error)]
-pub enum ReadError {
-    #[error("cannot read {}: {cause}", path.display())]
-    Io { path: PathBuf, cause: io::Error },
-    #[error("{} is not a file or a folder", .0.display())]
-    NotAFile(PathBuf),
-    #[error("{} holds more than the limit of {MAX_FILES} JSON and Lua files", .0.display())]
-    TooManyFiles(PathBuf),
-    #[error(
-        "{} holds more than the limit of {MAX_ENTRIES} files and folders: give the world a folder of its own",
-        .0.display()
-    )]
-    TooManyEntries(PathBuf),
-    #[error(
-        "{} holds more than the limit of {} MiB of JSON and Lua",
-        .0.display(),
-        MAX_WORLD_BYTES / MIB
-    )]
-    TooLarge(PathBuf),
+impl WorldFiles {
+    fn new(name: Option<&OsStr>, root: Option<PathBuf>, found: Collector) -> Self {
+        let name = name.map_or("world".into(), |name| name.to_string_lossy().into_owned());
+        Self { name, root, sources: Sources::new(found.files), searched: found.searched }
+    }
 }
 
 pub fn read(path: &Path) -> Result<WorldFiles, ReadError> {
     let failed = |cause| ReadError::Io { path: path.into(), cause };
     let metadata = path.metadata().map_err(failed)?;
-    let mut found = Collector { origin: path, files: Vec::new(), bytes: 0 };
+    let mut found = Collector::new(path);
     if metadata.is_dir() {
         let root = path.canonicalize().map_err(failed)?;
-        folder::collect(&root, &[FileKind::Json, FileKind::Lua, FileKind::Ink], &mut found)?;
-        return Ok(found.finish(root.file_name(), Some(root.clone())));
+        folder::collect(&root, |_| true, usize::MAX, &mut found)?;
+        return Ok(WorldFiles::new(root.file_name(), Some(root.clone()), found));
     }
     if !metadata.is_file() {
         return Err(ReadError::NotAFile(path.into()));
@@ -67,114 +53,70 @@ pub fn read(path: &Path) -> Result<WorldFiles, ReadError> {
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
     if is_zip(path) {
         archive::collect(&file_name, file, belongs_to_world, &mut found)?;
-        return Ok(found.finish(path.file_stem(), None));
+        return Ok(WorldFiles::new(path.file_stem(), None, found));
     }
     let root = folder_of(path).canonicalize().map_err(failed)?;
     found.read(&file_name, metadata.len(), file)?;
-    // A lone file may sit in a huge folder, which is worth searching only if it names a script.
-    if found.files.iter().any(names_a_script) {
-        folder::collect(&root, &[FileKind::Lua], &mut found)?;
+    match FileKind::of(&file_name) {
+        Some(FileKind::Ink) => folder::collect_includes(&root, &mut found)?,
+        _ => collect_named(&root, &mut found)?,
     }
-    Ok(found.finish(path.file_stem(), Some(root)))
+    // A world plays without its translations, even in a folder that cannot be listed.
+    let _ = folder::collect_subfolder(&root, "locale", is_translation, &mut found);
+    Ok(WorldFiles::new(path.file_stem(), Some(root), found))
+}
+
+/// The folder of a lone JSON file is searched only for the kinds of file that it names.
+fn collect_named(root: &Path, found: &mut Collector) -> Result<(), ReadError> {
+    let names_lua = found.json_mentions(".lua");
+    let names_ink = found.json_mentions(".ink") && found.json_mentions("\"ink\"");
+    if !names_lua && !names_ink {
+        return Ok(());
+    }
+    let is_wanted =
+        |kind| (kind == FileKind::Lua && names_lua) || (kind == FileKind::Ink && names_ink);
+    folder::collect(root, is_wanted, LONE_FILE_WATCH_DEPTH, found)
 }
 
 /// The files `tests/*.play` under a world's root, in path order.
 pub fn playthroughs(world: &Path) -> Result<Vec<SourceFile>, ReadError> {
-    let mut found = Collector { origin: world, files: Vec::new(), bytes: 0 };
-    if world.is_dir() {
-        folder::collect_playthroughs(world, &mut found)?;
-    } else if is_zip(world) {
+    let mut found = Collector::new(world);
+    if is_zip(world) && !world.is_dir() {
         let file =
             File::open(world).map_err(|cause| ReadError::Io { path: world.into(), cause })?;
         archive::collect(&world.to_string_lossy(), file, is_playthrough, &mut found)?;
     } else {
-        folder::collect_playthroughs(folder_of(world), &mut found)?;
+        let root = if world.is_dir() { world } else { folder_of(world) };
+        folder::collect_subfolder(root, "tests", is_playthrough, &mut found)?;
     }
     found.files.sort_by(|a, b| a.path().cmp(b.path()));
     Ok(found.files)
 }
 
-fn is_playthrough(path: &str) -> bool {
-    let path = path.to_ascii_lowercase();
-    let name = path.strip_prefix("tests/").unwrap_or_default();
-    name.ends_with(".play") && !name.starts_with('.') && !name.contains('/')
+/// The files that a folder of these paths and bytes would give.
+pub fn from_memory(
+    files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Vec<u8>>)>,
+) -> Sources {
+    let files = files.into_iter().filter(|(path, _)| belongs_to_world(path.as_ref()));
+    Sources::new(files.map(|(path, bytes)| SourceFile::from_bytes(path.as_ref(), bytes.into())))
+}
+
+/// One file from anywhere, within the limit on size.
+pub fn read_one(path: &Path) -> Result<SourceFile, ReadError> {
+    let failed = |cause| ReadError::Io { path: path.into(), cause };
+    let metadata = path.metadata().map_err(failed)?;
+    let mut found = Collector::new(path);
+    if metadata.is_file() {
+        found.read(&path.to_string_lossy(), metadata.len(), File::open(path).map_err(failed)?)?;
+    }
+    found.files.pop().ok_or_else(|| ReadError::NotAFile(path.into()))
 }
 
 fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Whether a path, relative to the root and with forward slashes, is one of a world's files.
-pub fn belongs_to_world(path: &str) -> bool {
-    let mut parts = path.rsplit('/');
-    // Editors and archivers hide their lock and resource files behind a dot.
-    let is_hidden = parts.next().is_some_and(|name| name.starts_with('.'));
-    let is_set_aside = |folder: &str| {
-        folder.starts_with('.')
-            || ["tests", "assets"].iter().any(|name| name.eq_ignore_ascii_case(folder))
-    };
-    match FileKind::of(path) {
-        Some(FileKind::Json | FileKind::Ink) => !is_hidden && !parts.any(is_set_aside),
-        Some(FileKind::Lua) => !is_hidden,
-        Some(FileKind::Po) | None => false,
-    }
-}
-
 fn is_zip(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     extension.eq_ignore_ascii_case("wdz") || extension.eq_ignore_ascii_case("zip")
-}
-
-fn names_a_script(file: &SourceFile) -> bool {
-    let text = file.text();
-    let is_extension = |word: &str| word.eq_ignore_ascii_case(".lua");
-    file.kind() == FileKind::Json
-        && text.match_indices('.').any(|(at, _)| text.get(at..at + 4).is_some_and(is_extension))
-}
-
-/// The files read so far, kept within the limits.
-struct Collector<'a> {
-    origin: &'a Path,
-    files: Vec<SourceFile>,
-    bytes: u64,
-}
-
-impl Collector<'_> {
-    /// `size` is what the file claims, which a zip can lie about.
-    fn read(&mut self, path: &str, size: u64, content: impl Read) -> Result<(), ReadError> {
-        let mut bytes = Vec::new();
-        if size <= MAX_FILE_BYTES {
-            bytes.reserve(size as usize);
-            let outcome = content.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes);
-            self.bytes += bytes.len() as u64;
-            if let Err(cause) = outcome {
-                return self.refuse(path, format!("this file cannot be read: {cause}"));
-            }
-        }
-        if size.max(bytes.len() as u64) > MAX_FILE_BYTES {
-            let limit = MAX_FILE_BYTES / MIB;
-            return self.refuse(path, format!("this file is larger than the limit of {limit} MiB"));
-        }
-        self.add(SourceFile::from_bytes(path, bytes))
-    }
-
-    fn refuse(&mut self, path: &str, reason: String) -> Result<(), ReadError> {
-        self.add(SourceFile::unreadable(path, reason))
-    }
-
-    fn add(&mut self, file: SourceFile) -> Result<(), ReadError> {
-        if self.bytes > MAX_WORLD_BYTES {
-            return Err(ReadError::TooLarge(self.origin.into()));
-        }
-        if self.files.len() == MAX_FILES {
-            return Err(ReadError::TooManyFiles(self.origin.into()));
-        }
-        self.files.push(file);
-        Ok(())
-    }
-
-    fn finish(self, name: Option<&std::ffi::OsStr>, root: Option<PathBuf>) -> WorldFiles {
-        let name = name.map_or("world".into(), |name| name.to_string_lossy().into_owned());
-        WorldFiles { name, root, sources: Sources::new(self.files) }
-    }
 }

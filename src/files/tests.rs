@@ -86,16 +86,6 @@ fn a_file_past_the_limit_is_refused_unread() {
 }
 
 #[test]
-fn the_limits_on_a_whole_world_are_named() {
-    let origin = Path::new("keep");
-    let mut full = Collector { origin, files: Vec::new(), bytes: MAX_WORLD_BYTES };
-    assert!(full.read("a.json", 2, &b"{}"[..]).unwrap_err().to_string().contains("128 MiB"));
-    let mut many = Collector { origin, files: Vec::new(), bytes: 0 };
-    let refusal = (0..=MAX_FILES).find_map(|_| many.read("a.json", 0, io::empty()).err());
-    assert!(refusal.unwrap().to_string().contains("20000"));
-}
-
-#[test]
 fn a_missing_world_is_named() {
     assert!(read(Path::new("no such world")).unwrap_err().to_string().contains("no such world"));
 }
@@ -116,8 +106,72 @@ fn links_may_bring_json_from_outside_but_not_lua() {
 }
 
 #[test]
-fn a_zip_that_understates_a_size_is_still_held_to_the_limit() {
-    let mut found = Collector { origin: Path::new("keep"), files: Vec::new(), bytes: 0 };
-    found.read("a.json", 2, io::repeat(b' ')).unwrap();
-    assert!(found.files[0].flaw().unwrap().contains("64 MiB"));
+fn other_tools_folders_are_not_searched() {
+    let folder = folder(&[("w.json", "{}"), ("node_modules/a/b.json", ""), (".git/c.lua", "")]);
+    let world = read(folder.path()).unwrap();
+    assert_eq!((paths(&world), world.searched.folders.len()), (vec!["w.json"], 1));
+}
+
+#[test]
+fn a_readme_beside_a_zips_folder_leaves_either_kind_of_path_working() {
+    let folder = folder(&[]);
+    for (script, root) in [("s/x.lua", ""), ("k/s/x.lua", "k/")] {
+        let files = [("README.md", ""), ("k/a.json", script), ("k/s/x.lua", "")];
+        let world = read(&zip_of(&folder, &files)).unwrap();
+        assert_eq!(paths(&world), [format!("{root}a.json"), format!("{root}s/x.lua")]);
+    }
+    let zip = zip_of(&folder, &[("README", ""), ("k/a.json", ""), ("k/tests/t.play", "")]);
+    assert_eq!(playthroughs(&zip).unwrap()[0].path(), "tests/t.play");
+}
+
+#[test]
+fn links_and_encryption_in_a_zip_are_named() {
+    let folder = folder(&[]);
+    let path = folder.path().join("keep.wdz");
+    let mut zip = zip::ZipWriter::new(File::create(&path).unwrap());
+    for name in ["a.json", "scripts", "LICENSE"] {
+        zip.add_symlink(name, "../elsewhere", SimpleFileOptions::default()).unwrap();
+    }
+    zip.finish().unwrap();
+    let world = read(&path).unwrap();
+    assert_eq!(paths(&world), ["a.json", "scripts"]);
+    assert!(flaw(&world, "a.json").unwrap().contains("symbolic link"));
+
+    // The lowest bit of the flags, 8 bytes into an entry of the directory, marks encryption.
+    let mut bytes = fs::read(zip_of(&folder, &[("a.json", "{}")])).unwrap();
+    let entry = bytes.windows(4).position(|it| it == b"PK\x01\x02").unwrap();
+    bytes[entry + 8] |= 1;
+    fs::write(&path, bytes).unwrap();
+    assert!(flaw(&read(&path).unwrap(), "a.json").unwrap().contains("encrypted"));
+}
+
+#[test]
+fn a_lone_ink_file_brings_only_what_it_includes() {
+    let folder = folder(&[
+        ("w/main.ink", "INCLUDE parts\\One.ink\nINCLUDE ../out.ink\n// INCLUDE other.ink"),
+        ("w/Parts/one.ink", "INCLUDE two.ink\nINCLUDE main.ink\nINCLUDE missing.ink"),
+        ("w/two.ink", ""),
+        ("w/other.ink", ""),
+        ("w/main.ink.json", "{}"),
+        ("out.ink", ""),
+    ]);
+    let world = read(&folder.path().join("w/main.ink")).unwrap();
+    assert_eq!(paths(&world), ["Parts/one.ink", "main.ink", "two.ink"]);
+}
+
+#[test]
+fn a_lone_json_file_brings_ink_only_if_it_names_some() {
+    let files = [("a.json", "\"pen.ink\""), ("b.json", r#"{"ink": ["t.ink"]}"#), ("t.ink", "")];
+    let folder = folder(&files);
+    assert_eq!(paths(&read(&folder.path().join("a.json")).unwrap()), ["a.json"]);
+    assert_eq!(paths(&read(&folder.path().join("b.json")).unwrap()), ["b.json", "t.ink"]);
+}
+
+#[test]
+fn translations_come_with_a_folder_a_lone_file_and_a_zip() {
+    let files = [("w.json", "{}"), ("locale/fr.po", ""), ("locale/old/de.po", ""), ("x.po", "")];
+    let folder = folder(&files);
+    for world in [folder.path().into(), folder.path().join("w.json"), zip_of(&folder, &files)] {
+        assert_eq!(paths(&read(&world).unwrap()), ["locale/fr.po", "w.json"]);
+    }
 }

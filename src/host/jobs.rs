@@ -6,15 +6,12 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::Sender;
-
-use super::worker::{Message, STACK_BYTES};
 use super::{FindingView, SearchView, TestView, Workspace};
 use crate::debug::Answer;
 use crate::engine::{Refusal, RefusalCode, Settings};
 use crate::explore::{Explorer, Finding, Progress, Report};
 use crate::playthrough::coverage::Coverage;
-use crate::playthrough::{self, Failure, Trial};
+use crate::playthrough::{self, Failure, TestResult};
 use crate::source::SourceFile;
 use crate::world::World;
 
@@ -22,12 +19,18 @@ use crate::world::World;
 const QUICK_SEARCH: u64 = 20_000;
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 
+/// Room for the deepest nesting that the limits allow.
+pub(super) const STACK_BYTES: usize = 32 << 20;
+
+/// Passes a message to the session's thread.
+type Sender = Arc<dyn Fn(JobMessage) + Send + Sync>;
+
 type Marks = BTreeMap<String, Vec<(u32, bool)>>;
 
-/// What a job has to tell, with the flag that it is known by.
-pub(super) struct Bulletin(Arc<AtomicBool>, News);
+/// A job's event, with the cancel flag that identifies the job.
+pub(super) struct JobMessage(Arc<AtomicBool>, JobEvent);
 
-enum News {
+enum JobEvent {
     Tested(Arc<[TestView]>, Marks),
     Searching(u64),
     Searched(SearchView),
@@ -43,15 +46,15 @@ impl Drop for Job {
 }
 
 /// All that a job works from.
-struct Brief {
+struct JobContext {
     world: Arc<World>,
     settings: Settings,
     cancel: Arc<AtomicBool>,
-    inbox: Sender<Message>,
+    send: Sender,
 }
 
 pub(super) struct Jobs {
-    inbox: Sender<Message>,
+    send: Sender,
     pub tests: Arc<[TestView]>,
     pub coverage: Arc<Marks>,
     pub search: Option<SearchView>,
@@ -63,10 +66,10 @@ pub(super) struct Jobs {
 }
 
 impl Jobs {
-    pub fn new(inbox: Sender<Message>) -> Self {
+    pub fn new(send: impl Fn(JobMessage) + Send + Sync + 'static) -> Self {
         let (tests, coverage) = Default::default();
         Self {
-            inbox,
+            send: Arc::new(send),
             tests,
             coverage,
             search: None,
@@ -92,7 +95,7 @@ impl Jobs {
         {
             let copies = files.clone();
             self.testing =
-                Some((self.start(workspace, move |brief| brief.test(&copies))?, world, files));
+                Some((self.start(workspace, move |context| context.test(&copies))?, world, files));
         }
         Ok(())
     }
@@ -135,14 +138,16 @@ impl Jobs {
         Ok(())
     }
 
-    /// Takes in a job's news, and gives what the author should be told of it.
-    pub fn hear(&mut self, Bulletin(flag, news): Bulletin) -> Option<String> {
+    /// Takes in a job's event, and gives what the author should be told of it.
+    pub fn receive(&mut self, JobMessage(flag, event): JobMessage) -> Option<String> {
         let jobs = [self.testing.as_ref().map(|it| &it.0), self.searching.as_ref().map(|it| &it.0)];
         jobs.into_iter().flatten().find(|job| Arc::ptr_eq(&job.0, &flag))?;
-        match news {
-            News::Tested(tests, coverage) => (self.tests, self.coverage) = (tests, coverage.into()),
-            News::Searching(states) => self.search.as_mut()?.states = states,
-            News::Searched(search) => {
+        match event {
+            JobEvent::Tested(tests, coverage) => {
+                (self.tests, self.coverage) = (tests, coverage.into())
+            }
+            JobEvent::Searching(states) => self.search.as_mut()?.states = states,
+            JobEvent::Searched(search) => {
                 let summary = &self.search.insert(search).summary;
                 return std::mem::take(&mut self.is_awaited).then(|| summary.clone());
             }
@@ -156,7 +161,7 @@ impl Jobs {
         so_far: SearchView,
     ) -> Result<(), Refusal> {
         let world = workspace.session()?.machine().world().clone();
-        self.searching = Some((self.start(workspace, Brief::search)?, world));
+        self.searching = Some((self.start(workspace, JobContext::search)?, world));
         self.search = Some(SearchView { is_running: true, ..so_far });
         Ok(())
     }
@@ -164,60 +169,63 @@ impl Jobs {
     fn start(
         &self,
         workspace: &mut Workspace,
-        work: impl FnOnce(&Brief) -> News + Send + 'static,
+        work: impl FnOnce(&JobContext) -> JobEvent + Send + 'static,
     ) -> Result<Job, Refusal> {
         let (world, job) = (workspace.session()?.machine().world().clone(), Job(Arc::default()));
-        let brief = Brief {
+        let context = JobContext {
             world,
             settings: workspace.settings(),
             cancel: job.0.clone(),
-            inbox: self.inbox.clone(),
+            send: self.send.clone(),
         };
         let thread = thread::Builder::new().name("job".into()).stack_size(STACK_BYTES);
-        let started = thread.spawn(move || brief.tell(work(&brief)));
+        let started = thread.spawn(move || context.report(work(&context)));
         started.map(|_| job).map_err(|cause| {
             RefusalCode::BadCommand.because(format!("It cannot be started: {cause}."))
         })
     }
 }
 
-impl Brief {
-    fn tell(&self, news: News) {
-        // Nobody listens once the session has closed.
-        let _ = self.inbox.send(Message::Job(Bulletin(self.cancel.clone(), news)));
+impl JobContext {
+    fn report(&self, event: JobEvent) {
+        (self.send)(JobMessage(self.cancel.clone(), event));
     }
 
-    fn test(&self, files: &[SourceFile]) -> News {
+    fn test(&self, files: &[SourceFile]) -> JobEvent {
         let wanted = files.iter().take_while(|_| !self.cancel.load(Ordering::Relaxed));
-        let trials: Vec<_> = wanted
+        let results: Vec<_> = wanted
             .map(|file| playthrough::run(&self.world, self.settings, file, &self.cancel))
             .collect();
-        let view = |(file, trial): (&SourceFile, _)| TestView {
+        let view = |(file, result): (&SourceFile, _)| TestView {
             file: file.path().into(),
-            failure: joined(trial),
+            failure: joined(result),
         };
         // With no playthroughs, marking every line as missed would say nothing.
-        let coverage = (!trials.is_empty() && !self.cancel.load(Ordering::Relaxed)).then(|| {
-            Coverage::measure(&self.world, self.settings, trials.iter().map(|it| &it.route)).marks()
+        let coverage = (!results.is_empty() && !self.cancel.load(Ordering::Relaxed)).then(|| {
+            Coverage::measure(&self.world, self.settings, results.iter().map(|it| &it.route))
+                .marks()
         });
-        News::Tested(files.iter().zip(&trials).map(view).collect(), coverage.unwrap_or_default())
+        JobEvent::Tested(
+            files.iter().zip(&results).map(view).collect(),
+            coverage.unwrap_or_default(),
+        )
     }
 
-    fn search(&self) -> News {
-        let told_at = Mutex::new(Instant::now());
+    fn search(&self) -> JobEvent {
+        let reported_at = Mutex::new(Instant::now());
         let on_progress = |progress: Progress| {
-            if let Some(mut told_at) =
-                told_at.lock().ok().filter(|at| at.elapsed() >= PROGRESS_EVERY)
+            if let Some(mut reported_at) =
+                reported_at.lock().ok().filter(|at| at.elapsed() >= PROGRESS_EVERY)
             {
-                *told_at = Instant::now();
-                self.tell(News::Searching(progress.found as u64));
+                *reported_at = Instant::now();
+                self.report(JobEvent::Searching(progress.found as u64));
             }
         };
         let explorer = Explorer {
             on_progress: &on_progress,
             ..Explorer::new(&self.world, self.settings, &self.cancel)
         };
-        News::Searched(match explorer.explore() {
+        JobEvent::Searched(match explorer.explore() {
             Ok(report) => self.view_of(&report),
             Err(cause) => SearchView {
                 summary: format!("The search failed: {cause}."),
@@ -246,8 +254,8 @@ impl Brief {
 }
 
 /// The first failure, with the words of them all.
-fn joined(trial: &Trial) -> Option<Failure> {
-    trial.failures().cloned().reduce(|first, later| Failure {
+fn joined(result: &TestResult) -> Option<Failure> {
+    result.failures().cloned().reduce(|first, later| Failure {
         message: format!("{}\nline {}: {}", first.message, later.line, later.message),
         ..first
     })

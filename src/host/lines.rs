@@ -1,10 +1,11 @@
 //! Lines from a pipe or a socket, within a limit on their length.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use crate::engine::{Refusal, RefusalCode};
+use crate::player::{Envelope, MAX_REQUEST_BYTES, too_long};
 
-const MAX_LINE_BYTES: u64 = 16 << 20;
+const MAX_LINE_BYTES: u64 = MAX_REQUEST_BYTES as u64;
 /// A refused line that goes on for this much more is taken to have no end.
 const MAX_SKIPPED_BYTES: u64 = 256 << 20;
 
@@ -29,8 +30,7 @@ impl<R: BufRead> Lines<R> {
         let length = self.reader.by_ref().take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut bytes)?;
         self.is_mid_line = length as u64 > MAX_LINE_BYTES && !bytes.ends_with(b"\n");
         Ok((length > 0).then(|| match str::from_utf8(&bytes) {
-            _ if self.is_mid_line => RefusalCode::TooLarge
-                .refuse(format!("A line may be {} MiB long at most.", MAX_LINE_BYTES >> 20)),
+            _ if self.is_mid_line => Err(too_long()),
             Ok(line) => {
                 Ok(line.trim_start_matches('\u{feff}').trim_end_matches(['\n', '\r']).into())
             }
@@ -46,6 +46,18 @@ impl<R: BufRead> Lines<R> {
             _ => Ok(()),
         }
     }
+}
+
+impl<R: Read> Lines<BufReader<R>> {
+    /// Whether the next line can be read without waiting. Until it cannot, replies may be buffered.
+    pub fn is_ready(&self) -> bool {
+        !self.is_mid_line && self.reader.buffer().contains(&b'\n')
+    }
+}
+
+/// The request on a line that [`Lines::read`] gave.
+pub fn envelope(line: Result<String, Refusal>) -> Envelope {
+    line.map_or_else(Envelope::from, |line| Envelope::parse(&line))
 }
 
 #[cfg(test)]

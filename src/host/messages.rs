@@ -67,6 +67,8 @@ pub struct View {
     pub coverage: Arc<std::collections::BTreeMap<String, Vec<(u32, bool)>>>,
     pub search: Option<SearchView>,
     pub game: Option<GameView>,
+    /// Why saving a file may not reload the story, if the watcher has failed.
+    pub unwatched: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -8,9 +8,9 @@ pub mod lines;
 mod messages;
 mod playthroughs;
 pub mod protocol;
-mod remembered;
 pub mod samples;
-mod saves;
+pub mod saves;
+mod session_file;
 #[cfg(test)]
 mod tests;
 mod watcher;

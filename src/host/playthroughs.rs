@@ -3,39 +3,45 @@
 use std::path::Path;
 use std::{fs, io};
 
-use super::{Workspace, atomic};
-use crate::debug::Answer;
+use super::atomic;
+use crate::debug::{Answer, Session};
 use crate::engine::{Refusal, RefusalCode, Status};
 use crate::playthrough;
 use crate::source::SourceFile;
 
-impl Workspace {
-    /// Writes the way to this moment as `tests/NAME.play`. A `!` after the name replaces a file.
-    pub(super) fn record(&mut self, argument: &str) -> Result<Answer, Refusal> {
-        let refuse = |message: String| RefusalCode::BadFile.because(message);
-        let name = argument.trim_end_matches('!').trim_matches(['\'', '"', ' ']);
-        let file = file_named(name).map_err(refuse)?;
-        let root = self.files().root.clone();
-        let path = root.ok_or_else(|| refuse("A zip is read-only.".into()))?.join(&file);
-        let session = self.session()?;
-        let route = session.route().ok_or_else(|| {
-            RefusalCode::BadCommand.because(
-                "A playthrough starts at the story's start, and this timeline starts at a snapshot. `restart` and play it again.",
-            )
-        })?;
-        let (machine, limits) = (session.machine(), session.machine().settings().limits);
-        let text = playthrough::record(machine.world(), limits, &route, "").map_err(refuse)?;
-        if !argument.ends_with('!')
-            && path.exists()
-            && !fs::read(&path).is_ok_and(|old| old == text.as_bytes())
-        {
-            return Err(refuse(format!("{file} exists. `record {name}!` replaces it.")));
-        }
-        write_playthrough(&path, &text).map_err(|cause| refuse(format!("{file}: {cause}.")))?;
-        let is_faulty = machine.status() == Status::Fault;
-        let caveat = if is_faulty { " It fails until the fault is fixed." } else { "" };
-        Ok(Answer::text(format!("Recorded {file}.{caveat}")))
+/// Writes the way to this moment as `tests/NAME.play`. A `!` after the name replaces a file.
+pub(super) fn record(
+    session: &Session,
+    root: Option<&Path>,
+    argument: &str,
+) -> Result<Answer, Refusal> {
+    let refuse = |message: String| RefusalCode::BadFile.because(message);
+    let name = argument.trim_end_matches('!').trim_matches(['\'', '"', ' ']);
+    let file = file_named(name).map_err(refuse)?;
+    let path = root.ok_or_else(|| refuse("A zip is read-only.".into()))?.join(&file);
+    let text = text_of(session)?;
+    if !argument.ends_with('!')
+        && path.exists()
+        && !fs::read(&path).is_ok_and(|old| old == text.as_bytes())
+    {
+        return Err(refuse(format!("{file} exists. `record {name}!` replaces it.")));
     }
+    write_playthrough(&path, &text).map_err(|cause| refuse(format!("{file}: {cause}.")))?;
+    let is_faulty = session.machine().status() == Status::Fault;
+    let caveat = if is_faulty { " It fails until the fault is fixed." } else { "" };
+    Ok(Answer::text(format!("Recorded {file}.{caveat}")))
+}
+
+/// The playthrough that leads to the session's present.
+pub(super) fn text_of(session: &Session) -> Result<String, Refusal> {
+    let route = session.route().ok_or_else(|| {
+        RefusalCode::BadCommand.because(
+            "A playthrough starts at the story's start, and this timeline starts at a snapshot. `restart` and play it again.",
+        )
+    })?;
+    let machine = session.machine();
+    playthrough::record(machine.world(), machine.settings().limits, &route, "")
+        .map_err(|why| RefusalCode::BadFile.because(why))
 }
 
 fn file_named(name: &str) -> Result<String, String> {

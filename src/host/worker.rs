@@ -1,7 +1,5 @@
 //! Runs a world on its own thread, so that no script, reload or search can freeze the screen.
 
-mod game;
-
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,23 +8,22 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 
-use super::game::{Deed, Game, News};
-use super::jobs::{Bulletin, Jobs};
-use super::remembered::Remembered;
+use super::game::{Activity, Game, SocketEvent};
+use super::jobs::{JobMessage, Jobs, STACK_BYTES};
+use super::session_file::SessionFile;
 use super::watcher::Watcher;
 use super::{Outcome, Request, Update, View, Workspace};
 use crate::debug::Answer;
 use crate::engine::{Refusal, Settings};
 use crate::files::{self, WorldFiles};
+use crate::source::SourceFile;
 
-/// An editor's save is several events, which are given this long to finish.
-const SETTLING: Duration = Duration::from_millis(20);
 /// The timeline is stored this long after it changes, so that a kill loses little.
-const STORING: Duration = Duration::from_secs(3);
+const STORE_DELAY: Duration = Duration::from_secs(3);
 /// A long timeline waits this many times as long as it took to store, so that a game is seldom held up.
-const STORING_RARITY: u32 = 100;
-/// Room for the deepest nesting that the limits allow.
-pub(super) const STACK_BYTES: usize = 32 << 20;
+const STORE_BACKOFF: u32 = 100;
+/// A game's requests share a view for this long, as they can come far faster than frames are drawn.
+const FRAME: Duration = Duration::from_millis(30);
 
 #[derive(Clone, Debug, Default)]
 pub struct WorkerOptions {
@@ -41,14 +38,17 @@ pub struct WorkerOptions {
     pub watch: bool,
     /// The loopback port on which a game may connect.
     pub listen: Option<u16>,
+    /// A playthrough to play first, as a new branch.
+    pub replay: Option<PathBuf>,
 }
 
 /// Everything that wakes the session's thread.
-pub(super) enum Message {
+enum Message {
     Request(Request),
-    FilesTouched,
-    Game(News),
-    Job(Bulletin),
+    /// The files should be read after this long.
+    FilesTouched(Duration),
+    Game(SocketEvent),
+    Job(JobMessage),
     Stop,
 }
 
@@ -70,12 +70,14 @@ impl Worker {
         let interrupt = Arc::<AtomicBool>::default();
         let files = files::read(&options.world)?;
         let root = files.root.clone();
+        let replay = options.replay.as_deref().map(files::read_one).transpose()?;
         let (flag, own_inbox) = (interrupt.clone(), inbox.clone());
         let games_inbox = inbox.clone();
-        let bell = move |news| drop(games_inbox.send(Message::Game(news)));
-        let game = options.listen.map(|port| Game::listen(port, bell)).transpose()?;
-        let serve =
-            move || Service::open(&options, files, game, flag, &own_inbox, outbox).serve(&messages);
+        let notify = move |event| drop(games_inbox.send(Message::Game(event)));
+        let game = options.listen.map(|port| Game::listen(port, notify)).transpose()?;
+        let serve = move || {
+            Service::open(&options, files, game, flag, &own_inbox, outbox).serve(replay, &messages)
+        };
         let thread =
             thread::Builder::new().name("session".into()).stack_size(STACK_BYTES).spawn(serve)?;
         Ok(Self { root, inbox, updates, interrupt, thread: Some(thread) })
@@ -112,13 +114,16 @@ impl Drop for Worker {
 }
 
 /// The session's thread.
+///
+/// It handles one message at a time. Work that can wait is a deadline below, and is done when no
+/// message comes first. With no deadline, the thread blocks.
 struct Service {
     workspace: Workspace,
     outbox: Sender<Update>,
     interrupt: Arc<AtomicBool>,
     jobs: Jobs,
     watcher: Option<Watcher>,
-    remembered: Option<Remembered>,
+    session_file: Option<SessionFile>,
     read_at: Option<Instant>,
     store_at: Option<Instant>,
     store_delay: Duration,
@@ -141,56 +146,49 @@ impl Service {
         outbox: Sender<Update>,
     ) -> Self {
         let mut problems = Vec::new();
-        let watcher = options
-            .watch
-            .then(|| Watcher::start(&options.world, &files, inbox.clone()))
-            .and_then(|started| {
-                started
-                    .map_err(|cause| {
-                        problems.push(format!(
-                            "The files cannot be watched ({cause}), so use `:reload` after saving."
-                        ))
-                    })
-                    .ok()
-            });
-        let remembered = options.state_folder.as_deref().map(Remembered::in_folder);
-        let recalled = remembered.as_ref().filter(|_| !options.fresh).map(Remembered::recall);
-        let memory = recalled
-            .and_then(|recalled| recalled.map_err(|problem| problems.push(problem)).ok()?);
+        let (watchers_inbox, jobs_inbox) = (inbox.clone(), inbox.clone());
+        let on_change = move |delay| drop(watchers_inbox.send(Message::FilesTouched(delay)));
+        let watcher = options.watch.then(|| Watcher::new(&options.world, on_change));
+        let session_file = options.state_folder.as_deref().map(SessionFile::in_folder);
+        let read = session_file.as_ref().filter(|_| !options.fresh).map(SessionFile::read);
+        let stored = read.and_then(|read| read.map_err(|problem| problems.push(problem)).ok()?);
         let workspace = Workspace::with_files(
             &options.world,
             files,
             options.settings,
             interrupt.clone(),
-            memory,
+            stored,
         );
-        // A file may have been saved between being read and being watched.
-        let read_at = watcher.is_some().then(Instant::now);
         let mut service = Self {
             workspace,
             outbox,
             interrupt,
-            jobs: Jobs::new(inbox.clone()),
+            jobs: Jobs::new(move |message| drop(jobs_inbox.send(Message::Job(message)))),
             watcher,
-            remembered,
-            read_at,
+            session_file,
+            read_at: None,
             store_at: None,
-            store_delay: STORING,
+            store_delay: STORE_DELAY,
             game,
             serve_at: None,
             show_at: None,
             is_serving: false,
         };
         let opening = service.workspace.session().map(|session| session.take_answer());
-        service.tell_game(Deed::Replay);
+        service.push_to_game(Activity::Replay);
+        service.renew_watches();
         service.publish();
         service.notify(outcome(opening.or(Ok(Answer::default()))));
         problems.into_iter().for_each(|problem| service.notify(Outcome::Refused(problem)));
         service
     }
 
-    fn serve(mut self, messages: &Receiver<Message>) {
+    /// `replay` waits until the world has loaded.
+    fn serve(mut self, mut replay: Option<SourceFile>, messages: &Receiver<Message>) {
         loop {
+            if let Some(file) = replay.take_if(|_| self.workspace.session().is_ok()) {
+                self.replay(&file);
+            }
             let deadlines = [self.read_at, self.store_at, self.serve_at, self.show_at];
             let message = match deadlines.into_iter().flatten().min() {
                 Some(deadline) => messages.recv_deadline(deadline),
@@ -199,17 +197,18 @@ impl Service {
             self.interrupt.store(false, Ordering::Relaxed);
             match message {
                 Ok(Message::Request(request)) => {
-                    let deed = Deed::of(&request);
+                    let activity = Activity::of(&request);
                     let outcome = self.handle(request);
-                    self.tell_game(deed);
+                    self.push_to_game(activity);
                     self.publish();
                     self.post(Update::Done(outcome));
+                    if activity == Activity::RELOAD {
+                        self.renew_watches();
+                    }
                 }
-                Ok(Message::FilesTouched) => {
-                    self.read_at = self.read_at.or(Some(Instant::now() + SETTLING))
-                }
-                Ok(Message::Game(news)) => self.hear_game(news),
-                Ok(Message::Job(bulletin)) => self.hear_job(bulletin),
+                Ok(Message::FilesTouched(delay)) => self.read_after(delay),
+                Ok(Message::Game(event)) => self.on_socket_event(event),
+                Ok(Message::Job(message)) => self.on_job_message(message),
                 Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return self.store(),
                 Err(RecvTimeoutError::Timeout) => self.serve_game(),
             }
@@ -217,16 +216,26 @@ impl Service {
         }
     }
 
+    fn replay(&mut self, file: &SourceFile) {
+        self.post(Update::Working(true));
+        let answer = self.workspace.replay(file);
+        self.push_to_game(Activity::Replay);
+        self.publish();
+        self.notify(outcome(answer));
+        self.post(Update::Working(false));
+    }
+
     fn do_what_is_due(&mut self) {
         let now = Instant::now();
         if self.read_at.take_if(|at| *at <= now).is_some() {
             self.post(Update::Working(true));
-            if let Some(reloaded) = self.reload_if_changed() {
-                self.tell_game(Deed::RELOAD);
+            if let Some(reloaded) = self.workspace.reload_if_changed() {
+                self.push_to_game(Activity::RELOAD);
                 self.publish();
                 self.notify(outcome(reloaded));
             }
             self.post(Update::Working(false));
+            self.renew_watches();
             self.run_jobs(Jobs::test_if_changed);
         }
         if self.show_at.take_if(|at| *at <= now).is_some() {
@@ -246,7 +255,7 @@ impl Service {
             }
             Request::Jump(branch, moment) => workspace.with_session(|it| it.jump(branch, moment)),
             Request::Play(route) => workspace.with_session(|it| it.follow(&route)),
-            Request::FilesChanged => self.reload_if_changed().unwrap_or(Ok(Answer::default())),
+            Request::FilesChanged => workspace.reload_if_changed().unwrap_or(Ok(Answer::default())),
             Request::Explore => self.jobs.explore(workspace),
             Request::CancelSearch => Ok(self.jobs.cancel_search()),
             Request::RunTests => self.jobs.run_tests(workspace),
@@ -254,8 +263,8 @@ impl Service {
         if self.workspace.has_quit() { Outcome::Quit } else { outcome(answer) }
     }
 
-    fn hear_job(&mut self, bulletin: Bulletin) {
-        let notice = self.jobs.hear(bulletin).map(Answer::text);
+    fn on_job_message(&mut self, message: JobMessage) {
+        let notice = self.jobs.receive(message).map(Answer::text);
         self.post_view();
         self.notify(outcome(Ok(notice.unwrap_or_default())));
     }
@@ -269,12 +278,28 @@ impl Service {
         }
     }
 
-    fn reload_if_changed(&mut self) -> Option<Result<Answer, Refusal>> {
-        let reloaded = self.workspace.reload_if_changed()?;
-        if let Some(watcher) = &mut self.watcher {
-            watcher.follow(self.workspace.files());
+    fn read_after(&mut self, delay: Duration) {
+        let at = Instant::now() + delay;
+        self.read_at = Some(self.read_at.map_or(at, |sooner| sooner.min(at)));
+    }
+
+    /// The author is told when files stop being watched.
+    fn renew_watches(&mut self) {
+        let Some(watcher) = &mut self.watcher else { return };
+        let before = watcher.problem().map(String::from);
+        let has_added = watcher.follow(self.workspace.files());
+        let problem = watcher.problem().map(String::from);
+        if has_added {
+            self.read_after(Duration::ZERO);
         }
-        Some(reloaded)
+        if problem != before {
+            self.post_view();
+            self.notify(problem.map_or(Outcome::Quiet, |cause| {
+                Outcome::Refused(format!(
+                    "The files cannot be watched ({cause}), so use `:reload` after saving."
+                ))
+            }));
+        }
     }
 
     /// The story is shown first, so that the author never waits for lints.
@@ -304,21 +329,22 @@ impl Service {
             tests: self.jobs.tests.clone(),
             coverage: self.jobs.coverage.clone(),
             search: self.jobs.search.clone(),
+            unwatched: self.watcher.as_ref().and_then(Watcher::problem).map(String::from),
         })));
         self.store_at.get_or_insert(Instant::now() + self.store_delay);
     }
 
     fn store(&mut self) {
         self.store_at = None;
-        let (Some(remembered), Ok(session)) = (&mut self.remembered, self.workspace.session())
+        let (Some(session_file), Ok(session)) = (&mut self.session_file, self.workspace.session())
         else {
             return;
         };
         let start = Instant::now();
-        if let Err(problem) = remembered.store(&session.memory()) {
+        if let Err(problem) = session_file.store(&session.memory()) {
             self.notify(Outcome::Refused(problem));
         }
-        self.store_delay = (start.elapsed() * STORING_RARITY).clamp(STORING, 10 * STORING);
+        self.store_delay = (start.elapsed() * STORE_BACKOFF).clamp(STORE_DELAY, 10 * STORE_DELAY);
     }
 
     fn notify(&self, outcome: Outcome) {
@@ -333,10 +359,51 @@ impl Service {
     }
 }
 
+/// A game's turns. The author's requests always come first.
+impl Service {
+    fn on_socket_event(&mut self, event: SocketEvent) {
+        let Some(game) = &mut self.game else { return };
+        game.handle(event, &mut self.workspace);
+        self.expect_game();
+    }
+
+    fn push_to_game(&mut self, activity: Activity) {
+        let Some(game) = &mut self.game else { return };
+        game.push(activity, &mut self.workspace);
+        self.serve_at = Some(Instant::now());
+    }
+
+    /// One request at a time, so that the author never waits for more.
+    fn serve_game(&mut self) {
+        let (Some(game), Some(_)) = (&mut self.game, self.serve_at.take()) else { return };
+        let Some(request) = game.next_request(&mut self.workspace) else { return };
+        if !std::mem::replace(&mut self.is_serving, true) {
+            let _ = self.outbox.send(Update::Working(true));
+        }
+        game.serve(request, &mut self.workspace);
+        self.expect_game();
+    }
+
+    fn show_game(&mut self) {
+        self.publish();
+        let notice = self.game.as_mut().map(|game| game.take_notice());
+        notice.into_iter().for_each(|notice| self.notify(notice));
+        if std::mem::take(&mut self.is_serving) {
+            self.post(Update::Working(false));
+        }
+    }
+
+    fn expect_game(&mut self) {
+        let now = Instant::now();
+        self.serve_at = Some(now);
+        self.show_at.get_or_insert(now + FRAME);
+    }
+}
+
 fn outcome(answer: Result<Answer, Refusal>) -> Outcome {
     match answer {
         Ok(answer) if answer.lines.is_empty() => Outcome::Quiet,
         Ok(answer) => Outcome::Answer(answer.lines),
-        Err(refusal) => Outcome::Refused(refusal.message),
+        Err(refusal) => Outcome::Refused(refusal.reason().into()),
     }
 }

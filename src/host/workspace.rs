@@ -4,16 +4,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::{ReloadState, saves};
+use super::{ReloadState, playthroughs, saves};
 use crate::debug::{Answer, Command, Session, StoredSession, Verb, place_named};
 use crate::engine::{Line, Refusal, RefusalCode, Settings};
 use crate::explore::Explorer;
 use crate::files::{self, ReadError, WorldFiles};
 use crate::lints::add_lints;
 use crate::load::Loader;
-use crate::source::{Diagnostic, SourceFile};
+use crate::player::check_line_size;
+use crate::playthrough::{self, Failure};
+use crate::source::{Diagnostic, SourceFile, Sources};
 use crate::world::World;
 
+/// A world's files, their diagnostics, and the session that plays the last version that loaded.
+///
+/// `files` and `diagnostics` always describe each other. The session may be older than both.
 pub struct Workspace {
     path: PathBuf,
     settings: Settings,
@@ -26,7 +31,7 @@ pub struct Workspace {
     /// `None` until the world has loaded once.
     session: Option<Session>,
     /// For the session, when it starts.
-    memory: Option<StoredSession>,
+    stored: Option<StoredSession>,
     reload_state: ReloadState,
     /// A game acts on what it is told, so its story is never replayed under it.
     pub(super) is_game_attached: bool,
@@ -34,7 +39,7 @@ pub struct Workspace {
 }
 
 /// How a story that is under way takes up an edited world.
-type Adopt = fn(&mut Session, Arc<World>);
+type ReloadMethod = fn(&mut Session, Arc<World>);
 
 impl Workspace {
     /// A world with errors opens too, but has no session until they are fixed.
@@ -47,7 +52,7 @@ impl Workspace {
         files: WorldFiles,
         settings: Settings,
         interrupt: Arc<AtomicBool>,
-        memory: Option<StoredSession>,
+        stored: Option<StoredSession>,
     ) -> Self {
         let mut workspace = Self {
             path: path.into(),
@@ -58,7 +63,7 @@ impl Workspace {
             diagnostics: Arc::default(),
             unlinted: None,
             session: None,
-            memory,
+            stored,
             reload_state: ReloadState::Untouched,
             is_game_attached: false,
             has_quit: false,
@@ -115,16 +120,17 @@ impl Workspace {
     /// Does something with the session, and gives what the debugger had to say of it.
     pub fn with_session(
         &mut self,
-        deed: impl FnOnce(&mut Session) -> Result<(), Refusal>,
+        act: impl FnOnce(&mut Session) -> Result<(), Refusal>,
     ) -> Result<Answer, Refusal> {
         let session = self.session()?;
-        let done = deed(session);
+        let done = act(session);
         let answer = session.take_answer();
         done.map(|()| answer)
     }
 
     /// Carries out a line of the input grammar.
     pub fn line(&mut self, line: &str) -> Result<Answer, Refusal> {
+        check_line_size(line)?;
         match Line::parse(line)? {
             Line::Input(input) => self.with_session(|session| session.play(&input, Vec::new())),
             Line::Debug(command) => self.command(command.parse()?),
@@ -135,7 +141,7 @@ impl Workspace {
         let path = Path::new(command.argument.trim_matches(['\'', '"']));
         match (command.verb, &*command.argument) {
             (Verb::Reload, "") => {
-                self.read_again().and_then(|files| self.reload(files, self.usual_way()))
+                self.read_again().and_then(|files| self.reload(files, self.default_reload()))
             }
             (Verb::Reload, "keep") => self
                 .read_again()
@@ -144,21 +150,39 @@ impl Workspace {
                 RefusalCode::BadCommand.refuse("The command is `reload` or `reload keep`.")
             }
             (Verb::Save, _) => {
-                saves::write(path, &self.session()?.machine().save())?;
+                saves::write(path, &self.session()?.machine().save().to_json())?;
                 Ok(Answer::text(format!("Saved to {}.", path.display())))
             }
             (Verb::Load, _) => self.with_session(|session| {
-                session.load(saves::read(path)?, &format!("load {}", path.display()));
+                session.load(saves::read(path)?.0, &format!("load {}", path.display()));
                 Ok(())
             }),
             (Verb::Reach, place) => self.reach(place),
-            (Verb::Record, name) => self.record(name),
+            (Verb::Record, name) => {
+                let root = self.files.root.clone();
+                playthroughs::record(self.session()?, root.as_deref(), name)
+            }
             (Verb::Quit, _) => {
                 self.has_quit = true;
                 Ok(Answer::default())
             }
             _ => self.session()?.command(command),
         }
+    }
+
+    /// Plays a playthrough as a new branch, as far as it goes.
+    pub(super) fn replay(&mut self, file: &SourceFile) -> Result<Answer, Refusal> {
+        let world = self.session()?.machine().world().clone();
+        let result = playthrough::run(&world, self.settings, file, &self.interrupt);
+        self.session()?.follow(&result.route)?;
+        let (count, name) = (result.route.changes.len(), file.path());
+        let plural = if count == 1 { "" } else { "s" };
+        let mut answer = Answer::text(format!("Replayed {count} input{plural} of {name}."));
+        for Failure { line, message, .. } in result.failures() {
+            let summary = message.lines().next().unwrap_or_default();
+            answer.lines.extend(Answer::text(format!("Line {line}: {summary}")).lines);
+        }
+        Ok(answer)
     }
 
     /// Searches for a way to a line, and plays it. An interrupt ends the search.
@@ -179,21 +203,31 @@ impl Workspace {
     /// `None` if the files are as they were.
     pub fn reload_if_changed(&mut self) -> Option<Result<Answer, Refusal>> {
         match self.read_again() {
-            Ok(files) if files.sources == self.files.sources => None,
-            read => Some(read.and_then(|files| self.reload(files, self.usual_way()))),
+            Ok(files) if files.sources == self.files.sources => {
+                self.files = files;
+                None
+            }
+            read => Some(read.and_then(|files| self.reload(files, self.default_reload()))),
         }
     }
 
-    fn usual_way(&self) -> Adopt {
+    fn default_reload(&self) -> ReloadMethod {
         if self.is_game_attached { Session::reload_keeping_state } else { Session::reload }
     }
 
+    /// Unchanged files stay the same objects, so that what was worked out from them is kept.
     fn read_again(&self) -> Result<WorldFiles, Refusal> {
-        files::read(&self.path)
-            .map_err(|cause| RefusalCode::BadFile.because(format!("Not reloaded: {cause}.")))
+        let files = files::read(&self.path)
+            .map_err(|cause| RefusalCode::BadFile.because(format!("Not reloaded: {cause}.")))?;
+        let old = &self.files.sources;
+        let reused = files.sources.iter().map(|(_, file)| {
+            let same = old.find(file.path()).and_then(|id| old.shared(id));
+            same.filter(|same| *same == file).unwrap_or(file).clone()
+        });
+        Ok(WorldFiles { sources: Sources::new(reused), ..files })
     }
 
-    fn reload(&mut self, files: WorldFiles, adopt: Adopt) -> Result<Answer, Refusal> {
+    fn reload(&mut self, files: WorldFiles, method: ReloadMethod) -> Result<Answer, Refusal> {
         self.files = files;
         let Some(world) = self.compile() else {
             self.reload_state = ReloadState::Failed;
@@ -201,7 +235,7 @@ impl Workspace {
         };
         self.reload_state = ReloadState::Reloaded;
         match &mut self.session {
-            Some(session) => adopt(session, world),
+            Some(session) => method(session, world),
             None => self.start(world),
         }
         Ok(self.session()?.take_answer())
@@ -216,8 +250,8 @@ impl Workspace {
 
     fn start(&mut self, world: Arc<World>) {
         let interrupt = self.interrupt.clone();
-        self.session = Some(match self.memory.take() {
-            Some(memory) => Session::remembering(memory, world, self.settings, interrupt),
+        self.session = Some(match self.stored.take() {
+            Some(stored) => Session::remembering(stored, world, self.settings, interrupt),
             None => Session::new(world, self.settings, interrupt),
         });
     }

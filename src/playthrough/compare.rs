@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::format::Scene;
+use super::format::Turn;
+use super::lookalike;
+use crate::player::notation::{ENDING, INPUT, after};
 use crate::source::SourceFile;
 
 /// Expected lines that were not said, and those that were said in their place.
@@ -20,23 +22,39 @@ pub struct Difference {
 }
 
 impl Difference {
+    /// The option that an input took is now taken by other words.
+    pub fn of_input(line: u32, old: &str, new: &str) -> Self {
+        let (missing, unexpected) =
+            (vec![(line, format!("{INPUT} {old}"))], vec![format!("{INPUT} {new}")]);
+        Self { input: None, missing, unexpected, after: line, position: 0 }
+    }
+
+    pub fn summary(&self) -> &'static str {
+        let first = self.missing.first().map(|(_, text)| text).or(self.unexpected.first());
+        match first {
+            Some(text) if after(INPUT, text).is_some() => "this option has been reworded or moved",
+            Some(text) if after(ENDING, text).is_some() => "the story ends differently",
+            _ => "the story says something else",
+        }
+    }
+
     pub fn line(&self) -> u32 {
         self.missing.first().map_or(self.after.max(1), |(line, _)| *line)
     }
 }
 
-/// `start` is the line that output belongs after, in a scene that expects none.
-pub fn differences(scene: &Scene<'_>, start: u32, said: &[String]) -> Vec<Difference> {
-    let expected: Vec<_> = scene.expected.iter().map(|(_, text)| text.clone()).collect();
+/// `start` is the line that output belongs after, in a turn that expects none.
+pub fn differences(turn: &Turn<'_>, start: u32, said: &[String]) -> Vec<Difference> {
+    let expected: Vec<_> = turn.expected.iter().map(|(_, text)| text.clone()).collect();
     let changes = capture_diff_slices(Algorithm::Myers, &expected, said);
     let changes = changes.iter().filter(|change| change.tag() != DiffTag::Equal);
-    let start = scene.expected.first().map_or(start, |(line, _)| line - 1);
+    let start = turn.expected.first().map_or(start, |(line, _)| line - 1);
     let differences = changes.map(|change| {
         let (old, new) = (change.old_range(), change.new_range());
         Difference {
-            input: scene.input.map(|input| (scene.line, input.into())),
-            after: scene.expected[..old.end].last().map_or(start, |(line, _)| *line),
-            missing: scene.expected[old].to_vec(),
+            input: turn.input.map(|input| (turn.line, input.into())),
+            after: turn.expected[..old.end].last().map_or(start, |(line, _)| *line),
+            missing: turn.expected[old].to_vec(),
             position: new.start,
             unexpected: said[new].to_vec(),
         }
@@ -46,7 +64,7 @@ pub fn differences(scene: &Scene<'_>, start: u32, said: &[String]) -> Vec<Differ
 
 /// `-` marks what the file expects, and `+` what was said.
 pub fn diff(differences: &[Difference]) -> String {
-    const MOST_ROWS: usize = 40;
+    const MAX_ROWS: usize = 40;
     let (mut rows, mut shown_input) = (Vec::new(), None);
     for Difference { input, missing, unexpected, .. } in differences {
         if let Some((line, text)) = input.as_ref().filter(|_| shown_input != input.as_ref()) {
@@ -55,16 +73,19 @@ pub fn diff(differences: &[Difference]) -> String {
         shown_input = input.as_ref();
         rows.extend(missing.iter().map(|(line, text)| format!("{line:>4} - {text}")));
         rows.extend(unexpected.iter().map(|text| format!("     + {text}")));
+        let pairs = missing.iter().zip(unexpected);
+        let notes = pairs.filter_map(|((_, expected), said)| lookalike::explain(expected, said));
+        rows.extend(notes.map(|note| format!("       {note}")));
     }
-    if let more @ 2.. = rows.len().saturating_sub(MOST_ROWS) {
-        rows.truncate(MOST_ROWS);
+    if let more @ 2.. = rows.len().saturating_sub(MAX_ROWS) {
+        rows.truncate(MAX_ROWS);
         rows.push(format!("       and {more} more lines"));
     }
     rows.join("\n")
 }
 
-/// The file's text with the differences made good. Every other line stays as it is.
-pub fn blessed(file: &SourceFile, differences: &[Difference]) -> String {
+/// The file's text with the differences applied. Every other line stays as it is.
+pub fn apply(file: &SourceFile, differences: &[Difference]) -> String {
     let kept = (1..).zip(file.text().lines()).map(|(number, line)| (number, vec![line]));
     let mut lines: BTreeMap<u32, Vec<&str>> = kept.collect();
     for (number, _) in differences.iter().flat_map(|difference| &difference.missing) {

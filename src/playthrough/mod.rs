@@ -3,10 +3,12 @@
 mod compare;
 pub mod coverage;
 mod format;
+mod lookalike;
 mod record;
 mod run;
+mod runner;
 #[cfg(test)]
 mod tests;
 
 pub use record::record;
-pub use run::{Failure, Trial, run};
+pub use run::{Failure, TestResult, blessed, run};

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::format::{SET, VERSION, spell};
-use super::run::Player;
-use crate::debug::{Route, Session};
-use crate::engine::{Limits, Recorded, Settings, to_json};
+use super::runner::Runner;
+use crate::debug::Route;
+use crate::engine::{Limits, Recorded, Settings};
+use crate::player::notation::{self, INPUT};
 use crate::source::printable;
 use crate::world::World;
 
@@ -20,11 +20,11 @@ pub fn record(
     let settings = Settings { seed: route.seed, limits };
     let comment = printable(comment);
     let mut recorder = Recorder {
-        player: Player::new(Session::new(world.clone(), settings, Arc::default())),
+        runner: Runner::new(world, settings, None, Arc::default()),
         lines: comment.lines().map(|line| format!("# {line}")).collect(),
     };
-    recorder.lines.extend([format!("version {VERSION}"), format!("seed {}", route.seed)]);
-    recorder.listen();
+    recorder.lines.extend(notation::header(route.seed, None));
+    recorder.lines.extend(recorder.runner.take_lines());
     for (index, recorded) in route.changes.iter().enumerate() {
         let next_pause = route.changes.get(index + 1).and_then(|next| Some(next.paused?.step));
         let failed = |why| format!("Input {}, `{recorded}`, cannot be recorded. {why}", index + 1);
@@ -35,7 +35,7 @@ pub fn record(
 }
 
 struct Recorder {
-    player: Player,
+    runner: Runner,
     lines: Vec<String>,
 }
 
@@ -45,35 +45,29 @@ impl Recorder {
         if next_pause.is_some() && recorded.change.is_input() {
             self.give(":step")?;
         }
-        if !recorded.set.is_empty() {
-            let values = recorded.set.iter().map(|(name, value)| (&**name, to_json(value)));
-            self.give(&format!("{SET}{}", values.collect::<serde_json::Value>()))?;
-        }
-        self.give(&recorded.to_string().replace(['\n', '\r'], " "))
+        notation::set_line(&recorded.set).map(|line| self.give(&line)).transpose()?;
+        let session = &mut self.runner.session;
+        let line = notation::input_line(recorded, |it| session.interpret(it, recorded.set.clone()));
+        self.give(&line)
     }
 
     /// Steps to where a change was made while paused, or else lets the story come to rest.
     fn run_to(&mut self, step: Option<u64>) -> Result<(), String> {
-        const MOST_STEPS: u64 = 1_000;
+        const MAX_STEPS: u64 = 1_000;
         loop {
-            match (self.player.session.moment().step, step) {
+            match (self.runner.session.moment().step, step) {
                 (now, _) if now == step => return Ok(()),
                 (Some(_), None) => self.give(":continue")?,
-                (Some(now), Some(step @ ..=MOST_STEPS)) if now < step => self.give(":step")?,
+                (Some(now), Some(step @ ..=MAX_STEPS)) if now < step => self.give(":step")?,
                 _ => return Err("It was made at a pause that cannot be stepped to.".into()),
             }
         }
     }
 
     fn give(&mut self, line: &str) -> Result<(), String> {
-        self.player.give(line).map_err(|refusal| refusal.message)?;
-        self.lines.push(format!("> {line}"));
-        self.listen();
+        self.runner.give(line, None).map_err(|refusal| refusal.reason().to_owned())?;
+        self.lines.push(format!("{INPUT} {line}"));
+        self.lines.extend(self.runner.take_lines());
         Ok(())
-    }
-
-    fn listen(&mut self) {
-        let output = self.player.session.take_output();
-        self.lines.extend(output.flat_map(|spoken| spell(&spoken.output)));
     }
 }

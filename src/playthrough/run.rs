@@ -1,30 +1,30 @@
-//! Plays a playthrough, and finds where the story parts from it.
+//! Plays a playthrough, and finds where the story differs from it.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::compare::{Difference, blessed, diff, differences};
-use super::format::{Playthrough, SET, Scene, spell};
-use crate::debug::{Route, Session};
-use crate::engine::{
-    Assignments, Line, Machine, Observer, Place, Refusal, RefusalCode, Settings, Status,
-    Unobserved, from_json,
-};
+use super::compare::{Difference, apply, diff, differences};
+use super::format::{LineError, Playthrough, Turn, is_in_version, upgraded};
+use super::runner::Runner;
+use crate::debug::Route;
+use crate::engine::{Machine, Observer, Place, Settings, Status, Unobserved};
+use crate::player::notation::{ATTRIBUTES, VERSION, after, output_lines};
 use crate::script::Flow;
 use crate::source::SourceFile;
 use crate::world::World;
 
 /// How one run of a playthrough came out.
 #[derive(Default)]
-pub struct Trial {
+pub struct TestResult {
     /// The story said something else.
     pub mismatch: Option<Failure>,
     /// What ended the run early, and cannot be blessed: a false `?`, a refused input or a fault.
     pub error: Option<Failure>,
-    /// The file's text with what the story said, as far as it ran.
-    pub blessed: String,
+    /// The file is of an older version, which checks less.
+    pub is_outdated: bool,
     /// All that was played.
     pub route: Route,
+    differences: Vec<Difference>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,7 +35,7 @@ pub struct Failure {
     pub route: Route,
 }
 
-impl Trial {
+impl TestResult {
     /// In the order in which they happened.
     pub fn failures(&self) -> impl Iterator<Item = &Failure> {
         self.mismatch.iter().chain(&self.error)
@@ -48,110 +48,87 @@ pub fn run(
     settings: Settings,
     file: &SourceFile,
     cancel: &Arc<AtomicBool>,
-) -> Trial {
-    let Playthrough { seed, scenes } = match Playthrough::parse(file) {
+) -> TestResult {
+    let Playthrough { version, seed, start, turns } = match Playthrough::parse(file) {
         Ok(playthrough) => playthrough,
         Err((line, message)) => {
             let route = Route { seed: settings.seed, ..Route::default() };
-            return Trial { error: Some(Failure { line, message, route }), ..Trial::default() };
+            let error = Some(Failure { line, message, route });
+            return TestResult { error, ..TestResult::default() };
         }
     };
     let settings = Settings { seed: seed.unwrap_or(settings.seed), ..settings };
-    let mut player = Player::new(Session::new(world.clone(), settings, cancel.clone()));
-    let opening_end = end_of_opening(file, &scenes);
-    let error = scenes.iter().find_map(|scene| {
-        let (line, message) = player.perform(scene, scene.line.max(opening_end)).err()?;
-        Some(Failure { line, message, route: player.route() })
+    let runner = Runner::new(world, settings, start.as_ref(), cancel.clone());
+    let mut test = Test { runner, version, differences: Vec::new(), first_difference: None };
+    let opening_end = end_of_opening(file, &turns);
+    let error = turns.iter().find_map(|turn| {
+        let (line, message) = test.play(turn, turn.line.max(opening_end)).err()?;
+        Some(Failure { line, message, route: test.runner.route() })
     });
-    let mismatch = player.first_difference.clone().map(|route| {
-        let first = &player.differences[0];
-        Failure {
-            line: first.line(),
-            message: format!("the story says something else\n{}", diff(&player.differences)),
-            route: before_saying(world, settings, route, first.position),
-        }
+    let Test { runner, differences, first_difference, .. } = test;
+    let mismatch = first_difference.map(|(route, said)| Failure {
+        line: differences[0].line(),
+        message: format!("{}\n{}", differences[0].summary(), diff(&differences)),
+        route: before_saying(Machine::new(world.clone(), settings), route, said, version),
     });
-    Trial { mismatch, error, blessed: blessed(file, &player.differences), route: player.route() }
+    let is_outdated = version < VERSION;
+    TestResult { mismatch, error, is_outdated, route: runner.route(), differences }
+}
+
+/// The file's text in the newest version, with what the story now says as far as it runs.
+pub fn blessed(world: &Arc<World>, settings: Settings, file: &SourceFile) -> String {
+    let file = SourceFile::new(file.path(), upgraded(file));
+    apply(&file, &run(world, settings, &file, &Arc::default()).differences)
 }
 
 /// The last line before the first check or input.
-fn end_of_opening(file: &SourceFile, scenes: &[Scene<'_>]) -> u32 {
-    let first_check = scenes[0].checks.first().map(|(line, _)| *line);
-    first_check.or(scenes.get(1).map(|scene| scene.line)).map_or(file.line_count(), |line| line - 1)
+fn end_of_opening(file: &SourceFile, turns: &[Turn<'_>]) -> u32 {
+    let first_check = turns[0].checks.first().map(|(line, _)| *line);
+    first_check.or(turns.get(1).map(|turn| turn.line)).map_or(file.line_count(), |line| line - 1)
 }
 
-pub(super) struct Player {
-    pub session: Session,
-    /// A game's values, for the next input.
-    shared: Assignments,
+/// A run that is under way.
+struct Test {
+    runner: Runner,
+    version: u64,
     differences: Vec<Difference>,
-    /// The way to the input after which the story first said something else.
-    first_difference: Option<Route>,
+    /// The way to the input after which the story first differed, and how many lines of its
+    /// output came before the difference.
+    first_difference: Option<(Route, usize)>,
 }
 
-impl Player {
-    pub fn new(session: Session) -> Self {
-        Self { session, shared: Vec::new(), differences: Vec::new(), first_difference: None }
-    }
-
-    fn route(&self) -> Route {
-        self.session.route().unwrap_or_default()
-    }
-
-    fn perform(&mut self, scene: &Scene<'_>, start: u32) -> Result<(), (u32, String)> {
-        if let Some(input) = scene.input {
-            self.give(input).map_err(|why| (scene.line, format!("`{input}` is refused. {why}")))?;
+impl Test {
+    /// `start` is the line that output belongs after, in a turn that expects none.
+    fn play(&mut self, turn: &Turn<'_>, start: u32) -> Result<(), LineError> {
+        let mut found = Vec::new();
+        if let Some(input) = turn.input {
+            let given = self.runner.give(input, turn.option_id().as_deref());
+            let reworded = given
+                .map_err(|why| (turn.line, format!("`{input}` is refused. {}", why.reason())))?;
+            found.extend(reworded.map(|now| Difference::of_input(turn.line, input, &now)));
         }
-        let said: Vec<_> = self.session.take_output().flat_map(|it| spell(&it.output)).collect();
-        let mut found = differences(scene, start, &said);
-        if let Some(fault) = self.session.machine().fault() {
-            let place = self.session.machine().world().sources.locate(fault.span);
-            let message = format!("the story faults at {place}: {}", fault.message);
-            // What a fault kept from being said is no second failure.
-            found.retain(|difference| difference.position < said.len());
-            self.note(found);
-            return Err((scene.line.max(1), message));
-        }
-        self.note(found);
-        scene.checks.iter().try_for_each(|&(line, text)| self.check(text).map_err(|it| (line, it)))
-    }
-
-    fn note(&mut self, found: Vec<Difference>) {
-        if self.differences.is_empty() && !found.is_empty() {
-            self.first_difference = Some(self.route());
+        let mut said = self.runner.take_lines();
+        said.retain(|line| is_in_version(line, self.version));
+        found.extend(differences(turn, start, &said));
+        let machine = self.runner.session.machine();
+        let fault = machine.fault().map(|fault| {
+            let place = machine.world().sources.locate(fault.span);
+            format!("the story faults at {place}: {}", fault.message)
+        });
+        // What a fault kept from being said is no second failure.
+        found.retain(|difference| fault.is_none() || difference.position < said.len());
+        if let (Some(first), None) = (found.first(), &self.first_difference) {
+            let has_option_line = said.first().is_some_and(|it| after(ATTRIBUTES, it).is_some());
+            let position = first.position.saturating_sub(has_option_line.into());
+            self.first_difference = Some((self.runner.route(), position));
         }
         self.differences.extend(found);
-    }
-
-    pub fn give(&mut self, line: &str) -> Result<(), Refusal> {
-        if let Some(values) = line.strip_prefix(SET) {
-            self.shared = shared_values(values).map_err(|why| {
-                RefusalCode::BadArgument.because(format!("It needs a JSON object: {why}."))
-            })?;
-            return Ok(());
+        if let Some(message) = fault {
+            return Err((turn.line.max(1), message));
         }
-        match Line::parse(line)? {
-            Line::Input(input) => self.session.play(&input, std::mem::take(&mut self.shared)),
-            Line::Debug(command) => self.session.command(command.parse()?).map(drop),
-        }
+        let mut checks = turn.checks.iter();
+        checks.try_for_each(|&(line, text)| self.runner.check(text).map_err(|why| (line, why)))
     }
-
-    fn check(&mut self, text: &str) -> Result<(), String> {
-        let value = self.session.get(text).map_err(|why| format!("`{text}` fails: {why}"))?;
-        if value.is_truthy() {
-            return Ok(());
-        }
-        let readings = self.session.machine().readings(text);
-        let values: Vec<_> =
-            readings.iter().filter(|it| it.path != text).map(ToString::to_string).collect();
-        let colon = if values.is_empty() { "" } else { ": " };
-        Err(format!("`{text}` is {value}{colon}{}", values.join(", ")))
-    }
-}
-
-fn shared_values(json: &str) -> Result<Assignments, String> {
-    let values: serde_json::Map<_, _> = serde_json::from_str(json).map_err(|it| it.to_string())?;
-    values.iter().map(|(name, value)| Ok((name.as_str().into(), from_json(value)?))).collect()
 }
 
 struct EveryStop;
@@ -163,14 +140,14 @@ impl Observer for EveryStop {
 }
 
 /// Ends a route before the block or Lua line that says the last change's line number `position`.
-fn before_saying(world: &Arc<World>, settings: Settings, route: Route, position: usize) -> Route {
-    let mut machine = Machine::new(world.clone(), settings);
+fn before_saying(mut machine: Machine, route: Route, position: usize, version: u64) -> Route {
     let mut route = Route { step: Some(1), ..route };
     // It has just been played, so it cannot be refused.
     let _ = route.play(&mut machine, &mut Unobserved);
     let (mut said, mut step) = (0, None);
     loop {
-        said += machine.take_output().map(|output| spell(&output).len()).sum::<usize>();
+        let lines = machine.take_output().flat_map(|output| output_lines(&output));
+        said += lines.filter(|line| is_in_version(line, version)).count();
         if said > position || machine.status() != Status::Paused {
             route.step = step.filter(|_| said > position);
             return route;

@@ -30,13 +30,21 @@ function f(n)
   return "None."
 end"#;
 
-fn trial(fixture: &str, text: &str) -> Trial {
+fn bless(fixture: &str, text: &str) -> String {
+    blessed(&world(fixture), Settings::default(), &SourceFile::new("t.play", text))
+}
+
+fn test(fixture: &str, text: &str) -> TestResult {
     run(&world(fixture), Settings::default(), &SourceFile::new("t.play", text), &Arc::default())
 }
 
 fn report(text: &str) -> String {
-    let trial = trial(COUNTER, text);
-    let failures = trial.failures().map(|it| format!("{}: {}", it.line, it.message));
+    report_on(COUNTER, text)
+}
+
+fn report_on(fixture: &str, text: &str) -> String {
+    let result = test(fixture, text);
+    let failures = result.failures().map(|it| format!("{}: {}", it.line, it.message));
     failures.collect::<Vec<_>>().join("\n")
 }
 
@@ -78,7 +86,7 @@ fn a_difference_is_shown_with_its_line() {
 
 #[test]
 fn faults_refusals_and_newer_versions_are_errors() {
-    let error = |text| trial(COUNTER, text).error.map(|it| format!("{}: {}", it.line, it.message));
+    let error = |text| test(COUNTER, text).error.map(|it| format!("{}: {}", it.line, it.message));
     assert_eq!(
         error("> Divide").unwrap(),
         "1: the story faults at world.json:12: division by zero"
@@ -86,20 +94,20 @@ fn faults_refusals_and_newer_versions_are_errors() {
     assert!(error("\n> Dance").unwrap().starts_with("2: `Dance` is refused."));
     assert!(error("> :save x").unwrap().contains("cannot be used here"));
     assert!(error("? nobody").unwrap().starts_with("1: `nobody` fails"));
-    assert!(error("#\nversion 2").unwrap().starts_with("2: this playthrough is of version 2"));
+    assert!(error("#\nversion 3").unwrap().starts_with("2: this playthrough is of version 3"));
 }
 
 #[test]
 fn blessing_changes_only_the_output_lines() {
     let old = "# Top\nseed 3\n> Count\nCounting.\n# Why\nOld.\n\n? n == 1\n> Script\n# End";
-    let new = "# Top\nseed 3\nHello.\n> Count\nCounting.\n# Why\nNow 1.\n~ counted 1 'up'\n\n? n == 1\n> Script\nSome.\n# End\n";
-    assert_eq!(trial(COUNTER, old).blessed, new);
+    let new = "# Top\nversion 2\nseed 3\nHello.\n> Count\nCounting.\n# Why\nNow 1.\n~ counted 1 'up'\n\n? n == 1\n> Script\nSome.\n# End\n";
+    assert_eq!(bless(COUNTER, old), new);
     assert_eq!(report(new), "");
 }
 
 #[test]
 fn a_failure_leads_to_the_block_that_says_the_wrong_line() {
-    let failure = trial(COUNTER, "seed 4\nHello.\n> Count\nCounting.\nWrong.").mismatch.unwrap();
+    let failure = test(COUNTER, "seed 4\nHello.\n> Count\nCounting.\nWrong.").mismatch.unwrap();
     let mut session = session(0);
     enter(&mut session, &["Roll"]);
     session.follow(&failure.route).unwrap();
@@ -114,7 +122,7 @@ fn a_recording_keeps_the_seed_a_games_values_and_changes_made_while_paused() {
     session.play(&Input::Text("Roll".into()), vec![("clock".into(), 12.into())]).unwrap();
     enter(&mut session, &["Count", ":undo", ":step", "2", ":step", ":roll 5", ":continue"]);
     let text = recorded(&session);
-    assert!(text.starts_with("version 1\nseed 7\nHello.\n> :set {\"clock\":12}\n> Roll\nAt 12.\n"));
+    assert!(text.starts_with("version 2\nseed 7\nHello.\n> :set {\"clock\":12}\n> Roll\nAt 12.\n"));
     assert!(
         text.ends_with("> :step\n> Roll\n> :step\nAt 12.\n> :roll 5\n> :continue\n5\n"),
         "{text}"
@@ -122,9 +130,80 @@ fn a_recording_keeps_the_seed_a_games_values_and_changes_made_while_paused() {
     assert_eq!(report(&text), "");
 }
 
+const GATE: &str = r#"{"player": {"start_action": [
+  {"block": "say 'Halt.'", "speaker": "Guard", "id": "halt", "tags": ["loud"]},
+  "say '= won'",
+  {"block": "player_choice", "options": [
+    {"option": "Any work?", "id": "work", "sequence": ["say 'None.'", "wingame"]},
+    {"option": "Bye"}]}]}}"#;
+const GATE_PLAYED: &str = r#"# At the gate.
+version 2
+seed 0
+Halt.
+@ speaker="Guard" id="halt" tags=["loud"]
+\= won
+> Any work?
+@ id="work"
+None.
+= won
+"#;
+
+#[test]
+fn endings_speakers_ids_and_tags_are_checked() {
+    assert_eq!(report_on(GATE, GATE_PLAYED), "");
+    assert_eq!(
+        report_on(
+            GATE,
+            &GATE_PLAYED
+                .replace("@ speaker=\"Guard\" id=\"halt\"", "@  id = \"halt\" speaker=\"Guard\"")
+        ),
+        ""
+    );
+    for (old, new, words) in [
+        ("wingame", "losegame", "10: the story ends differently"),
+        (", \"wingame\"", "", "- = won"),
+        ("Guard", "Cook", "+ @ speaker=\"Cook\""),
+        ("\"halt\"", "\"stop\"", "id=\"stop\""),
+        ("loud", "soft", "tags=[\"soft\"]"),
+        ("\"work\"", "\"job\"", "+ @ id=\"job\""),
+        ("None.", "None.\u{200b}", "an invisible character (U+200B)"),
+    ] {
+        let report = report_on(&GATE.replace(old, new), GATE_PLAYED);
+        assert!(report.contains(words), "{report}");
+    }
+}
+
+#[test]
+fn a_version_1_file_passes_and_is_upgraded() {
+    let old = include_str!("version_1.play");
+    assert_eq!(report_on(GATE, old), "");
+    assert!(test(GATE, old).is_outdated);
+    assert_eq!(bless(GATE, old), GATE_PLAYED);
+}
+
+#[test]
+fn blessing_follows_an_option_by_its_id() {
+    let swapped = GATE.replace("Any work?", "Hiring?").replace("Bye", "Any work?");
+    for edited in [GATE.replace("Any work?", "Hiring?"), swapped] {
+        assert!(report_on(&edited, GATE_PLAYED).starts_with("7: this option has been reworded"));
+        assert_eq!(bless(&edited, GATE_PLAYED), GATE_PLAYED.replace("Any work?", "Hiring?"));
+    }
+}
+
+#[test]
+fn a_recording_keeps_the_words_that_were_typed() {
+    let room = r#"{"player": {"start_room": "a"}, "rooms": [{"id": "a", "items": ["ball"]}],
+      "items": [{"id": "ball", "aliases": ["toy"], "portable": true}]}"#;
+    let mut session = Session::new(world(room), Settings::default(), Arc::default());
+    enter(&mut session, &["take the toy"]);
+    let text = recorded(&session);
+    assert!(text.contains("> take the toy\n"), "{text}");
+    assert!(report_on(&room.replace("toy", "sphere"), &text).contains("is refused"));
+}
+
 #[test]
 fn coverage_counts_blocks_options_and_lua_lines() {
-    let route = trial(COUNTER, "> Script\n> Script").route;
+    let route = test(COUNTER, "> Script\n> Script").route;
     let coverage = Coverage::measure(&world(COUNTER), Settings::default(), [&route]);
     assert_eq!(Unit::ALL.map(|unit| coverage.tally(unit)), [(3, 11), (1, 4), (2, 3)]);
     assert_eq!(coverage.marks()["f.lua"], [(2, true), (3, false), (5, true)]);
@@ -133,8 +212,7 @@ fn coverage_counts_blocks_options_and_lua_lines() {
     assert!(lcov.contains("DA:11,2\nBRDA:11,0,0,2\n"), "{lcov}");
 }
 
-const PIECES: &str =
-    "(> |\\? |~ |#|\\\\|seed 7|version 2|[ \t\r\n\u{1b}\u{feff}\u{a0}\u{2028}>?~:!a東]){0,8}";
+const PIECES: &str = "(> |\\? |~ |#|\\\\|seed 7|version 2|@ |= |save \\{|[ \t\r\n\u{1b}\u{feff}\u{a0}\u{2028}>?~@=:!a東]){0,8}";
 
 proptest! {
     #![proptest_config(seeded(300))]
@@ -143,11 +221,11 @@ proptest! {
     fn any_said_text_is_recorded_so_that_it_passes(text in PIECES) {
         let json = serde_json::json!({
             "player": {"start_action": "main"}, "variables": {"text": text},
-            "actions": [{"id": "main", "sequence": ["say text", "emit e text"]}]});
+            "actions": [{"id": "main", "sequence": [{"block": "say text", "tags": [text]}, "emit e text"]}]});
         let session = Session::new(world(&json.to_string()), Settings::default(), Arc::default());
         let fixture = json.to_string();
-        prop_assert_eq!(trial(&fixture, &recorded(&session)).failures().next().cloned(), None);
-        prop_assert_eq!(trial(&fixture, &trial(&fixture, "").blessed).failures().next().cloned(), None);
+        prop_assert_eq!(test(&fixture, &recorded(&session)).failures().next().cloned(), None);
+        prop_assert_eq!(test(&fixture, &bless(&fixture, "")).failures().next().cloned(), None);
     }
 
     #[test]
@@ -158,10 +236,10 @@ proptest! {
             "(Hello|Counting|Now 1)\\.|\\? n >= 0",
         ], 0..8)
     ) {
-        let first = trial(COUNTER, &lines.join("\n"));
+        let first = test(COUNTER, &lines.join("\n"));
         match &first.error {
             Some(error) => prop_assert!(error.line > 0 && !error.message.is_empty()),
-            None => prop_assert_eq!(report(&first.blessed), ""),
+            None => prop_assert_eq!(report(&bless(COUNTER, &lines.join("\n"))), ""),
         }
     }
 }

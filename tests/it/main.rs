@@ -4,12 +4,15 @@
 
 mod command;
 mod diagnostics;
+#[cfg(target_os = "linux")]
+mod engines;
 #[cfg(unix)]
 mod game;
 mod headless;
 mod layers;
 #[cfg(unix)]
 mod picture;
+mod play;
 mod protocol;
 #[cfg(unix)]
 mod pty;

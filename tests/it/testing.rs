@@ -33,7 +33,7 @@ fn blessing_keeps_the_bom_the_line_ends_and_the_comments() {
     folder.clew(&["test", "w/world.json", "--bless"], "").gave(0, &["1 blessed"]);
     assert_eq!(
         read(&folder, "w/tests/a.play"),
-        "\u{feff}# One.\r\n> Count\r\nNow 1.\r\n? n == 1\r\n"
+        "\u{feff}# One.\r\nversion 2\r\n> Count\r\nNow 1.\r\n? n == 1\r\n"
     );
     folder.clew(&["test", "w"], "").gave(0, &["1 passed, 0 failed"]);
 }
@@ -85,7 +85,7 @@ fn what_is_reached_can_be_recorded_inside_the_tests_folder_only() {
     let folder = folder("");
     let ran = folder.clew(&["run", "w"], ":reach world.json:7\n:record ../out\n:record shared\n");
     ran.gave(0, &["Paused at world.json:7", "`../out` cannot name", "Recorded tests/shared.play."]);
-    let text = "version 1\nseed 0\n> Count\nNow 1.\n> :roll 1\n> Share\nEach gets 6.\n";
+    let text = "version 2\nseed 0\n> Count\nNow 1.\n> :roll 1\n> Share\nEach gets 6.\n= won\n";
     assert_eq!(read(&folder, "w/tests/shared.play"), text);
 }
 

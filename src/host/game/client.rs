@@ -2,22 +2,33 @@
 
 use std::io::{BufRead, Write};
 use std::net::{Shutdown, TcpStream};
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::queue::Queue;
-use super::{Bell, News};
-use crate::host::lines::Lines;
-use crate::host::protocol::{Envelope, Reply};
+use crate::host::lines::{Lines, envelope};
+use crate::host::protocol::DebugReply;
+use crate::player::Envelope;
 
 /// With this much waiting in either direction, no more requests are read or served.
 const BUFFERED_BYTES: usize = 1 << 20;
 /// Pushes cannot wait, so a game that leaves this much unread is dropped.
-const MOST_UNREAD_BYTES: usize = 32 << 20;
+const MAX_UNREAD_BYTES: usize = 32 << 20;
 /// How long a game gets to show that it is still there, when another asks for its place.
 const GRACE: Duration = Duration::from_millis(300);
+
+/// What the sockets' threads wake the session's with.
+pub enum SocketEvent {
+    Connected(Arc<Client>),
+    /// A connection was closed, for this reason.
+    Rejected(&'static str),
+    /// There is a request, room for a reply, or the end of the requests.
+    Progress,
+}
+
+pub(super) type Notifier = Box<dyn Fn(SocketEvent) + Send + Sync>;
 
 pub struct Client {
     stream: TcpStream,
@@ -40,31 +51,31 @@ impl Client {
     }
 
     /// Returns when the game has sent its last line.
-    pub(super) fn read_requests(&self, reader: impl BufRead, bell: &Bell) {
+    pub(super) fn read_requests(&self, reader: impl BufRead, notify: &Notifier) {
         let mut lines = Lines::new(reader);
         while self.requests.wait_for_room()
             && let Ok(Some(line)) = lines.read()
         {
             let bytes = line.as_ref().map_or(0, String::len);
-            self.requests.push(Envelope::parse(line), bytes);
-            bell(News::Progress);
+            self.requests.push(envelope(line), bytes);
+            notify(SocketEvent::Progress);
         }
         self.requests.close();
-        bell(News::Progress);
+        notify(SocketEvent::Progress);
     }
 
-    /// Returns when the game has been dismissed. What cannot be written is dropped.
-    pub(super) fn write_replies(&self, bell: &Bell) {
+    /// Returns when the game has been closed. What cannot be written is dropped.
+    pub(super) fn write_replies(&self, notify: &Notifier) {
         while let Some(line) = self.replies.wait_and_pop() {
             if self.queued() > 0 {
-                bell(News::Progress);
+                notify(SocketEvent::Progress);
             }
             self.writes.fetch_add(1, Relaxed);
             let written = (&self.stream).write_all(line.as_bytes());
             self.has_write_failed.fetch_or(written.is_err(), Relaxed);
             self.writes.fetch_add(1, Relaxed);
         }
-        self.cut_off();
+        self.abort();
     }
 
     /// The next request, unless the game is behind with reading its replies.
@@ -72,9 +83,9 @@ impl Client {
         if self.replies.is_full() { None } else { self.requests.pop_if(may_go) }
     }
 
-    pub(super) fn send(&self, reply: &Reply) {
-        if self.replies.bytes() > MOST_UNREAD_BYTES {
-            return self.cut_off();
+    pub(super) fn send(&self, reply: &DebugReply) {
+        if self.replies.bytes() > MAX_UNREAD_BYTES {
+            return self.abort();
         }
         let line = reply.line();
         let bytes = line.len();
@@ -91,30 +102,31 @@ impl Client {
     }
 
     /// Whether another game may have its place: it has left, vanished or stopped reading.
-    pub(super) fn gives_way(&self) -> bool {
-        if self.has_left() && self.queued() == 0 {
-            return true;
-        }
+    /// The requests that it left behind get a moment to be served, from when the other `arrived`.
+    pub(super) fn can_be_replaced(&self, arrived: Instant) -> bool {
         if self.requests.is_full() {
-            // Its socket is not being read, so only writing can tell. JSON allows a leading space.
+            // Its socket is not being read, so only writing can push. JSON allows a leading space.
             self.replies.push(" ".into(), 1);
         }
         let writes = self.writes.load(Relaxed);
-        thread::sleep(GRACE);
+        if self.requests.wait_until_closed(GRACE) {
+            self.requests.wait_until_empty(GRACE.saturating_sub(arrived.elapsed()));
+            return true;
+        }
         let is_stuck = writes % 2 == 1 && writes == self.writes.load(Relaxed);
         let is_reset =
             self.has_write_failed.load(Relaxed) || !matches!(self.stream.take_error(), Ok(None));
-        self.has_left() || is_stuck || is_reset
+        is_stuck || is_reset
     }
 
     /// Closes the connection once the replies have been written.
-    pub(super) fn dismiss(&self) {
+    pub(super) fn close(&self) {
         self.requests.close();
         self.replies.close();
     }
 
-    pub(super) fn cut_off(&self) {
-        self.dismiss();
+    pub(super) fn abort(&self) {
+        self.close();
         // It fails only if the connection has gone already.
         let _ = self.stream.shutdown(Shutdown::Both);
     }

@@ -1,44 +1,40 @@
 //! Lets a running game drive the story over a socket, while the author debugs it in the studio.
 
+mod activity;
+mod backlog;
 mod client;
-mod deed;
-mod gate;
+mod listener;
 mod queue;
 #[cfg(test)]
 mod tests;
-mod untold;
 
 use std::sync::Arc;
 
+pub use self::activity::Activity;
+use self::backlog::Backlog;
 use self::client::Client;
-pub use self::deed::Deed;
-use self::gate::Gate;
-use self::untold::Untold;
-use super::protocol::{self, Envelope, Reply, Request, Served};
+pub use self::client::SocketEvent;
+use self::listener::Listener;
+use super::protocol::{Protocol, Served, verb};
 use super::{GameView, Outcome, Workspace};
-use crate::debug::{Answer, Command, Session, Verb};
+use crate::debug::{Answer, Session, Verb};
 use crate::engine::{Output, Refusal, Status};
-
-/// What the sockets' threads wake the session's with.
-pub enum News {
-    Arrived(Arc<Client>),
-    /// A connection was closed, for this reason.
-    TurnedAway(&'static str),
-    /// There is a request, room for a reply, or the end of the requests.
-    Progress,
-}
-
-type Bell = Box<dyn Fn(News) + Send + Sync>;
+use crate::player::Envelope;
 
 /// The session's side of the port.
+///
+/// At most one game is connected. Its requests queue on the socket's thread, and are served here
+/// one at a time. Each output reaches a game once: in a reply, in a push, or from the backlog in
+/// the greeting.
 pub struct Game {
-    gate: Gate,
+    listener: Listener,
     client: Option<Arc<Client>>,
+    protocol: Protocol,
     is_greeted: bool,
     served: u64,
     /// The serial of the wait at which the story was last seen.
     wait: Option<u64>,
-    untold: Untold,
+    backlog: Backlog,
     /// The latest thing that the author should know, and whether it has been said.
     notice: Outcome,
     is_notice_new: bool,
@@ -46,14 +42,18 @@ pub struct Game {
 
 impl Game {
     /// Port 0 is any free one.
-    pub fn listen(port: u16, bell: impl Fn(News) + Send + Sync + 'static) -> anyhow::Result<Self> {
+    pub fn listen(
+        port: u16,
+        notify: impl Fn(SocketEvent) + Send + Sync + 'static,
+    ) -> anyhow::Result<Self> {
         Ok(Self {
-            gate: Gate::open(port, gate::token()?, Box::new(bell))?,
+            listener: Listener::open(port, listener::token()?, Box::new(notify))?,
             client: None,
+            protocol: Protocol::default(),
             is_greeted: false,
             served: 0,
             wait: None,
-            untold: Untold::default(),
+            backlog: Backlog::default(),
             notice: Outcome::Quiet,
             is_notice_new: false,
         })
@@ -61,8 +61,8 @@ impl Game {
 
     pub fn view(&self) -> GameView {
         GameView {
-            port: self.gate.port(),
-            token: self.gate.token().into(),
+            port: self.listener.port(),
+            token: self.listener.token().into(),
             is_connected: self.client.as_ref().is_some_and(|client| !client.has_left()),
             queued: self.client.as_ref().map_or(0, |client| client.queued()),
             served: self.served,
@@ -77,13 +77,13 @@ impl Game {
         (self.notice, self.is_notice_new) = (notice, true);
     }
 
-    pub fn hear(&mut self, news: News, workspace: &mut Workspace) {
-        match news {
-            News::Progress => {}
-            News::TurnedAway(why) => {
+    pub fn handle(&mut self, event: SocketEvent, workspace: &mut Workspace) {
+        match event {
+            SocketEvent::Progress => {}
+            SocketEvent::Rejected(why) => {
                 self.note(Outcome::Refused(format!("A game was turned away: {why}.")))
             }
-            News::Arrived(client) => {
+            SocketEvent::Connected(client) => {
                 if let Some(count @ 1..) = self.client.replace(client).map(|old| old.queued()) {
                     self.note(Outcome::Refused(format!(
                         "A game has connected, and the last one's queue of {count} is dropped."
@@ -100,21 +100,22 @@ impl Game {
         if let (Some(client), Ok(session)) = (&self.client, workspace.session())
             && !std::mem::replace(&mut self.is_greeted, true)
         {
-            client.send(&protocol::greeting(session, &self.untold.take(session)));
+            client.send(&self.protocol.greeting(session, self.backlog.take(session)));
         }
     }
 
     /// Takes the session's output, and sends a push if the author has moved the story.
-    pub fn tell(&mut self, deed: Deed, workspace: &mut Workspace) {
+    pub fn push(&mut self, activity: Activity, workspace: &mut Workspace) {
         let Ok(session) = workspace.session() else { return };
         let mut output = new_output(session);
-        output.retain(|_| deed != Deed::Replay);
+        output.retain(|_| activity != Activity::Replay);
         if self.has_moved(session) {
             let client = self.client.as_ref().filter(|_| self.is_greeted);
-            let cause = deed.cause(session.machine().status() == Status::Paused);
-            client.inspect(|client| client.send(&Reply::push(session, &output, cause)));
+            let cause = activity.cause(session.machine().status() == Status::Paused);
+            client
+                .inspect(|client| client.send(&self.protocol.push(session, output.clone(), cause)));
             if client.is_none_or(|client| client.has_left()) {
-                self.untold.keep(deed, output);
+                self.backlog.keep(activity, output);
             }
         }
         self.greet(workspace);
@@ -123,7 +124,7 @@ impl Game {
     /// The request that is to be served now, if any is. A game that has left is let go after its last.
     pub fn next_request(&mut self, workspace: &mut Workspace) -> Option<Envelope> {
         if self.client.as_ref().is_some_and(|client| client.has_left() && client.queued() == 0) {
-            self.let_go(workspace);
+            self.disconnect(workspace);
         }
         let is_held = workspace.session().ok()?.is_held();
         // Debugger commands are made for a paused story, and one of them may be what lets it go.
@@ -135,22 +136,24 @@ impl Game {
         let verb = verb(&envelope);
         let served = match verb {
             // The studio is the author's to close.
-            Some(Verb::Quit) => Served::without_effect(envelope),
-            _ => Served::new(workspace, envelope),
+            Some(Verb::Quit) => Served::without_effect(envelope.id),
+            _ => self.protocol.serve(workspace, envelope),
         };
         let Ok(session) = workspace.session() else { return };
         let output = match verb {
-            // A game that asks to start again wants to hear the opening.
+            // A game that asks to start again wants to handle the opening.
             Some(Verb::Restart) => session.take_output().map(|spoken| spoken.output).collect(),
             _ => new_output(session),
         };
         self.note_answer(&served.answer, session);
         if self.has_moved(session) {
-            self.untold.clear();
+            self.backlog.clear();
         }
-        self.client.as_ref().inspect(|client| client.send(&served.reply(session, &output)));
+        self.client
+            .as_ref()
+            .inspect(|client| client.send(&self.protocol.reply(served, session, output)));
         if verb == Some(Verb::Quit) {
-            self.let_go(workspace);
+            self.disconnect(workspace);
         }
     }
 
@@ -163,7 +166,8 @@ impl Game {
             Ok(_) => {}
             Err(refusal) => {
                 // A game may send the same unwanted event in every frame.
-                let notice = Outcome::Refused(format!("The game was refused: {refusal}"));
+                let notice =
+                    Outcome::Refused(format!("The game was refused: {}", refusal.reason()));
                 if notice != self.notice {
                     self.note(notice);
                 }
@@ -176,16 +180,9 @@ impl Game {
         self.wait.replace(session.wait_serial()) != Some(session.wait_serial())
     }
 
-    fn let_go(&mut self, workspace: &mut Workspace) {
-        self.client.take().inspect(|client| client.dismiss());
+    fn disconnect(&mut self, workspace: &mut Workspace) {
+        self.client.take().inspect(|client| client.close());
         workspace.is_game_attached = false;
-    }
-}
-
-fn verb(envelope: &Envelope) -> Option<Verb> {
-    match envelope.request {
-        Ok(Request::Debug(Command { verb, .. })) => Some(verb),
-        _ => None,
     }
 }
 

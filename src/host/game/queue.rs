@@ -2,15 +2,16 @@
 
 use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 pub(super) struct Queue<T> {
-    state: Mutex<State<T>>,
+    contents: Mutex<Contents<T>>,
     changed: Condvar,
     /// It is full from this many bytes on.
     capacity: usize,
 }
 
-struct State<T> {
+struct Contents<T> {
     items: VecDeque<(T, usize)>,
     bytes: usize,
     is_closed: bool,
@@ -18,40 +19,51 @@ struct State<T> {
 
 impl<T> Queue<T> {
     pub fn new(capacity: usize) -> Self {
-        let state = Mutex::new(State { items: VecDeque::new(), bytes: 0, is_closed: false });
-        Self { state, changed: Condvar::new(), capacity }
+        let contents = Mutex::new(Contents { items: VecDeque::new(), bytes: 0, is_closed: false });
+        Self { contents, changed: Condvar::new(), capacity }
     }
 
     /// Never waits, even if it is full. A closed queue takes nothing.
     pub fn push(&self, item: T, bytes: usize) {
-        let mut state = self.lock();
-        if !state.is_closed {
+        let mut contents = self.lock();
+        if !contents.is_closed {
             let bytes = bytes + size_of::<(T, usize)>();
-            state.items.push_back((item, bytes));
-            state.bytes += bytes;
+            contents.items.push_back((item, bytes));
+            contents.bytes += bytes;
             self.changed.notify_all();
         }
     }
 
     pub fn pop_if(&self, is_wanted: impl FnOnce(&T) -> bool) -> Option<T> {
-        let mut state = self.lock();
-        let (item, bytes) = state.items.pop_front_if(|(item, _)| is_wanted(item))?;
-        if state.bytes >= self.capacity {
+        let mut contents = self.lock();
+        let (item, bytes) = contents.items.pop_front_if(|(item, _)| is_wanted(item))?;
+        if contents.bytes >= self.capacity || contents.is_closed {
             self.changed.notify_all();
         }
-        state.bytes -= bytes;
+        contents.bytes -= bytes;
         Some(item)
     }
 
     /// `None` once it is closed and empty.
     pub fn wait_and_pop(&self) -> Option<T> {
-        drop(self.wait_while(|state| state.items.is_empty()));
+        drop(self.wait_while(|contents| contents.items.is_empty()));
         self.pop_if(|_| true)
     }
 
     /// Tells whether it is still open.
     pub fn wait_for_room(&self) -> bool {
-        !self.wait_while(|state| state.bytes >= self.capacity).is_closed
+        !self.wait_while(|contents| contents.bytes >= self.capacity).is_closed
+    }
+
+    /// Tells whether it was closed in time.
+    pub fn wait_until_closed(&self, timeout: Duration) -> bool {
+        let waited = self.changed.wait_timeout_while(self.lock(), timeout, |it| !it.is_closed);
+        waited.unwrap_or_else(PoisonError::into_inner).0.is_closed
+    }
+
+    /// Only for a queue that is closed.
+    pub fn wait_until_empty(&self, timeout: Duration) {
+        drop(self.changed.wait_timeout_while(self.lock(), timeout, |it| !it.items.is_empty()));
     }
 
     /// What it holds can still be taken.
@@ -76,12 +88,13 @@ impl<T> Queue<T> {
         self.lock().items.len()
     }
 
-    fn wait_while(&self, holds: impl Fn(&State<T>) -> bool) -> MutexGuard<'_, State<T>> {
-        let waited = self.changed.wait_while(self.lock(), |state| !state.is_closed && holds(state));
+    fn wait_while(&self, holds: impl Fn(&Contents<T>) -> bool) -> MutexGuard<'_, Contents<T>> {
+        let waited =
+            self.changed.wait_while(self.lock(), |contents| !contents.is_closed && holds(contents));
         waited.unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn lock(&self) -> MutexGuard<'_, State<T>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, Contents<T>> {
+        self.contents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

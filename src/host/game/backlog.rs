@@ -1,22 +1,22 @@
 //! What a game is told as it connects: whatever the latest input said that no game has had.
 
-use super::Deed;
+use super::activity::Activity;
 use crate::debug::{Entry, Session};
 use crate::engine::Output;
 use crate::host::protocol::Cause;
 
 /// `None` stands for the story's opening, which is read when it is needed: edits replay it.
 #[derive(Default)]
-pub(super) struct Untold(Option<Vec<Output>>);
+pub(super) struct Backlog(Option<Vec<Output>>);
 
-impl Untold {
+impl Backlog {
     /// Keeps the new output of something that the author did with no game there.
-    pub fn keep(&mut self, deed: Deed, output: Vec<Output>) {
-        match (deed, &mut self.0) {
-            (Deed::Replay | Deed::Move(Cause::Travel), _) => self.0 = None,
-            (Deed::Move(Cause::Input | Cause::Event | Cause::Load), _) => self.0 = Some(output),
-            (Deed::Move(_), Some(kept)) => kept.extend(output),
-            (Deed::Move(_), None) => {}
+    pub fn keep(&mut self, activity: Activity, output: Vec<Output>) {
+        match (activity, &mut self.0) {
+            (Activity::Replay | Activity::Move(Cause::Travel), _) => self.0 = None,
+            (Activity::Move(Cause::Input | Cause::Event | Cause::Load), _) => self.0 = Some(output),
+            (Activity::Move(_), Some(kept)) => kept.extend(output),
+            (Activity::Move(_), None) => {}
         }
     }
 

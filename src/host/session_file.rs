@@ -8,21 +8,21 @@ use super::atomic;
 use crate::debug::StoredSession;
 use crate::source::Digest;
 
-pub(super) struct Remembered {
+pub(super) struct SessionFile {
     path: PathBuf,
     /// Of what was last written or failed to be, so that neither is done again for nothing.
     digest: Option<u64>,
 }
 
-impl Remembered {
+impl SessionFile {
     pub fn in_folder(folder: &Path) -> Self {
         Self { path: folder.join("timeline.json"), digest: None }
     }
 
     /// A file that cannot be used is set aside, and the error says where.
-    pub fn recall(&self) -> Result<Option<StoredSession>, String> {
+    pub fn read(&self) -> Result<Option<StoredSession>, String> {
         let problem = match fs::read_to_string(&self.path).map(|text| StoredSession::parse(&text)) {
-            Ok(Ok(memory)) => return Ok(Some(memory)),
+            Ok(Ok(stored)) => return Ok(Some(stored)),
             Ok(Err(problem)) => problem,
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
             Err(cause) => format!("cannot be read ({cause})"),
@@ -37,9 +37,9 @@ impl Remembered {
         ))
     }
 
-    pub fn store(&mut self, memory: &StoredSession) -> Result<(), String> {
+    pub fn store(&mut self, stored: &StoredSession) -> Result<(), String> {
         let mut write = || -> io::Result<()> {
-            let text = serde_json::to_string(memory)?;
+            let text = serde_json::to_string(stored)?;
             let digest = Digest::of(&text);
             if self.digest.replace(digest) == Some(digest) {
                 return Ok(());

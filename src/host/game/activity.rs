@@ -4,16 +4,17 @@ use crate::debug::{Command, Verb};
 use crate::engine::{Input, Line};
 use crate::host::Request;
 use crate::host::protocol::Cause;
+use crate::player::check_line_size;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Deed {
+pub enum Activity {
     /// The game is sent the output that it has not had.
     Move(Cause),
     /// The story is played again from its start, so the game is sent none.
     Replay,
 }
 
-impl Deed {
+impl Activity {
     pub const RELOAD: Self = Self::Move(Cause::Reload);
 
     pub fn of(request: &Request) -> Self {
@@ -26,7 +27,7 @@ impl Deed {
     }
 
     fn of_line(line: &str) -> Self {
-        let verb = match Line::parse(line) {
+        let verb = match check_line_size(line).and_then(|()| Line::parse(line)) {
             Ok(Line::Debug(text)) => text.parse().ok().map(|command: Command| command.verb),
             Ok(Line::Input(Input::Event { .. })) => return Self::Move(Cause::Event),
             _ => return Self::Move(Cause::Input),
