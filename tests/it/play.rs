@@ -19,7 +19,7 @@ fn the_story_is_wrapped_and_can_be_undone_saved_and_reported() {
     let ran = folder.clew(&["play", "w.json"], moves);
     let parts = [
         "Ada: The ferry",
-        "of the shelter\nand into your collar.",
+        "roof of the\nshelter and into your collar.",
         "  2. Divide\n",
         "Hour 2.␛[2J",
         "Undone.\n\n> Wait\n\nHour 1.",
