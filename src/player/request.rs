@@ -104,9 +104,13 @@ fn check_request_size(text: &str) -> Result<(), Refusal> {
     })
 }
 
-/// Holds a typed `!event` line, whose arguments have spaces between them, to a request's limit.
+/// Holds a typed event or debugger command to a request's limit on values.
 pub fn check_line_size(line: &str) -> Result<(), Refusal> {
-    if line.trim_start().starts_with('!') { check_values(line, b" \t", MAX_VALUES) } else { Ok(()) }
+    match line.trim_start().bytes().next() {
+        Some(b'!') => check_values(line, b" \t", MAX_VALUES),
+        Some(b':') => check_values(line, b"", MAX_VALUES),
+        _ => Ok(()),
+    }
 }
 
 pub fn too_long() -> Refusal {
@@ -170,9 +174,9 @@ impl Fields {
             _ if self.0.contains_key("set") => {
                 return Err(bad(format!("`set` cannot go beside `{key}`.")));
             }
-            Kind::Get => return self.take(key).map(Request::Get),
+            Kind::Get => return self.take_code(key).map(Request::Get),
             Kind::Load => return Ok(Request::Load(self.0.remove(key).unwrap_or_default())),
-            Kind::Debug => return self.take(key).map(Request::Debug),
+            Kind::Debug => return self.take_code(key).map(Request::Debug),
             _ if !self.take::<bool>(key)? => return Err(bad(format!("`{key}` must be true."))),
             Kind::Save => {
                 return Ok(Request::Save { with_history: self.take_or_default("history")? });
@@ -186,6 +190,12 @@ impl Fields {
         let set = set.iter().map(|(name, json)| Ok((name.as_str().into(), value(json)?)));
         let set = set.collect::<Result<_, Refusal>>()?;
         Ok(Request::Play { input, set, wait: self.take("wait")? })
+    }
+
+    /// Code can spell a list too.
+    fn take_code(&mut self, key: &str) -> Result<String, Refusal> {
+        let code: String = self.take(key)?;
+        check_values(&code, b"", MAX_VALUES).map(|()| code)
     }
 
     pub fn take<T: DeserializeOwned>(&mut self, key: &str) -> Result<T, Refusal> {
@@ -257,6 +267,7 @@ mod tests {
         {
             assert!(Envelope::parse(&text).request.is_ok());
         }
+        assert!(Envelope::parse(&format!(r#"{{"get":"[{many}0]"}}"#)).request.is_err());
         assert!(check_line_size(&format!("!e king's {}", many.replace(',', " "))).is_err());
         assert!(check_line_size(&format!("!e 'a''{many}'")).is_ok());
     }
