@@ -121,14 +121,14 @@ fn or_nil(json: Option<&Json>) -> Value {
 impl Output {
     pub(super) fn new(output: engine::Output) -> Self {
         match output {
-            engine::Output::Say { text, voice, event } => Self::Say(Line {
+            engine::Output::Say { text, voice, event, .. } => Self::Say(Line {
                 text: text.to_string(),
                 speaker: or_nil(voice.as_ref().and_then(|voice| voice.speaker.as_ref())),
                 id: or_nil(voice.as_ref().and_then(|voice| voice.id.as_ref())),
                 tags: or_nil(voice.as_ref().and_then(|voice| voice.tags.as_ref())),
                 event: event.as_deref().map(String::from),
             }),
-            engine::Output::Emit { name, args } => Self::Emit {
+            engine::Output::Emit { name, args, .. } => Self::Emit {
                 name: name.to_string(),
                 args: args.iter().map(Value::of_story).collect(),
             },
@@ -140,7 +140,7 @@ impl Output {
 impl Offer {
     pub(super) fn new(Listing { kind, label, params, args, id, tags, .. }: Listing) -> Self {
         let kind = match kind {
-            ListingKind::Choice => OfferKind::Choice,
+            ListingKind::Choice | ListingKind::Automatic => OfferKind::Choice,
             ListingKind::Command => OfferKind::Command,
             ListingKind::DeclaredEvent | ListingKind::WildEvent | ListingKind::GlobalEvent => {
                 OfferKind::Event

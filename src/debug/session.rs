@@ -141,7 +141,15 @@ impl Session {
 
     /// Gives the story an input, after a game's values for its variables.
     pub fn play(&mut self, input: &Input, set: Assignments) -> Result<(), Refusal> {
-        let recorded = self.machine.interpret(input, set)?;
+        let recorded = self.interpret(input, set)?;
+        self.play_recorded(recorded)
+    }
+
+    pub fn interpret(&mut self, input: &Input, set: Assignments) -> Result<Recorded, Refusal> {
+        self.machine.interpret(input, set)
+    }
+
+    pub fn play_recorded(&mut self, recorded: Recorded) -> Result<(), Refusal> {
         self.commit(recorded, if self.is_armed { Pace::Into } else { Pace::Run })?;
         self.is_armed = false;
         Ok(())

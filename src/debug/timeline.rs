@@ -38,7 +38,7 @@ fn weight(recorded: &Recorded) -> usize {
         | Change::Command(text)
         | Change::Do { block: text, .. } => text.len(),
         Change::Choice(choice) => choice.label.len(),
-        Change::Roll(_) => 0,
+        Change::Roll(_) | Change::Elapse(_) => 0,
     };
     own + recorded.set.iter().map(|(_, value)| value.weight()).sum::<usize>()
 }

@@ -35,7 +35,7 @@ impl From<&Change> for Entry {
             | Change::Command(text)
             | Change::Answer(text) => Self::Player(text.clone()),
             Change::Event { .. } => Self::Event(change.to_string()[1..].into()),
-            Change::Do { .. } | Change::Roll(_) | Change::Resume(_) => {
+            Change::Do { .. } | Change::Elapse(_) | Change::Roll(_) | Change::Resume(_) => {
                 Self::Debugger(change.to_string()[1..].into())
             }
         }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::chance::{self, shuffled};
 use super::error::{RunResult, raise};
 use super::executor::Executor;
+use super::flows::{FlowName, control};
 use super::state::{BlockFrame, Frame, Progress, Task};
-use super::{Key, Place, assign, lua, prompts, rooms, triggers, waits};
+use super::{Key, Place, assign, lua, pick, prompts, rooms, triggers, waits};
 use crate::script::{Dice, Flow};
 use crate::world::{EntityKind, Expr, ForLoop, Op, Pc, Roll, Routine, Speech, Value};
 
@@ -70,6 +71,19 @@ fn start_block(exec: &mut Executor, op: &Op) -> RunResult<Then> {
             let (thing, place) = (eval.value(thing)?, eval.value(place)?);
             rooms::put(exec, &thing, &place)?;
         }
+        Op::Pick(pick) => return Ok(Then::Jump(pick::run(exec, pick)?.unwrap_or(pick.exit))),
+        Op::Start { routine, args } => {
+            let name = FlowName { action: *routine, args: eval.values(args)? };
+            if control::start(exec, name, context)? {
+                return Ok(Then::Elsewhere);
+            }
+        }
+        Op::Stop(action) => {
+            // The frame may be one of those that are dropped.
+            let frame = exec.frame()?;
+            frame.jump(frame.pc + 1);
+            return control::stop(exec, *action).map(|()| Then::Elsewhere);
+        }
         Op::Emit { name, args } => exec.emit(name.clone(), eval.values(args)?)?,
         _ => return transfer(exec, op).map(|()| Then::Elsewhere),
     }
@@ -104,6 +118,7 @@ fn transfer(exec: &mut Executor, op: &Op) -> RunResult<()> {
         }
         Op::Interrupt { then, args } => {
             let args = eval.values(args)?;
+            control::end_running(exec)?;
             exec.interrupt(
                 then.map(|routine| Task::Run(routine, args, exec.reader().player_context())),
             );

@@ -11,9 +11,10 @@ use super::meter::Meter;
 use super::operators::{self, described};
 use super::reader::Reader;
 use super::state::{BlockFrame, Context};
+use crate::source::did_you_mean;
 use crate::world::{
     BinaryOp, Builtin, Clause, Condition, EntityId, EntityKind, Expr, Function, MAX_VALUE_DEPTH,
-    Value,
+    Ticks, Value,
 };
 
 /// A place from which expressions can be worked out.
@@ -239,11 +240,30 @@ impl<'a> Eval<'a> {
     }
 
     fn function(&self, function: Function, args: &[Value]) -> RunResult<Value> {
-        if let (Function::Visited, [room]) = (function, args) {
-            let room = self.reader.as_entity(room, &[EntityKind::Room])?;
-            return Ok(self.reader.get(Key::Visits(room.index)));
+        let reader = self.reader;
+        match (function, args) {
+            (Function::Visited, [room]) => {
+                Ok(reader.get(Key::Visits(reader.as_entity(room, &[EntityKind::Room])?.index)))
+            }
+            (Function::Clock, _) => {
+                Ok(Ticks(reader.get(Key::Clock).as_int().unwrap_or(0)).to_value())
+            }
+            (Function::Running, [Value::Str(name)]) => match reader.world.find_action(name) {
+                Some(action) => Ok(reader.is_changed(Key::Flow(action)).into()),
+                None => raise(format!(
+                    "there is no action {}{}",
+                    quoted(name),
+                    did_you_mean(name, reader.world.action_names())
+                )),
+            },
+            _ => {
+                // A length is known without a look at the items.
+                let is_counted = function == Function::Len && !matches!(args, [Value::Str(_)]);
+                reader
+                    .meter
+                    .handle_bytes(args.first().filter(|_| !is_counted).map_or(0, Value::weight))?;
+                operators::function(function, args)
+            }
         }
-        self.reader.meter.handle_bytes(args.first().map_or(0, Value::weight))?;
-        operators::function(function, args)
     }
 }

@@ -130,7 +130,7 @@ fn is_for(kind: &OptionKind, name: &str, id: Option<EventId>) -> bool {
     match kind {
         OptionKind::Event { event, .. } => Some(*event) == id,
         OptionKind::Wild { name: label, .. } => fold(label) == fold(name),
-        OptionKind::Text { .. } | OptionKind::Fallback => false,
+        OptionKind::Text { .. } | OptionKind::Fallback | OptionKind::Automatic(_) => false,
     }
 }
 

@@ -10,7 +10,7 @@ use super::reader::{Env, Reader};
 use super::state::{Phase, StoryState};
 use super::{Fault, Key, Observer, Output, Place};
 use crate::script::Flow;
-use crate::world::{EventId, Value, Voice, World};
+use crate::world::{EventId, Value, Voice, Watched, World};
 
 /// A story that is being run, with whoever follows the run.
 ///
@@ -38,7 +38,7 @@ impl Executor<'_> {
 
     pub fn write(&mut self, key: Key, value: Value) -> RunResult<()> {
         let old = self.state.store.set(self.world, key, value.clone());
-        self.observer.wrote(self.state.here, key, &old, &value);
+        self.wrote(key, &old, &value);
         self.meter.hold(self.state.store.weight())
     }
 
@@ -49,8 +49,29 @@ impl Executor<'_> {
         self.state.store.set(self.world, key, Value::Nil);
         let result = change(&mut value);
         self.state.store.set(self.world, key, value.clone());
-        self.observer.wrote(self.state.here, key, &old, &value);
+        self.wrote(key, &old, &value);
         self.meter.hold(self.state.store.weight()).map(|()| result)
+    }
+
+    fn wrote(&mut self, key: Key, old: &Value, new: &Value) {
+        self.observer.wrote(self.state.here, key, old, new);
+        let index = self.world.flows();
+        if index.all.is_empty() && self.state.agenda.unlisted.is_empty() {
+            return;
+        }
+        let watched = match key {
+            Key::Var(id) => Some(Watched::Var(id)),
+            Key::Attr(_, name) => Some(Watched::Attribute(name)),
+            Key::Flow(action) => Some(Watched::Flow(action)),
+            _ => None,
+        };
+        self.state.agenda.unchecked.extend(watched.into_iter().flat_map(|it| index.watchers(it)));
+        self.state.agenda.has_polled = false;
+    }
+
+    /// The name of the flow that is running.
+    fn flow(&self) -> Option<Arc<str>> {
+        self.state.running_flow().map(|(_, flow)| self.world.routine(flow.action).name.clone())
     }
 
     /// Adds one to a counter, and returns what it was.
@@ -67,7 +88,7 @@ impl Executor<'_> {
     ) -> RunResult<()> {
         self.meter.write(text.len())?;
         let event = event.map(|id| self.world.event(id).name.clone());
-        self.put_out(Output::Say { text, voice, event });
+        self.put_out(Output::Say { text, voice, event, flow: self.flow() });
         Ok(())
     }
 
@@ -78,7 +99,7 @@ impl Executor<'_> {
 
     pub fn emit(&mut self, name: Arc<str>, args: Vec<Value>) -> RunResult<()> {
         self.meter.write(args.iter().map(Value::weight).fold(name.len(), usize::saturating_add))?;
-        self.put_out(Output::Emit { name, args });
+        self.put_out(Output::Emit { name, args, flow: self.flow() });
         Ok(())
     }
 

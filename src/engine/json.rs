@@ -13,7 +13,7 @@ use crate::world::{EntityId, EntityKind, EntityRef, InkValue, MAX_VALUE_DEPTH, V
 /// An entity becomes its id.
 pub fn to_json(value: &Value) -> Json {
     match value {
-        Value::Nil => Json::Null,
+        Value::Nil | Value::Opaque(_) => Json::Null,
         Value::Bool(flag) => (*flag).into(),
         Value::Int(number) => (*number).into(),
         Value::Float(number) => (*number).into(),

@@ -1,7 +1,7 @@
 //! The grammar of the input line, which the studio, `clew run` and playthroughs share.
 
 use super::{Input, Refusal, RefusalCode, from_json, to_json};
-use crate::world::Value;
+use crate::world::{Ticks, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Line<'a> {
@@ -14,7 +14,13 @@ impl<'a> Line<'a> {
     pub fn parse(line: &'a str) -> Result<Self, Refusal> {
         let line = line.trim();
         if let Some(command) = line.strip_prefix(':') {
-            return Ok(Self::Debug(command.trim_start()));
+            let command = command.trim_start();
+            let Some(("elapse", time)) = command.split_once(char::is_whitespace) else {
+                return Ok(Self::Debug(command));
+            };
+            let time = Ticks::from_value(&bare(time.trim()))
+                .map_err(|why| RefusalCode::BadArgument.because(format!("In `elapse`, {why}.")))?;
+            return Ok(Self::Input(Input::Elapse(time)));
         }
         let input = match line.strip_prefix('!') {
             Some(event) => {

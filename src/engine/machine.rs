@@ -10,14 +10,15 @@ use super::menu::Menu;
 use super::meter::Meter;
 use super::outbox::Outbox;
 use super::reader::{Env, Reader};
-use super::state::{Phase, StoryState, Waiting};
+use super::state::{Phase, Retry, StoryState, Waiting};
 use super::{
-    Assignments, Candidate, Change, Fault, Input, Key, Listing, Observer, Obstacle, Output, Place,
-    Question, Recorded, Refusal, Settings, Status, Store, Unobserved, inputs, parser, run,
+    Assignments, Candidate, Change, Fault, FlowView, Input, Key, Listing, Observer, Obstacle,
+    Output, Place, Question, Recorded, Refusal, Settings, Status, Store, Unobserved, flows, inputs,
+    parser, pick, run,
 };
 use crate::script::Runtime;
 use crate::source::Span;
-use crate::world::{Condition, EntityRef, World};
+use crate::world::{Condition, EntityRef, Op, Ticks, World};
 
 /// Plays one story of one world.
 ///
@@ -87,17 +88,24 @@ impl Machine {
         recorded: &Recorded,
         observer: &mut dyn Observer,
     ) -> Result<Option<Change>, Refusal> {
-        let before = (!recorded.set.is_empty()).then(|| self.state.clone());
+        let is_command = matches!(recorded.change, Change::Command(_));
+        let before = (!recorded.set.is_empty() || is_command && !self.reader().is_searching())
+            .then(|| self.state.clone());
         let meter = std::mem::replace(&mut self.meter, Meter::new(self.env.settings.limits));
+        let has_triggered = std::mem::take(&mut self.state.has_triggered);
         let exec = &mut self.executor(observer);
         let made = inputs::share(exec, &recorded.set).map_err(Rejection::Refused);
         let made = made.and_then(|()| inputs::make(exec, &recorded.change));
         if let Err(Rejection::Refused(refusal)) = made {
-            self.meter = meter;
+            (self.meter, self.state.has_triggered) = (meter, has_triggered);
             if let Some(before) = before {
                 self.state = before;
             }
             return Err(refusal);
+        }
+        if matches!(made, Err(Rejection::Faulted(_))) {
+            let state = before.unwrap_or_else(|| exec.state.clone());
+            exec.state.retry = Some(Retry { state, change: Some(recorded.clone()) }.into());
         }
         if let Some(log) = &mut exec.lua.log {
             log.changes.push_back(recorded.clone());
@@ -108,7 +116,7 @@ impl Machine {
             exec.state.phase = Phase::Running;
             exec.state.fired.get_or_insert_default().clear();
         }
-        if recorded.change.is_input() && !matches!(recorded.change, Change::Command(_)) {
+        if recorded.change.is_input() && !is_command {
             exec.state.parser.drop_rest();
         }
         let reworded = made.unwrap_or_else(|rejection| {
@@ -117,7 +125,9 @@ impl Machine {
             }
             None
         });
-        self.pending = None;
+        if !matches!(recorded.change, Change::Elapse(_)) {
+            self.pending = None;
+        }
         Ok(reworded)
     }
 
@@ -141,6 +151,36 @@ impl Machine {
     /// What is on offer, then what is hidden.
     pub fn candidates(&self) -> Vec<Candidate> {
         self.menu().candidates()
+    }
+
+    /// Every flow, with where it waits.
+    pub fn flows(&self) -> Vec<FlowView> {
+        self.menu().flow_views()
+    }
+
+    /// The time until an `after` next runs out.
+    pub fn next_timer(&self) -> Option<Ticks> {
+        flows::time::next_timer(self.reader()).filter(|_| self.state.waiting().is_some())
+    }
+
+    /// The time that has passed.
+    pub fn clock(&self) -> Ticks {
+        Ticks(self.reader().get(Key::Clock).as_int().unwrap_or(0))
+    }
+
+    /// Whether the story waits, and the latest change ran no block and no timer out.
+    pub fn was_idle(&self) -> bool {
+        self.state.waiting().is_some()
+            && self.state.step == 0
+            && !self.state.has_triggered
+            && self.state.fired.as_ref().is_none_or(Vec::is_empty)
+    }
+
+    /// If the story is paused before a `pick`: each option, with why it will lose if it will.
+    pub fn explain_pick(&self) -> Option<Vec<Candidate>> {
+        let Op::Pick(pick) = &self.state.top_block()?.instr()?.op else { return None };
+        let meter = self.reader().spare_meter();
+        pick::explain(self.reader().with_meter(&meter).eval(), pick).ok()
     }
 
     /// An obstacle that is one stored value.

@@ -10,7 +10,7 @@ use super::options::is_listed;
 use super::reader::Reader;
 use super::state::{OfferKind, Waiting};
 use super::{Change, Listing, ListingKind, Obstacle, event_line, parser};
-use crate::world::{Event, OptionKind, Param, Value, Wait, WaitOption};
+use crate::world::{Event, OptionKind, Param, Ticks, Value, Wait, WaitOption};
 
 /// An option, and what keeps it from being offered if anything does.
 #[derive(Clone, Debug)]
@@ -37,6 +37,7 @@ impl Listing {
             params,
             args,
             id: None,
+            flow: None,
             tags: None,
             line,
             needs_more: false,
@@ -105,6 +106,7 @@ impl<'a> Menu<'a> {
     pub fn options(&self) -> Vec<Listing> {
         let meter = self.reader.spare_meter();
         let mut options = self.listed_options();
+        options.extend(self.flow_options(&options).into_iter().map(|(listing, _)| listing));
         if matches!(self.reader.waiting(), Some(Waiting::Room)) {
             options.extend(
                 parser::candidates(self.reader.with_meter(&meter))
@@ -148,6 +150,7 @@ impl<'a> Menu<'a> {
             (_, Some((wait, _))) => candidates.extend(self.hidden_options(wait, &meter)),
             _ => {}
         }
+        candidates.extend(self.hidden_flow_options());
         let silent = self
             .reader
             .world
@@ -180,7 +183,7 @@ impl<'a> Menu<'a> {
             .any(|handler| is_listening(self.reader.with_meter(meter), handler).unwrap_or(true))
     }
 
-    fn listed_options(&self) -> Vec<Listing> {
+    pub fn listed_options(&self) -> Vec<Listing> {
         let mut options: Vec<Listing> = match (self.reader.waiting(), self.reader.listed()) {
             (_, Some((wait, offers))) => offers
                 .iter()
@@ -247,7 +250,7 @@ impl<'a> Menu<'a> {
         Listing { id: option.key.id.clone(), span: Some(option.span), ..listing }
     }
 
-    fn hidden_options(&self, wait: &Wait, meter: &Meter) -> Vec<Candidate> {
+    pub fn hidden_options(&self, wait: &Wait, meter: &Meter) -> Vec<Candidate> {
         let mut hidden = Vec::new();
         let eval = self.reader.eval().with_meter(meter);
         for option in wait.options.iter().filter(|option| is_listed(option)) {
@@ -267,7 +270,27 @@ impl<'a> Menu<'a> {
                 ));
             }
         }
+        let automatic =
+            wait.options.iter().filter(|it| matches!(it.kind, OptionKind::Automatic(_)));
+        hidden.extend(automatic.map(|option| self.pending_option(eval, option)));
         hidden
+    }
+
+    /// A `when` or an `after`, with what it still waits for.
+    fn pending_option(&self, eval: Eval<'_>, option: &WaitOption) -> Candidate {
+        let left = option.timer().and_then(|(timer, _)| eval.locals.get(timer.index())?.as_int());
+        let obstacle = match left.filter(|&left| left > 0) {
+            _ if self.reader.is_spent(option.once) => Obstacle::new(SPENT),
+            Some(left) => Obstacle::new(format!("it has {} left", Ticks(left))),
+            None => eval
+                .obstacle(option.condition.as_ref())
+                .unwrap_or(Obstacle::new("it does not hold")),
+        };
+        let listing = Listing::new(ListingKind::Automatic, &*option.key.label, String::new());
+        Candidate::new(
+            Listing { id: option.key.id.clone(), span: Some(option.span), ..listing },
+            Some(obstacle),
+        )
     }
 
     fn hidden_case(

@@ -87,7 +87,9 @@ impl Eval<'_> {
             return add(self.reader.reading(Key::Location(thing.index)));
         }
         let is_name = match expr {
-            Expr::Function(function, _) => *function == Function::Visited,
+            Expr::Function(function, _) => {
+                matches!(function, Function::Visited | Function::Running | Function::Clock)
+            }
             _ => !matches!(expr, Expr::Const(_)),
         };
         let path = self.reader.world.spell(expr, self.names).filter(|_| is_name);
@@ -127,6 +129,11 @@ impl Eval<'_> {
             },
             Expr::Const(Value::Entity(thing)) => Some(Key::Location(thing.index)),
             Expr::Function(Function::Visited, args) => entity(args.first()?).map(Key::Visits),
+            Expr::Function(Function::Running, args) => self
+                .reader
+                .world
+                .find_action(self.value(args.first()?).ok()?.as_str()?)
+                .map(Key::Flow),
             Expr::Builtin(Builtin::Room) => Some(Key::Location(EntityId::PLAYER)),
             Expr::Builtin(Builtin::Turns) => Some(Key::Turns),
             Expr::Builtin(Builtin::LastChoiceIndex) => Some(Key::LastChoiceIndex),

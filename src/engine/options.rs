@@ -46,7 +46,7 @@ impl WaitOption {
             OptionKind::Wild { args: local, .. } => {
                 locals[local.index()] = Value::list(args.to_vec())
             }
-            OptionKind::Text { .. } | OptionKind::Fallback => {}
+            OptionKind::Text { .. } | OptionKind::Fallback | OptionKind::Automatic(_) => {}
         }
     }
 }
@@ -88,7 +88,9 @@ impl Eval<'_> {
             OptionKind::Event { pattern, .. } => {
                 OfferKind::Event(pattern.iter().map(wanted).collect::<RunResult<_>>()?)
             }
-            OptionKind::Wild { .. } | OptionKind::Fallback => OfferKind::Event(Vec::new()),
+            OptionKind::Wild { .. } | OptionKind::Fallback | OptionKind::Automatic(_) => {
+                OfferKind::Event(Vec::new())
+            }
         })
     }
 
@@ -116,5 +118,5 @@ impl Eval<'_> {
 }
 
 pub(super) fn is_listed(option: &WaitOption) -> bool {
-    !matches!(option.kind, OptionKind::Fallback)
+    !matches!(option.kind, OptionKind::Fallback | OptionKind::Automatic(_))
 }

@@ -15,10 +15,13 @@ pub enum Output {
         voice: Option<Arc<Voice>>,
         /// The global event whose handler said it.
         event: Option<Arc<str>>,
+        /// The action of the flow that said it.
+        flow: Option<Arc<str>>,
     },
     Emit {
         name: Arc<str>,
         args: Vec<Value>,
+        flow: Option<Arc<str>>,
     },
     /// For the author, not the player: Lua's `print`, a fault, the debugger's answers.
     Note(Arc<str>),
@@ -29,7 +32,7 @@ impl fmt::Display for Output {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Say { text, .. } | Self::Note(text) => f.write_str(text),
-            Self::Emit { name, args } => {
+            Self::Emit { name, args, .. } => {
                 f.write_str(name)?;
                 args.iter().try_for_each(|arg| write!(f, " {}", arg.literal()))
             }
@@ -95,6 +98,8 @@ pub struct Listing {
     pub args: Vec<Option<Value>>,
     /// The `id` that the author gave it.
     pub id: Option<Arc<str>>,
+    /// The action of the flow that offers it.
+    pub flow: Option<Arc<str>>,
     pub tags: Option<Arc<serde_json::Value>>,
     /// The input line that takes it, or the start of one when it `needs_more`.
     pub line: String,
@@ -112,6 +117,8 @@ pub enum ListingKind {
     DeclaredEvent,
     WildEvent,
     GlobalEvent,
+    /// A `when`, an `after` or an option of a `pick`. It is listed only with the reason why it is not taken.
+    Automatic,
 }
 
 /// What one input may use before it counts as a runaway.

@@ -67,7 +67,7 @@ impl<'a> Reader<'a> {
 
     /// Whether the explorer is running the story.
     pub fn is_searching(&self) -> bool {
-        self.env.reads.all.borrow().is_some() || self.env.reads.unforeseen.borrow().is_some()
+        self.env.reads.is_on()
     }
 
     /// A name that play has worked out, unless nothing has ever had it. Names are kept for good, so

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{event_line, text_line};
-use crate::world::{OptionKey, Value};
+use crate::world::{OptionKey, Ticks, Value};
 
 /// What a player or a game gives a story that waits.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +15,7 @@ pub enum Input {
     Text(String),
     /// A position among the options on offer, from 0.
     Choose(usize),
+    Elapse(Ticks),
     Event {
         name: String,
         args: Vec<Value>,
@@ -52,6 +53,7 @@ pub enum Change {
     /// With its things named by their ids.
     Command(Arc<str>),
     Answer(Arc<str>),
+    Elapse(Ticks),
     Event {
         name: Arc<str>,
         args: Vec<Value>,
@@ -77,11 +79,31 @@ pub struct Choice {
     /// Its number, where typing the label would not pick it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub number: Option<usize>,
+    /// The flow that offered it, with its arguments.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flow: Option<Arc<str>>,
 }
 
 impl From<Change> for Recorded {
     fn from(change: Change) -> Self {
         Self { change, set: Vec::new(), typed: None, paused: None }
+    }
+}
+
+impl Recorded {
+    /// Makes one change of this passing of time and the next, if both are that, and tells whether it
+    /// did. The story is the same only if [`super::Machine::was_idle`] held after each.
+    pub fn absorb(&mut self, next: &Self) -> bool {
+        let (Change::Elapse(time), Change::Elapse(more)) = (&mut self.change, &next.change) else {
+            return false;
+        };
+        if time.0 + more.0 > Ticks::MAX.0 {
+            return false;
+        }
+        time.0 += more.0;
+        self.set.retain(|(name, _)| next.set.iter().all(|(other, _)| other != name));
+        self.set.extend(next.set.iter().cloned());
+        true
     }
 }
 
@@ -102,6 +124,7 @@ impl fmt::Display for Change {
             Self::Event { name, args } => f.write_str(&event_line(name, args)),
             Self::Do { block, .. } => write!(f, ":do {block}"),
             Self::Resume(_) => f.write_str(":reload keep"),
+            Self::Elapse(time) => write!(f, ":elapse {time}"),
             Self::Roll(value) => write!(f, ":roll {value}"),
         }
     }

@@ -2,7 +2,8 @@
 
 use super::error::{Locate, RunResult};
 use super::executor::Executor;
-use super::state::{Answer, Frame, Phase, Task, Waiting};
+use super::flows::control;
+use super::state::{Answer, Frame, Phase, Retry, Task, Waiting};
 use super::{Key, blocks, events, lua, parser, rooms, triggers, waits};
 use crate::script::Flow;
 use crate::world::Ending;
@@ -25,9 +26,13 @@ pub(super) fn advance(exec: &mut Executor) -> RunResult<Flow> {
     match exec.state.frames.last() {
         Some(Frame::Block(frame)) => return blocks::run_blocks(exec, &frame.routine.clone()),
         Some(Frame::Lua) => return lua::run_lua(exec),
-        Some(Frame::Task(_)) => {
+        Some(Frame::Task(task)) => {
+            let has_text = matches!(task, Task::Intro | Task::Enter(..) | Task::Command(_));
+            let before = (has_text && !exec.reader().is_searching()).then(|| exec.state.clone());
             if let Some(Frame::Task(task)) = exec.state.frames.pop() {
-                perform(exec, task)?;
+                perform(exec, task).inspect_err(|_| {
+                    exec.state.retry = before.map(|state| Retry { state, change: None }.into())
+                })?;
             }
         }
         None => run_out(exec)?,
@@ -51,6 +56,7 @@ fn perform(exec: &mut Executor, task: Task) -> RunResult<()> {
             Ok(())
         }
         Task::Command(step) => parser::command_step(exec, step),
+        Task::EndFlow(name) => control::end(exec, &name),
         Task::EndTurn => {
             exec.count(Key::Turns)?;
             let each_turn = exec.world.hooks.each_turn;
@@ -64,7 +70,9 @@ fn run_out(exec: &mut Executor) -> RunResult<()> {
     if let Some(ending) = exec.state.ending {
         exec.state.phase = Phase::Over(ending);
     } else if !triggers::start_what_is_due(exec)? && !parser::continue_line(exec)? {
-        let can_wait = exec.reader().room().is_some() || events::has_global_events(exec.reader());
+        let can_wait = exec.reader().room().is_some()
+            || events::has_global_events(exec.reader())
+            || exec.reader().has_flows();
         exec.state.phase =
             if can_wait { Phase::Waiting(Waiting::Room) } else { Phase::Over(Ending::Ended) };
     }

@@ -71,6 +71,8 @@ impl Executor<'_> {
     }
 
     pub fn end(&mut self, ending: Ending) {
+        self.lua.parked.clear();
+        self.state.agenda = Default::default();
         self.unwind_to(0);
         self.state.ending = Some(ending);
         self.state.phase = Phase::Over(ending);

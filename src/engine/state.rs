@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::{Fault, Place, Question, Store, parser};
+use super::flows::{Agenda, FlowName};
+use super::{Fault, Place, Question, Recorded, Store, parser};
 use crate::world::{
     Ending, EntityId, EntityRef, EventId, Instr, Pc, Routine, RoutineId, Value, Wait, World,
 };
@@ -29,6 +30,17 @@ pub(super) struct StoryState {
     /// What the frame that last ended returned.
     pub returned: Value,
     pub parser: parser::Memory,
+    pub agenda: Agenda,
+    pub retry: Option<Arc<Retry>>,
+    /// A timer has run out, or a `when` has been taken, since the latest change.
+    pub has_triggered: bool,
+}
+
+/// At a fault outside any block: the state from which a save tries again, and the change to make.
+#[derive(Debug)]
+pub(super) struct Retry {
+    pub state: StoryState,
+    pub change: Option<Recorded>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -76,12 +88,18 @@ impl Offer {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Frame {
     Block(BlockFrame),
     /// Stands for the next of the machine's live calls.
     Lua,
     Task(Task),
+}
+
+impl Frame {
+    pub fn as_block(&self) -> Option<&BlockFrame> {
+        if let Self::Block(frame) = self { Some(frame) } else { None }
+    }
 }
 
 /// What a call passes on to those that it makes.
@@ -110,7 +128,25 @@ pub(super) struct BlockFrame {
     pub host: Option<usize>,
 }
 
+impl PartialEq for BlockFrame {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for BlockFrame {}
+
+impl std::hash::Hash for BlockFrame {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.identity().hash(hasher);
+    }
+}
+
 impl BlockFrame {
+    fn identity(&self) -> (RoutineId, Pc, Progress, &[Value], Context) {
+        (self.routine.id, self.pc, self.progress, &self.locals, self.context)
+    }
+
     pub fn new(routine: Arc<Routine>, mut args: Vec<Value>, context: Context) -> Self {
         args.resize(routine.locals.len(), Value::Nil);
         Self { routine, pc: 0, progress: Progress::Before, locals: args, context, host: None }
@@ -155,6 +191,8 @@ pub(super) enum Task {
     Answer(Answer),
     /// The next part of a command that does several things.
     Command(parser::Step),
+    /// The frames above are a flow, which ends if they return.
+    EndFlow(FlowName),
     EndTurn,
 }
 

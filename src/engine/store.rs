@@ -4,7 +4,7 @@ use imbl::ordmap::DiffItem;
 use imbl::{OrdMap, OrdSet};
 use ustr::Ustr;
 
-use crate::world::{EntityId, Value, VarId, World, member_path};
+use crate::world::{EntityId, RoutineId, Value, VarId, World, member_path};
 
 /// One changeable thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,6 +23,16 @@ pub enum Key {
     Rolls(Ustr),
     /// A count that ink can read, such as the visits to a knot.
     Count(Ustr),
+    /// The ticks that have passed.
+    Clock,
+    /// The ticks until an option of a `pick` may run again.
+    Cooldown(Ustr),
+    /// The options of a `pick` that have run, the latest last.
+    Recent(Ustr),
+    /// The order in which the flows of one group started. The group is known by its first action.
+    FlowOrder(RoutineId),
+    /// The flows that started in an action. These keys sort last.
+    Flow(RoutineId),
 }
 
 impl Key {
@@ -32,10 +42,18 @@ impl Key {
             Self::Var(id) => world.variable(id).initial.clone(),
             Self::Attr(id, name) => world.entity(id).attribute(name).cloned().unwrap_or_default(),
             Self::Location(id) => world.entity(id).location.map(|at| world.entity(at).this).into(),
-            Self::Visits(_) | Self::Turns | Self::Said(_) | Self::Rolls(_) | Self::Count(_) => {
-                Value::Int(0)
-            }
-            Self::LastChoiceIndex | Self::Once(_) => Value::Nil,
+            Self::Visits(_)
+            | Self::Turns
+            | Self::Clock
+            | Self::Cooldown(_)
+            | Self::Said(_)
+            | Self::Rolls(_)
+            | Self::Count(_) => Value::Int(0),
+            Self::LastChoiceIndex
+            | Self::Once(_)
+            | Self::Recent(_)
+            | Self::FlowOrder(_)
+            | Self::Flow(_) => Value::Nil,
         }
     }
 
@@ -65,6 +83,12 @@ impl Key {
             Self::Location(id) => format!("{}.location", path_of(id)),
             Self::Visits(id) => format!("visited({})", path_of(id)),
             Self::Turns => "turns".into(),
+            Self::Clock => "clock()".into(),
+            Self::Flow(action) => {
+                format!("running({})", Value::Str(world.routine(action).name.clone()).literal())
+            }
+            Self::FlowOrder(_) => "the order of flows".into(),
+            Self::Cooldown(name) | Self::Recent(name) => name.to_string(),
             Self::LastChoiceIndex => "last_choice_index".into(),
             Self::Once(name) | Self::Said(name) | Self::Rolls(name) | Self::Count(name) => {
                 name.to_string()
@@ -150,6 +174,10 @@ impl Store {
         });
         let declared = entity.attributes.iter().map(|&(name, _)| name);
         declared.chain(added.filter(|&name| entity.attribute(name).is_none())).collect()
+    }
+
+    pub fn has_flows(&self) -> bool {
+        matches!(self.values.get_max(), Some((Key::Flow(_), _)))
     }
 
     /// In key order.

@@ -1,12 +1,29 @@
-//! What runs by itself before a story may wait: quests and global conditions.
+//! What runs by itself before a story may wait: flows, quests, global conditions and timers.
 
 use super::Key;
 use super::error::RunResult;
 use super::executor::Executor;
+use super::flows::{due, time};
 
 /// Starts whatever must run before the story may wait, and tells whether there was any.
 pub(super) fn start_what_is_due(exec: &mut Executor) -> RunResult<bool> {
-    Ok(advance_quests(exec)? || fire_global_condition(exec)?)
+    Ok(due::deliver_event(exec)?
+        || advance_quests(exec)?
+        || fire_global_condition(exec)?
+        || due::take_own(exec)?
+        || check_flows(exec)?
+        || time::advance(exec)?)
+}
+
+/// Tells whether a flow has gone on. A search checks one at a time, so that each check is a rule.
+fn check_flows(exec: &mut Executor) -> RunResult<bool> {
+    let depth = exec.state.frames.len();
+    while due::check_next(exec)? {
+        if exec.state.frames.len() != depth || exec.reader().is_searching() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 pub(super) fn advance_quests(exec: &mut Executor) -> RunResult<bool> {

@@ -4,24 +4,37 @@ use std::sync::Arc;
 
 use super::error::{RunResult, raise};
 use super::executor::Executor;
+use super::flows::{control, due, time};
 use super::options::is_listed;
 use super::state::{Offer, Phase, Taken, Waiting};
 use super::{Key, Place, events, triggers};
-use crate::world::{Value, Wait};
+use crate::world::{OptionKind, Value, Wait, WaitOption};
 
 /// The innermost frame is at this wait.
 pub(super) fn offer(exec: &mut Executor, wait: &Wait) -> RunResult<()> {
+    time::start_timers(exec, wait)?;
     let offers = exec.reader().eval().offers(wait, is_listed)?;
-    if offers.is_empty() {
-        let fallbacks = exec.reader().eval().offers(wait, |option| !is_listed(option))?;
+    let is_armed = |option: &WaitOption| {
+        matches!(option.kind, OptionKind::Automatic(_)) && !exec.reader().is_spent(option.once)
+    };
+    let is_empty = offers.is_empty() && !wait.options.iter().any(is_armed);
+    if is_empty {
+        let fallbacks = exec
+            .reader()
+            .eval()
+            .offers(wait, |option| matches!(option.kind, OptionKind::Fallback))?;
         if let Some(Offer { option, item, .. }) = fallbacks.into_iter().next() {
             return take_option(exec, Taken { option, item, position: 0, args: Vec::new() });
         }
     }
+    if exec.state.running_flow().is_some() {
+        // Its options can come on offer while the rest of the story goes on.
+        return if due::take_own(exec)? { Ok(()) } else { control::suspend(exec, None).map(drop) };
+    }
     if triggers::start_what_is_due(exec)? {
         return Ok(());
     }
-    if offers.is_empty() && !events::has_global_events(exec.reader()) {
+    if is_empty && !events::has_global_events(exec.reader()) && !exec.reader().has_flows() {
         return raise(
             "this wait has nothing to offer: add a `fallback` option, or one that is always there",
         );
@@ -41,8 +54,17 @@ pub(super) fn take_option(exec: &mut Executor, taken: Taken) -> RunResult<()> {
         frame.locals[local.index()] = item.clone();
     }
     option.bind(&mut frame.locals, &taken.args);
+    for (timer, _) in routine
+        .wait_at(frame.pc)
+        .into_iter()
+        .flat_map(|wait| &wait.options)
+        .filter_map(WaitOption::timer)
+    {
+        frame.locals[timer.index()] = Value::Nil;
+    }
     frame.jump(option.body);
     exec.state.here = Place::Block(option.span);
+    exec.state.has_triggered |= matches!(option.kind, OptionKind::Automatic(_));
     exec.observer.took(option);
     if let Some(mark) = option.mark(taken.item.as_ref()) {
         exec.write(Key::Once(mark), true.into())?;

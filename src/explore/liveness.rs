@@ -80,7 +80,7 @@ fn live_for(option: &WaitOption, body: Locals) -> Locals {
             })
         }
         OptionKind::Wild { args, .. } => (bit(*args), 0),
-        OptionKind::Text { .. } | OptionKind::Fallback => (0, 0),
+        OptionKind::Text { .. } | OptionKind::Fallback | OptionKind::Automatic(_) => (0, 0),
     };
     let (item, list) =
         option.each.as_ref().map_or((0, 0), |(item, list)| (bit(*item), reads([list])));

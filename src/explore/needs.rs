@@ -124,6 +124,11 @@ pub fn slot_of(key: Key) -> Option<Slot> {
         Key::LastChoiceIndex => Slot::LastChoiceIndex,
         Key::Once(mark) => Slot::Once(mark),
         Key::Said(counter) | Key::Count(counter) => Slot::Said(counter),
-        Key::Rolls(_) => return None,
+        Key::Rolls(_)
+        | Key::Clock
+        | Key::Cooldown(_)
+        | Key::Recent(_)
+        | Key::FlowOrder(_)
+        | Key::Flow(_) => return None,
     })
 }

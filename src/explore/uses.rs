@@ -283,7 +283,7 @@ impl<'w> Finder<'w> {
             OptionKind::Wild { name, args } => {
                 self.add([Use::Copied(Slot::argument(name, None), self.local(*args))]);
             }
-            OptionKind::Fallback => {}
+            OptionKind::Fallback | OptionKind::Automatic(_) => {}
         }
     }
 }

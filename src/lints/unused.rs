@@ -57,7 +57,7 @@ pub fn events(world: &World, scripts: &Scripts) -> Vec<Diagnostic> {
     let listed = waits.flat_map(|(_, wait)| &wait.options).filter_map(|it| match &it.kind {
         OptionKind::Event { event, .. } => Some(*event),
         OptionKind::Wild { name, .. } => world.find_event(name),
-        OptionKind::Text { .. } | OptionKind::Fallback => None,
+        OptionKind::Text { .. } | OptionKind::Fallback | OptionKind::Automatic(_) => None,
     });
     let awaited: FxHashSet<EventId> =
         listed.chain(awaited_by_lua.iter().filter_map(|name| world.find_event(name))).collect();

@@ -51,6 +51,7 @@ fn goals(op: &Op) -> impl Iterator<Item = (Goal, &'static str)> {
         Transfer::Call(routine, _) => Some((Goal::Routine(routine), "call")),
         Transfer::Goto(routine, _) => Some((Goal::Routine(routine), "goto")),
         Transfer::Interrupt(then, _) => Some((Goal::Routine(then?), "interrupt")),
+        Transfer::Start(routine, _) => Some((Goal::Routine(routine), "start")),
         Transfer::End(ending) => Some((Goal::Ending(ending), "")),
         Transfer::Enter(_) | Transfer::Lua(_) | Transfer::Wait | Transfer::Return(_) => None,
     })
@@ -117,6 +118,7 @@ fn label(option: &WaitOption) -> String {
     match option.kind {
         OptionKind::Text { .. } => format!("“{}”", option.key.label),
         OptionKind::Event { .. } | OptionKind::Wild { .. } => format!("!{}", option.key.label),
+        OptionKind::Automatic(_) => option.key.label.to_string(),
         OptionKind::Fallback => "fallback".into(),
     }
 }

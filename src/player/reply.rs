@@ -95,17 +95,21 @@ fn object<const N: usize>(fields: [(&str, Option<Json>); N]) -> Json {
 
 fn output_json(output: &Output) -> Json {
     match output {
-        Output::Say { text, voice, event } => object([
+        Output::Say { text, voice, event, flow } => object([
             ("kind", Some("say".into())),
             ("text", Some((**text).into())),
             ("speaker", voice.as_ref().and_then(|voice| voice.speaker.clone())),
             ("id", voice.as_ref().and_then(|voice| voice.id.clone())),
             ("tags", voice.as_ref().and_then(|voice| voice.tags.clone())),
             ("event", event.as_deref().map(Json::from)),
+            ("flow", flow.as_deref().map(Json::from)),
         ]),
-        Output::Emit { name, args } => {
-            json!({"kind": "emit", "name": name, "args": args.iter().map(to_json).collect::<Json>()})
-        }
+        Output::Emit { name, args, flow } => object([
+            ("kind", Some("emit".into())),
+            ("name", Some((**name).into())),
+            ("args", Some(args.iter().map(to_json).collect())),
+            ("flow", flow.as_deref().map(Json::from)),
+        ]),
         Output::Note(text) => json!({"kind": "note", "text": text}),
     }
 }
@@ -113,6 +117,7 @@ fn output_json(output: &Output) -> Json {
 fn option_json(listing: &Listing) -> Json {
     let (kind, scope) = match listing.kind {
         ListingKind::Choice => ("choice", None),
+        ListingKind::Automatic => ("automatic", None),
         ListingKind::Command => ("command", None),
         ListingKind::DeclaredEvent => ("event", Some("declared")),
         ListingKind::WildEvent => ("event", Some("wild")),
@@ -124,6 +129,7 @@ fn option_json(listing: &Listing) -> Json {
         ("label", Some(listing.label.as_str().into())),
         ("id", listing.id.as_deref().map(Json::from)),
         ("tags", listing.tags.as_deref().cloned()),
+        ("flow", listing.flow.as_deref().map(Json::from)),
         ("scope", scope.map(Json::from)),
         ("params", (scope.is_some() || listing.needs_more).then(|| listing.params.clone().into())),
         ("args", scope.map(|_| args())),

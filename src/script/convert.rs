@@ -27,7 +27,7 @@ pub fn push_all(vm: Vm, values: &[Value]) -> Outcome {
 
 fn push(vm: Vm, value: &Value) -> Result<(), Exit> {
     match value {
-        Value::Nil => vm.push_nil(),
+        Value::Nil | Value::Opaque(_) => vm.push_nil(),
         Value::Bool(flag) => vm.push_bool(*flag),
         Value::Int(number) => vm.push_int(*number),
         Value::Float(number) => vm.push_float(*number),

@@ -44,10 +44,12 @@ pub struct Options {
     pub fresh: bool,
     /// The loopback port on which a game may connect.
     pub listen: Option<u16>,
+    /// A playthrough to open at its end.
+    pub replay: Option<PathBuf>,
 }
 
 /// Takes over the terminal until the author quits.
-pub fn run(Options { world, settings, fresh, listen }: Options) -> anyhow::Result<()> {
+pub fn run(Options { world, settings, fresh, listen, replay }: Options) -> anyhow::Result<()> {
     let mut config = Config::load(Environment::of_user());
     let mut terminal = Terminal::take()?;
     let events = Events::start(config.folder())?;
@@ -57,6 +59,7 @@ pub fn run(Options { world, settings, fresh, listen }: Options) -> anyhow::Resul
     };
     let Some(world) = world else { return Ok(()) };
     let state_folder = state_folder(&world);
-    let options = WorkerOptions { world, settings, state_folder, fresh, watch: true, listen };
+    let options =
+        WorkerOptions { world, settings, state_folder, fresh, watch: true, listen, replay };
     event_loop::run(&mut App::open(options, config)?, &mut terminal, &events)
 }

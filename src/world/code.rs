@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ustr::Ustr;
 
-use super::{Expr, LocalId, LuaCall, Prompt, Wait};
+use super::{Expr, LocalId, LuaCall, Pick, Prompt, Wait};
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -110,6 +110,13 @@ pub enum Op {
     },
     Prompt(Box<Prompt>),
     Wait(Box<Wait>),
+    Pick(Box<Pick>),
+    /// Runs a routine as a flow, up to its first wait.
+    Start {
+        routine: RoutineId,
+        args: Box<[Expr]>,
+    },
+    Stop(RoutineId),
     End(Ending),
 }
 

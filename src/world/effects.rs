@@ -6,7 +6,8 @@
 use ustr::Ustr;
 
 use super::{
-    ArgPattern, Ending, Expr, LocalId, LuaCall, Op, OptionKind, Pc, RoutineId, Speech, WaitOption,
+    ArgPattern, Ending, Expr, LocalId, LuaCall, Op, OptionKind, Pc, RoutineId, Speech, Trigger,
+    WaitOption,
 };
 
 /// Something that an operation can change.
@@ -30,6 +31,12 @@ pub enum Write<'a> {
     /// The mark of a `once` option, which it also reads. Under a `for`, each item has its own.
     Once(Ustr),
     LastChoiceIndex,
+    /// The flows of an action, which it also reads.
+    Flow(RoutineId),
+    /// The cooldown of an option of a `pick`, which it also reads.
+    Cooldown(Ustr),
+    /// Which options of a `pick` ran last, which it also reads.
+    Recent(Ustr),
 }
 
 /// Other code that an operation hands control to.
@@ -39,6 +46,8 @@ pub enum Transfer<'a> {
     Call(RoutineId, &'a [Expr]),
     /// Runs a routine in place of this one.
     Goto(RoutineId, &'a [Expr]),
+    /// Runs a routine as a flow and comes back. What is after its first wait runs at later inputs.
+    Start(RoutineId, &'a [Expr]),
     /// Drops every call, then runs the routine if there is one.
     Interrupt(Option<RoutineId>, &'a [Expr]),
     /// Runs a room's entry, and comes back.
@@ -55,7 +64,7 @@ impl<'a> Transfer<'a> {
     /// The routine that it names, with the arguments for it.
     pub fn routine(self) -> Option<(RoutineId, &'a [Expr])> {
         match self {
-            Self::Call(id, args) | Self::Goto(id, args) => Some((id, args)),
+            Self::Call(id, args) | Self::Goto(id, args) | Self::Start(id, args) => Some((id, args)),
             Self::Interrupt(id, args) => id.map(|id| (id, args)),
             Self::Enter(_) | Self::Lua(_) | Self::Wait | Self::Return(_) | Self::End(_) => None,
         }
@@ -74,7 +83,12 @@ impl Op {
             | Self::Teleport(_)
             | Self::Lua { .. }
             | Self::Emit { .. }
+            | Self::Start { .. }
+            | Self::Stop(_)
             | Self::Prompt(_) => vec![pc + 1],
+            Self::Pick(pick) => {
+                pick.wait.options.iter().map(|option| option.body).chain([pick.exit]).collect()
+            }
             Self::Jump(to) => vec![*to],
             Self::JumpUnless(_, to) => vec![pc + 1, *to],
             Self::For(head) => vec![pc + 1, head.exit],
@@ -88,6 +102,7 @@ impl Op {
             Self::Call { routine, args, .. } => vec![Transfer::Call(*routine, args)],
             Self::Goto { routine, args } => vec![Transfer::Goto(*routine, args)],
             Self::Interrupt { then, args } => vec![Transfer::Interrupt(*then, args)],
+            Self::Start { routine, args } => vec![Transfer::Start(*routine, args)],
             Self::Teleport(room) => vec![Transfer::Enter(room)],
             Self::Lua { call, .. } => vec![Transfer::Lua(call)],
             Self::Prompt(_) | Self::Wait(_) => vec![Transfer::Wait],
@@ -100,6 +115,8 @@ impl Op {
             | Self::JumpUnless(..)
             | Self::For(_)
             | Self::Move { .. }
+            | Self::Pick(_)
+            | Self::Stop(_)
             | Self::Emit { .. } => vec![],
         }
     }
@@ -116,6 +133,7 @@ impl Op {
             | Self::Call { args, .. }
             | Self::Goto { args, .. }
             | Self::Interrupt { args, .. }
+            | Self::Start { args, .. }
             | Self::Emit { args, .. } => args.iter().collect(),
             Self::Roll(roll) => vec![&roll.low, &roll.high],
             Self::For(head) => vec![&head.list],
@@ -123,7 +141,12 @@ impl Op {
             Self::Lua { call, .. } => call.args.iter().collect(),
             Self::Prompt(prompt) => vec![&prompt.min, &prompt.max, &prompt.text],
             Self::Wait(wait) => wait.options.iter().flat_map(WaitOption::inputs).collect(),
-            Self::Jump(_) | Self::End(_) => vec![],
+            Self::Pick(pick) => {
+                let terms =
+                    pick.terms.iter().flat_map(|it| it.cooldown.iter().chain([&it.priority]));
+                pick.wait.options.iter().flat_map(WaitOption::inputs).chain(terms).collect()
+            }
+            Self::Jump(_) | Self::Stop(_) | Self::End(_) => vec![],
         }
     }
 
@@ -146,6 +169,16 @@ impl Op {
                 let own = wait.options.iter().flat_map(WaitOption::writes);
                 own.chain([Write::LastChoiceIndex]).collect()
             }
+            Self::Pick(pick) => {
+                let cooling = pick
+                    .terms
+                    .iter()
+                    .filter(|it| it.cooldown.is_some())
+                    .map(|it| Write::Cooldown(it.name));
+                let own = pick.wait.options.iter().flat_map(WaitOption::writes);
+                own.chain(cooling).chain(pick.may_tie.then_some(Write::Recent(pick.name))).collect()
+            }
+            Self::Start { routine, .. } | Self::Stop(routine) => vec![Write::Flow(*routine)],
             Self::Say(Speech::One(_), _)
             | Self::Jump(_)
             | Self::JumpUnless(..)
@@ -177,7 +210,12 @@ impl WaitOption {
                     ArgPattern::Bind(_) | ArgPattern::Any => None,
                 }));
             }
-            OptionKind::Wild { .. } | OptionKind::Fallback => {}
+            OptionKind::Automatic(Trigger::After { duration, timer }) => {
+                inputs.extend([duration, timer])
+            }
+            OptionKind::Automatic(Trigger::When | Trigger::Pick)
+            | OptionKind::Wild { .. }
+            | OptionKind::Fallback => {}
         }
         inputs
     }
@@ -194,6 +232,7 @@ impl WaitOption {
                 }));
             }
             OptionKind::Wild { args, .. } => locals.push(*args),
+            OptionKind::Automatic(_) => locals.extend(self.timer().map(|(timer, _)| timer)),
             OptionKind::Text { .. } | OptionKind::Fallback => {}
         }
         locals.into_iter().map(Write::Local).chain(self.once.map(Write::Once)).collect()

@@ -146,10 +146,12 @@ pub enum Function {
     Floor,
     Ceil,
     Int,
+    Running,
+    Clock,
 }
 
 impl Function {
-    pub const NAMED: [(&str, Self); 9] = [
+    pub const NAMED: [(&str, Self); 11] = [
         ("len", Self::Len),
         ("min", Self::Min),
         ("max", Self::Max),
@@ -159,6 +161,8 @@ impl Function {
         ("floor", Self::Floor),
         ("ceil", Self::Ceil),
         ("int", Self::Int),
+        ("running", Self::Running),
+        ("clock", Self::Clock),
     ];
 
     pub fn name(self) -> &'static str {
@@ -170,6 +174,8 @@ impl Function {
         match self {
             Self::Min | Self::Max => 1..=usize::MAX,
             Self::Round => 1..=2,
+            Self::Clock => 0..=0,
+            Self::Running => 1..=1,
             Self::Len | Self::Abs | Self::Visited | Self::Floor | Self::Ceil | Self::Int => 1..=1,
         }
     }

@@ -6,10 +6,13 @@ mod effects;
 mod entity;
 mod event;
 mod expr;
+mod flows;
 mod ink;
 mod messages;
+mod opaque;
 mod spelling;
 mod standard;
+mod time;
 mod translation;
 mod update;
 mod value;
@@ -30,10 +33,13 @@ pub use effects::*;
 pub use entity::*;
 pub use event::*;
 pub use expr::*;
+pub use flows::*;
 pub use ink::*;
 pub use messages::*;
+pub use opaque::*;
 pub use spelling::*;
 pub use standard::*;
+pub use time::*;
 pub use translation::*;
 pub use update::*;
 pub use value::*;
@@ -55,6 +61,7 @@ pub struct World {
     pub leads: Vec<Lead>,
     pub hooks: Hooks,
     pub names: Names,
+    pub flow_index: std::sync::OnceLock<FlowIndex>,
     pub standard: Option<Library>,
     pub messages: Messages,
     pub translation: Translation,
@@ -109,6 +116,7 @@ impl World {
             sources: _,
             routines: _,
             names: _,
+            flow_index: _,
             entities,
             variables,
             commands,
@@ -123,6 +131,11 @@ impl World {
         } = self;
         (entities, variables, commands, events, global_conditions, leads, hooks).hash(hasher);
         (standard, messages, translation, speakers).hash(hasher);
+    }
+
+    /// It is made when it is first asked for, so the world must be whole by then.
+    pub fn flows(&self) -> &FlowIndex {
+        self.flow_index.get_or_init(|| FlowIndex::of(self))
     }
 
     pub fn entity(&self, id: EntityId) -> &Entity {

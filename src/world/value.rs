@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use ustr::Ustr;
 
-use super::InkValue;
+use super::{InkValue, Opaque};
 
 /// How deeply lists and maps may nest, so that walking a value cannot overflow the stack.
 pub const MAX_VALUE_DEPTH: u32 = 32;
@@ -84,6 +84,7 @@ pub enum Value {
     Map(Arc<Measured<BTreeMap<Arc<str>, Value>>>),
     Entity(EntityRef),
     Ink(Arc<InkValue>),
+    Opaque(Opaque),
 }
 
 /// A collection that knows its size and depth, so that limits are checked without walking it.
@@ -126,6 +127,7 @@ impl Value {
             Self::Str(text) => size_of::<Self>() + text.len(),
             Self::List(list) => list.weight,
             Self::Map(map) => map.weight,
+            Self::Opaque(opaque) => opaque.weight(),
             _ => size_of::<Self>(),
         }
     }
@@ -181,7 +183,7 @@ impl Value {
 
     pub fn type_name(&self) -> &'static str {
         match self {
-            Self::Nil => "nil",
+            Self::Nil | Self::Opaque(_) => "nil",
             Self::Bool(_) => "boolean",
             Self::Int(_) => "integer",
             Self::Float(_) => "float",
@@ -220,7 +222,7 @@ impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let separator = |index| if index == 0 { "" } else { ", " };
         match self {
-            Self::Nil => f.write_str("nil"),
+            Self::Nil | Self::Opaque(_) => f.write_str("nil"),
             Self::Bool(flag) => write!(f, "{flag}"),
             Self::Int(number) => write!(f, "{number}"),
             Self::Float(number) => write!(f, "{number:?}"),
@@ -253,6 +255,7 @@ impl Hash for Value {
         std::mem::discriminant(self).hash(state);
         match self {
             Self::Nil => {}
+            Self::Opaque(opaque) => opaque.hash(state),
             Self::Bool(flag) => flag.hash(state),
             Self::Int(number) => number.hash(state),
             // Adding zero turns -0.0 into 0.0, which it equals.

@@ -34,7 +34,7 @@ impl Instr {
                 visit(PartMut::Routine(routine));
                 args.iter_mut().chain(into).collect()
             }
-            Op::Goto { routine, args } => {
+            Op::Goto { routine, args } | Op::Start { routine, args } => {
                 visit(PartMut::Routine(routine));
                 args.iter_mut().collect()
             }
@@ -54,6 +54,14 @@ impl Instr {
                 vec![&mut prompt.into, &mut prompt.min, &mut prompt.max, &mut prompt.text]
             }
             Op::Wait(wait) => return wait.options.iter_mut().for_each(|it| it.visit_mut(visit)),
+            Op::Stop(routine) => return visit(PartMut::Routine(routine)),
+            Op::Pick(pick) => {
+                pick.wait.options.iter_mut().for_each(|it| it.visit_mut(visit));
+                pick.terms
+                    .iter_mut()
+                    .flat_map(|it| it.cooldown.iter_mut().chain([&mut it.priority]))
+                    .collect()
+            }
             Op::Jump(_) | Op::End(_) => vec![],
         };
         exprs.into_iter().for_each(|expr| visit(PartMut::Expr(expr)));
@@ -75,7 +83,10 @@ impl WaitOption {
                     }
                 }
             }
-            OptionKind::Wild { .. } | OptionKind::Fallback => {}
+            OptionKind::Automatic(super::Trigger::After { duration, .. }) => {
+                visit(PartMut::Expr(duration))
+            }
+            OptionKind::Automatic(_) | OptionKind::Wild { .. } | OptionKind::Fallback => {}
         }
     }
 }

@@ -46,6 +46,46 @@ pub enum OptionKind {
         args: LocalId,
     },
     Fallback,
+    /// No input takes it.
+    Automatic(Trigger),
+}
+
+#[derive(Clone, Debug, Hash)]
+pub enum Trigger {
+    /// As soon as its condition holds.
+    When,
+    /// As soon as its condition holds and its timer has run out. The timer is a local.
+    After { duration: Expr, timer: Expr },
+    /// When a `pick` chooses it.
+    Pick,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub struct Pick {
+    /// The name of its record of which options ran last.
+    pub name: Ustr,
+    /// Its options, which it never waits at.
+    pub wait: Wait,
+    /// Where it goes on if no option may run.
+    pub exit: Pc,
+    /// One for each option.
+    pub terms: Vec<PickOption>,
+    /// Two options can have one priority and be as specific. Otherwise it keeps no record.
+    pub may_tie: bool,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub struct PickOption {
+    /// The name of its cooldown, and its name in the record.
+    pub name: Ustr,
+    pub priority: Expr,
+    pub cooldown: Option<Expr>,
+}
+
+impl Pick {
+    pub fn options(&self) -> impl Iterator<Item = (&WaitOption, &PickOption)> {
+        self.wait.options.iter().zip(&self.terms)
+    }
 }
 
 #[derive(Clone, Debug, Hash)]
@@ -56,6 +96,16 @@ pub enum ArgPattern {
 }
 
 impl WaitOption {
+    /// The local that holds the time left at an `after`, and how long it runs.
+    pub fn timer(&self) -> Option<(LocalId, &Expr)> {
+        match &self.kind {
+            OptionKind::Automatic(Trigger::After { duration, timer: Expr::Local(timer) }) => {
+                Some((*timer, duration))
+            }
+            _ => None,
+        }
+    }
+
     /// False for the fallback that the loader adds to a dialogue, which the file does not spell.
     pub fn is_written(&self, world: &World) -> bool {
         !matches!(self.kind, OptionKind::Fallback)

@@ -52,7 +52,13 @@ impl Menu<'_> {
             }
             None => (scripted_key(label), None),
         };
-        Some(Choice { key, item, label: label.clone(), number: (!is_typable).then_some(index + 1) })
+        Some(Choice {
+            key,
+            item,
+            label: label.clone(),
+            number: (!is_typable).then_some(index + 1),
+            flow: None,
+        })
     }
 
     pub(super) fn choice_by_text(&self, text: &str) -> Result<Choice, Refusal> {
@@ -89,7 +95,9 @@ impl Menu<'_> {
 
     /// What the story waits for, in a sentence.
     pub(in crate::engine) fn what_is_wanted(&self) -> String {
-        let choices = some_of(self.labels().map(|(_, label)| label));
+        let in_flows =
+            self.flow_options(&[]).into_iter().filter_map(|(_, choice)| Some(choice?.label));
+        let choices = some_of(self.labels().map(|(_, label)| label.clone()).chain(in_flows));
         match self.reader.waiting() {
             Some(Waiting::Prompt(question)) => {
                 format!("The story asks {}.", quoted(&question.text))
@@ -105,7 +113,7 @@ impl Menu<'_> {
         }
     }
 
-    fn position_of(&self, choice: &Choice) -> Result<usize, Refusal> {
+    pub(super) fn position_of(&self, choice: &Choice) -> Result<usize, Refusal> {
         let item = choice.item.as_ref().map(|item| item.rebound(self.reader.world));
         let meant = self
             .reader

@@ -5,7 +5,7 @@ use crate::engine::events::{checked, handler_args, is_listening, listed_answer, 
 use crate::engine::executor::Executor;
 use crate::engine::menu::Menu;
 use crate::engine::state::{Context, Frame, Task};
-use crate::engine::{Key, ListingKind, Output, Refusal, RefusalCode, event_line};
+use crate::engine::{Key, ListingKind, Output, Refusal, RefusalCode, event_line, flows};
 use crate::source::did_you_mean;
 use crate::world::Value;
 
@@ -19,7 +19,8 @@ pub(super) fn receive(exec: &mut Executor, name: &str, args: &[Value]) -> Result
             handlers.push(handler);
         }
     }
-    if handlers.is_empty() && !lists_event(exec.reader(), name, id) {
+    let in_flows = flows::events::answers(exec.reader(), name, args)?;
+    if handlers.is_empty() && in_flows.is_empty() && !lists_event(exec.reader(), name, id) {
         return Err(not_awaited(
             Menu::of(exec),
             name,
@@ -29,7 +30,7 @@ pub(super) fn receive(exec: &mut Executor, name: &str, args: &[Value]) -> Result
     }
     let args = checked(exec.reader(), name, event.and_then(|event| event.params.as_deref()), args)?;
     let answer = listed_answer(exec.reader(), name, id, &args)?;
-    if answer.is_none() && handlers.is_empty() {
+    if answer.is_none() && handlers.is_empty() && in_flows.is_empty() {
         let line = quoted(&event_line(name, &args)[1..]);
         return Err(
             not_awaited(Menu::of(exec), name, format!("No option here matches {line}")).into()
@@ -50,9 +51,9 @@ pub(super) fn receive(exec: &mut Executor, name: &str, args: &[Value]) -> Result
     }
     let is_declared = event.is_some_and(|event| event.params.is_some());
     let taken = due.iter().map(|(handler, _)| world.routine(handler.routine).params).max();
-    if let Some(taken) =
-        taken.filter(|&taken| taken < args.len() && answer.is_none() && !is_declared)
-    {
+    if let Some(taken) = taken.filter(|&taken| {
+        taken < args.len() && answer.is_none() && in_flows.is_empty() && !is_declared
+    }) {
         let note = format!(
             "The event {} came with {} arguments, and its handlers take {taken}. The rest are ignored.",
             quoted(name),
@@ -60,6 +61,7 @@ pub(super) fn receive(exec: &mut Executor, name: &str, args: &[Value]) -> Result
         );
         exec.put_out(Output::Note(note.into()));
     }
+    exec.state.agenda.answers.extend(in_flows);
     exec.state.frames.extend(answer.map(|answer| Frame::Task(Task::Answer(answer))));
     let context = Context { event: id, ..exec.reader().player_context() };
     for (handler, args) in due.into_iter().rev() {
@@ -72,6 +74,10 @@ pub(super) fn receive(exec: &mut Executor, name: &str, args: &[Value]) -> Result
 }
 
 fn not_awaited(menu: Menu, name: &str, problem: String) -> Refusal {
+    // The hints read all that any wait reads, which a search would take to be part of the rule.
+    if menu.reader.is_searching() {
+        return RefusalCode::NotAwaited.because(problem);
+    }
     let mut events = menu.options();
     events.retain(|listing| !matches!(listing.kind, ListingKind::Choice | ListingKind::Command));
     let is_known =

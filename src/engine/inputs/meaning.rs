@@ -29,6 +29,7 @@ pub(in crate::engine) fn meaning(
     match input {
         Input::Text(text) => meaning_of_text(menu, pending, text),
         Input::Choose(position) => meaning_of_position(menu, pending, *position),
+        Input::Elapse(time) => Ok(Change::Elapse(*time)),
         Input::Event { name, args } => {
             Ok(Change::Event { name: name.trim().into(), args: args.clone() })
         }
@@ -49,9 +50,9 @@ fn meaning_of_text(
     match must_be_waiting(menu)? {
         Waiting::Prompt(_) => Ok(Change::Answer(text.into())),
         Waiting::Room if menu.reader.room().is_some() || !menu.reader.world.commands.is_empty() => {
-            parser::read_command(menu.reader, pending, &text)
+            menu.or_flow_choice(&text, parser::read_command(menu.reader, pending, &text))
         }
-        _ => menu.choice_by_text(&text).map(Change::Choice),
+        _ => menu.or_flow_choice(&text, menu.choice_by_text(&text).map(Change::Choice)),
     }
 }
 
@@ -61,6 +62,13 @@ fn meaning_of_position(
     position: usize,
 ) -> Result<Change, Refusal> {
     if let Some(choice) = menu.choice_at(position) {
+        return Ok(Change::Choice(choice));
+    }
+    let own = menu.listed_options();
+    let in_flow = position
+        .checked_sub(own.len())
+        .and_then(|at| menu.flow_options(&own).into_iter().nth(at)?.1);
+    if let Some(choice) = in_flow {
         return Ok(Change::Choice(choice));
     }
     let options = menu.options();

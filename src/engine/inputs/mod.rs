@@ -8,11 +8,13 @@ use std::sync::Arc;
 
 use super::error::{Rejection, RunResult, quoted};
 use super::executor::Executor;
+use super::flows::{control, time};
 use super::menu::Menu;
 use super::options::is_listed;
+use super::reader::Reader;
 use super::scope::Scope;
 use super::state::{BlockFrame, Frame, Phase, Waiting};
-use super::{Assignments, Change, Key, Refusal, RefusalCode, lua, parser, prompts};
+use super::{Assignments, Change, Choice, Key, Refusal, RefusalCode, lua, parser, prompts};
 use crate::source::did_you_mean;
 use crate::world::{Callee, Op, Value};
 
@@ -82,6 +84,14 @@ pub(super) fn make(exec: &mut Executor, change: &Change) -> Result<Option<Change
         must_be_waiting(Menu::of(exec))?;
     }
     match change {
+        Change::Choice(choice @ Choice { flow: Some(flow), .. }) => {
+            return choose_in_flow(exec, choice, flow);
+        }
+        Change::Elapse(ticks) => {
+            exec.state.agenda.elapsing = *ticks;
+            // Conditions are not tested before the time has passed, so two idle changes equal one.
+            time::advance(exec)?;
+        }
         Change::Choice(choice) => {
             return Ok(choices::choose(exec, choice)?.map(Change::Choice));
         }
@@ -106,6 +116,33 @@ pub(super) fn make(exec: &mut Executor, change: &Change) -> Result<Option<Change
         }
     }
     Ok(None)
+}
+
+fn choose_in_flow(
+    exec: &mut Executor,
+    choice: &Choice,
+    name: &str,
+) -> Result<Option<Change>, Rejection> {
+    let reader = exec.reader();
+    let Some(flow) = reader.all_flows().find(|flow| *flow.name.text(reader.world) == *name) else {
+        let message = format!(
+            "{} is not on offer: the flow {} is not waiting.",
+            quoted(&choice.label),
+            quoted(name)
+        );
+        return Err(RefusalCode::NotOffered.because(message).into());
+    };
+    let state = flow.alone(reader)?;
+    Menu { reader: Reader { state: &state, ..reader }, lua: &Default::default() }
+        .position_of(choice)?;
+    control::resume(exec, &flow)?;
+    exec.state.phase = state.phase;
+    let reworded = choices::choose(exec, choice)?.map(|now| Choice {
+        flow: choice.flow.clone(),
+        number: choice.number,
+        ..now
+    });
+    Ok(reworded.filter(|now| now != choice).map(Change::Choice))
 }
 
 /// Starts a block that was typed into the debugger, with the locals of the selected frame.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::engine::flows::FlowName;
 use crate::engine::outbox::Heard;
 use crate::engine::state::{Context, Frame, Phase, StoryState, Waiting};
 use crate::engine::{Place, Recorded};
@@ -13,6 +14,8 @@ use crate::world::{Callee, Value};
 #[derive(Default)]
 pub(in crate::engine) struct LuaCalls {
     pub live: Vec<LiveCall>,
+    /// The calls of the flows that wait inside Lua.
+    pub parked: Vec<(FlowName, Vec<LiveCall>)>,
     pub log: Option<CallLog>,
     pub last: Option<FinishedCall>,
 }
@@ -38,10 +41,36 @@ impl LuaCalls {
 
     /// Abandons all but the outermost `live` calls.
     pub fn truncate(&mut self, live: usize) {
-        self.live.truncate(live);
-        if live == 0 {
+        self.remove(live.min(self.live.len())..self.live.len());
+    }
+
+    pub fn remove(&mut self, calls: std::ops::Range<usize>) {
+        self.live.drain(calls);
+        if self.live.is_empty() && self.parked.is_empty() {
             self.log = None;
         }
+    }
+
+    /// Sets the innermost `count` calls aside, while their flow waits.
+    pub fn park(&mut self, flow: &FlowName, count: usize) {
+        if count > 0 {
+            self.parked.push((flow.clone(), self.live.split_off(self.live.len() - count)));
+        }
+    }
+
+    pub fn unpark(&mut self, flow: &FlowName) {
+        let own = self.parked.extract_if(.., |(name, _)| name == flow);
+        self.live.extend(own.flat_map(|(_, calls)| calls));
+    }
+
+    pub fn drop_parked(&mut self, flow: &FlowName) {
+        self.parked.retain(|(name, _)| name != flow);
+        self.remove(0..0);
+    }
+
+    /// The live calls, then those that are parked.
+    pub fn all(&self) -> impl Iterator<Item = &LiveCall> {
+        self.live.iter().chain(self.parked.iter().flat_map(|(_, calls)| calls))
     }
 
     /// Gives the innermost call the results of its wait.
@@ -102,6 +131,10 @@ pub(in crate::engine) struct LuaFrame {
 }
 
 impl LiveCall {
+    pub fn is_waiting(&self) -> bool {
+        matches!(self.next, Next::Wait(_))
+    }
+
     pub fn unannounce(&mut self) {
         if matches!(self.next, Next::Announced) {
             self.next = Next::Announce;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::error::{Rejection, RunError, RunResult, quoted, raise, runaway};
 use super::eval::Eval;
 use super::executor::Executor;
+use super::flows::{ScriptedWait, control};
 use super::stack::no_frame;
 use super::state::{Context, Frame, Phase, Task, Waiting};
 use super::{Place, RefusalCode, triggers};
@@ -21,6 +22,7 @@ pub(super) use calls::{LuaCalls, LuaFrame};
 
 /// Each live call holds a Lua state and a native stack.
 const MOST_LIVE_CALLS: usize = 50;
+const MOST_PARKED_FLOWS: usize = 200;
 
 fn entry(callee: &Callee) -> Entry<'_> {
     match callee {
@@ -38,6 +40,9 @@ pub(super) fn start_lua(
 ) -> RunResult<()> {
     if exec.lua.live.len() >= MOST_LIVE_CALLS {
         return runaway(format!("runaway: Lua calls may be nested {MOST_LIVE_CALLS} deep at most"));
+    }
+    if exec.lua.parked.len() >= MOST_PARKED_FLOWS {
+        return runaway(format!("runaway: {MOST_PARKED_FLOWS} flows may wait inside Lua at most"));
     }
     // Starting a call takes as long as this many blocks.
     exec.meter.spend(30)?;
@@ -75,7 +80,12 @@ pub(super) fn run_lua(exec: &mut Executor) -> RunResult<Flow> {
         }
         Next::Wait(waiting) => {
             let waiting = waiting.clone();
-            if !triggers::start_what_is_due(exec)? {
+            let scripted = match &waiting {
+                Waiting::LuaChoice(labels) => Some(ScriptedWait::Choice(labels.clone())),
+                Waiting::LuaEvents(names) => Some(ScriptedWait::Events(names.clone())),
+                _ => None,
+            };
+            if !control::suspend(exec, scripted)? && !triggers::start_what_is_due(exec)? {
                 exec.state.phase = Phase::Waiting(waiting);
             }
             return Ok(Flow::Run);

@@ -103,7 +103,7 @@ fn save_task(task: &Task, below: &[Frame], world: &World) -> Option<SavedFrame> 
                 args: args.clone(),
             }
         }
-        Task::Answer(Answer::Lua(_)) => return None,
+        Task::Answer(Answer::Lua(_)) | Task::EndFlow(_) => return None,
     })
 }
 

@@ -57,14 +57,14 @@ fn wait_name(instr: &Instr) -> Option<&Arc<str>> {
 
 fn kind_of(instr: &Instr) -> String {
     let kind = match instr.op {
-        Op::Call { .. } => "call",
+        Op::Call { .. } | Op::Start { .. } | Op::Stop(_) => "call",
         Op::Lua { .. } => "lua",
         Op::Teleport(_) => "teleport",
         Op::Say(..) => "say",
         Op::Set { .. } | Op::Roll(_) | Op::Move { .. } => "change",
         Op::Emit { .. } => "emit",
         Op::Wait(_) | Op::Prompt(_) => "wait",
-        Op::Jump(_) | Op::JumpUnless(..) | Op::For(_) => "branch",
+        Op::Pick(_) | Op::Jump(_) | Op::JumpUnless(..) | Op::For(_) => "branch",
         Op::Goto { .. } | Op::Return(_) | Op::Interrupt { .. } | Op::End(_) => "leave",
     };
     kind.into()

@@ -49,6 +49,11 @@ impl SavedValues {
                     saved.entity(id, world).attributes.insert(ATTR.location.to_string(), value),
                 ),
                 Key::Visits(id) => saved.entity(id, world).visits = Some(count),
+                Key::Clock
+                | Key::Cooldown(_)
+                | Key::Recent(_)
+                | Key::FlowOrder(_)
+                | Key::Flow(_) => {}
                 Key::Turns => saved.turns = count,
                 Key::LastChoiceIndex => saved.last_choice_index = value,
                 Key::Once(mark) => saved.once.push(mark.to_string()),

@@ -46,7 +46,7 @@ impl Machine {
         hash_local: impl FnMut(&mut H, Local<'_>),
     ) -> bool {
         self.state.hash_frames(hasher, hash_local);
-        self.lua.live.iter().all(|live| {
+        self.lua.all().all(|live| {
             live.context.hash(hasher);
             live.call.fingerprint(hasher)
         })

@@ -31,6 +31,10 @@ pub(in crate::engine) struct ReadLog {
 }
 
 impl ReadLog {
+    pub fn is_on(&self) -> bool {
+        self.all.borrow().is_some() || self.unforeseen.borrow().is_some()
+    }
+
     pub fn note(&self, read: Read) {
         if let Some(reads) = &mut *self.all.borrow_mut() {
             reads.push(read);

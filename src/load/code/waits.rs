@@ -197,6 +197,6 @@ fn bound_locals(kind: &OptionKind) -> Vec<LocalId> {
             pattern.iter().filter_map(bound).chain(params.iter().copied()).collect()
         }
         OptionKind::Wild { args, .. } => vec![*args],
-        OptionKind::Text { .. } | OptionKind::Fallback => Vec::new(),
+        OptionKind::Text { .. } | OptionKind::Fallback | OptionKind::Automatic(_) => Vec::new(),
     }
 }

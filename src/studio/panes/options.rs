@@ -62,7 +62,7 @@ fn target(listing: &Listing) -> Target {
 
 fn item(listing: &Listing) -> Item {
     let kind = match listing.kind {
-        ListingKind::Choice | ListingKind::Command => None,
+        ListingKind::Choice | ListingKind::Command | ListingKind::Automatic => None,
         ListingKind::DeclaredEvent => Some("declared"),
         ListingKind::WildEvent => Some("wild"),
         ListingKind::GlobalEvent => Some("global"),
