@@ -1,6 +1,8 @@
 //! Files, spans, and the conversion of byte offsets to lines and columns.
 
+use std::any::Any;
 use std::fmt;
+use std::panic::RefUnwindSafe;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -87,7 +89,6 @@ fn count_chars(bytes: &[u8]) -> u32 {
 }
 
 /// One file's text, without a BOM and with `\n` line ends.
-#[derive(Debug)]
 pub struct SourceFile {
     path: String,
     text: String,
@@ -95,6 +96,13 @@ pub struct SourceFile {
     line_starts: OnceLock<Vec<u32>>,
     /// The characters before each [`STRIDE`] of bytes.
     char_counts: OnceLock<Vec<u32>>,
+    derived: OnceLock<Arc<dyn Any + Send + Sync + RefUnwindSafe>>,
+}
+
+impl fmt::Debug for SourceFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SourceFile").field("path", &self.path).finish_non_exhaustive()
+    }
 }
 
 impl SourceFile {
@@ -106,8 +114,8 @@ impl SourceFile {
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        let (line_starts, char_counts) = Default::default();
-        Self { path: path.into(), text, flaw: None, line_starts, char_counts }
+        let (line_starts, char_counts, derived) = Default::default();
+        Self { path: path.into(), text, flaw: None, line_starts, char_counts, derived }
     }
 
     /// A file that is not UTF-8 keeps the text before its first bad byte, and has a flaw there.
@@ -140,6 +148,13 @@ impl SourceFile {
     /// Why the text stops short of the whole file, if it does.
     pub fn flaw(&self) -> Option<&str> {
         self.flaw.as_deref()
+    }
+
+    /// What `make` works out from this file, kept for the next caller. A file keeps one type of result.
+    pub fn derived<T: Any + Send + Sync + RefUnwindSafe>(&self, make: impl Fn() -> T) -> Arc<T> {
+        let kept = Arc::clone(self.derived.get_or_init(|| Arc::new(make())));
+        let kept: Arc<dyn Any + Send + Sync> = kept;
+        kept.downcast().unwrap_or_else(|_| Arc::new(make()))
     }
 
     /// A world given as a single file may have any extension, so JSON is the default.
@@ -220,6 +235,8 @@ impl Eq for SourceFile {}
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Arc<[Arc<SourceFile>]>,
+    /// How many of the last files are Clew's own. These are not sorted.
+    builtins: usize,
     /// The first file with each folded path.
     folded: Arc<OnceLock<FxHashMap<String, usize>>>,
 }
@@ -234,7 +251,29 @@ impl Sources {
     pub fn new<F: Into<Arc<SourceFile>>>(files: impl IntoIterator<Item = F>) -> Self {
         let mut files: Vec<Arc<SourceFile>> = files.into_iter().map(Into::into).collect();
         files.sort_by(|a, b| a.path.cmp(&b.path));
-        Self { files: files.into(), folded: Arc::default() }
+        Self { files: files.into(), builtins: 0, folded: Arc::default() }
+    }
+
+    /// These and a file that Clew supplies. It goes last, so that no [`FileId`] moves.
+    pub fn with_builtin(&self, file: Arc<SourceFile>) -> Self {
+        let files = self.files.iter().cloned().chain([file]).collect();
+        Self { files, builtins: self.builtins + 1, folded: Arc::default() }
+    }
+
+    /// The author's files alone.
+    pub fn own(&self) -> Self {
+        match self.builtins {
+            0 => self.clone(),
+            _ => Self { files: self.own_files().into(), builtins: 0, folded: Arc::default() },
+        }
+    }
+
+    pub fn is_builtin(&self, id: FileId) -> bool {
+        (self.own_files().len()..self.files.len()).contains(&(id.0 as usize))
+    }
+
+    fn own_files(&self) -> &[Arc<SourceFile>] {
+        &self.files[..self.files.len() - self.builtins]
     }
 
     /// Builds sources from pairs of path and text.
@@ -264,7 +303,7 @@ impl Sources {
     /// A path that leaves the root finds nothing.
     pub fn find(&self, path: &str) -> Option<FileId> {
         let path = confine(path)?;
-        let exact = self.files.binary_search_by(|file| file.path.cmp(&path)).ok();
+        let exact = self.own_files().binary_search_by(|file| file.path.cmp(&path)).ok();
         let fold_all = || {
             let files = self.files.iter().enumerate().rev();
             files.map(|(index, file)| (fold(&file.path).into(), index)).collect()
@@ -336,6 +375,15 @@ mod tests {
         let file = SourceFile::from_bytes("f.json", b"ok\ncaf\xe9".to_vec());
         assert_eq!(file.text(), "ok\ncaf");
         assert!(file.flaw().unwrap().contains("UTF-8"));
+    }
+
+    #[test]
+    fn a_builtin_file_moves_no_other() {
+        let own = Sources::from_texts([("b.json", ""), ("c.json", "")]);
+        let all = own.with_builtin(SourceFile::new("a.json", "").into());
+        assert_eq!((all.find("b.json"), all.find("a.json")), (Some(FileId(0)), Some(FileId(2))));
+        assert!(all.is_builtin(FileId(2)) && !all.is_builtin(FileId(1)));
+        assert_eq!(all.own(), own);
     }
 
     #[test]
