@@ -58,7 +58,7 @@ pub fn call() {
         assert_eq!(desk.integer("total"), total);
         times.map(|time| time / CALLS as f64)
     });
-    faster("A call into a 30-line Lua file", times, 20.0);
+    faster("A call into a 30-line Lua file", times, 25.0);
 }
 
 fn in_new_state(base: i64) -> i64 {

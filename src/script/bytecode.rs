@@ -1,38 +1,26 @@
-//! Reads Lua 5.4's own dump of a chunk, to learn which lines each of its functions can stop on.
+//! Reads Lua 5.4's own dump of a chunk, to learn which lines each of its functions can stop on, and
+//! which of their registers still matter.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use super::instruction::{Instruction, Registers, op};
 
 /// A compiled function.
 pub struct Prototype {
     /// The lines of its `function` and its `end`. Both are 0 for a file's top level.
     pub first_line: u32,
     pub last_line: u32,
+    /// It differs for each function of a file.
+    pub id: usize,
     pub children: Vec<Prototype>,
     code: Vec<u32>,
     /// The line of each instruction.
     lines: Vec<u32>,
-}
-
-/// Opcodes, numbered as in `lopcodes.h`.
-mod op {
-    pub const MOVE: u32 = 0;
-    pub const LFALSESKIP: u32 = 6;
-    pub const GETUPVAL: u32 = 9;
-    pub const GETTABUP: u32 = 11;
-    pub const GETFIELD: u32 = 14;
-    pub const SETTABUP: u32 = 15;
-    pub const SETFIELD: u32 = 18;
-    pub const JMP: u32 = 56;
-    pub const EQ: u32 = 57;
-    pub const TESTSET: u32 = 67;
-    pub const TAILCALL: u32 = 69;
-    pub const RETURN1: u32 = 72;
-    pub const FORLOOP: u32 = 73;
-    pub const FORPREP: u32 = 74;
-    pub const TFORPREP: u32 = 75;
-    pub const TFORLOOP: u32 = 77;
-    pub const CLOSURE: u32 = 79;
-    pub const VARARGPREP: u32 = 81;
+    /// The registers of its parent that it captures.
+    captured: Registers,
+    /// Before each instruction, the registers that may be read before they are written.
+    live: OnceLock<Vec<Registers>>,
 }
 
 impl Prototype {
@@ -58,6 +46,47 @@ impl Prototype {
             lines.remove(&self.lines[at]);
         }
         lines
+    }
+
+    /// The function here or within that starts on a line and has this code, if there is just one.
+    pub fn find(&self, first_line: u32, code: &[u32]) -> Option<&Self> {
+        let (mut pending, mut found) = (vec![self], None);
+        while let Some(function) = pending.pop() {
+            if function.first_line == first_line
+                && function.code == code
+                && found.replace(function).is_some()
+            {
+                return None;
+            }
+            let after = function.children.partition_point(|child| child.first_line <= first_line);
+            let around = function.children[..after].iter().rev();
+            pending.extend(around.take_while(|child| child.last_line >= first_line));
+        }
+        found
+    }
+
+    /// The registers that may be read, from an instruction on, before they are written.
+    pub fn live_before(&self, at: usize) -> Option<Registers> {
+        self.live.get_or_init(|| self.solve_liveness()).get(at).copied()
+    }
+
+    fn solve_liveness(&self) -> Vec<Registers> {
+        let mut live = vec![Registers::default(); self.code.len()];
+        let mut has_changed = true;
+        while std::mem::take(&mut has_changed) {
+            for at in (0..live.len()).rev() {
+                let instruction = Instruction(self.code[at]);
+                let child = instruction.child().and_then(|child| self.children.get(child));
+                let after =
+                    self.successors(at).into_iter().flatten().filter_map(|next| live.get(next));
+                let after = after.fold(Registers::default(), |all, &some| all.union(some));
+                let reads =
+                    instruction.reads().union(child.map(|it| it.captured).unwrap_or_default());
+                let before = after.without(instruction.overwrites()).union(reads);
+                has_changed |= std::mem::replace(&mut live[at], before) != before;
+            }
+        }
+        live
     }
 
     fn opcode(&self, at: usize) -> u32 {
@@ -113,18 +142,30 @@ struct Reader<'a>(&'a [u8]);
 
 impl<'a> Reader<'a> {
     fn function(&mut self) -> Option<Prototype> {
+        let id = self.0.len();
         self.string()?;
         let (first_line, last_line) = (self.size()? as u32, self.size()? as u32);
         self.take(3)?;
         let words = self.array(4)?.as_chunks().0;
         let code: Vec<u32> = words.iter().map(|word| u32::from_ne_bytes(*word)).collect();
         self.list(Self::constant)?;
-        self.array(3)?;
+        let upvalues = self.array(3)?.as_chunks().0.iter();
+        let on_stack = upvalues.filter(|[is_on_stack, _, _]| *is_on_stack != 0);
+        let captured = Registers::of(on_stack.map(|&[_, register, _]| register.into()));
         let children = self.list(Self::function)?;
         let lines = self.lines(first_line).filter(|lines| lines.len() == code.len())?;
         self.list(|local| local.string().and_then(|()| local.size()).and_then(|_| local.size()))?;
         self.list(Self::string)?;
-        Some(Prototype { first_line, last_line, children, code, lines })
+        Some(Prototype {
+            id,
+            first_line,
+            last_line,
+            children,
+            code,
+            lines,
+            captured,
+            live: OnceLock::new(),
+        })
     }
 
     fn lines(&mut self, mut line: u32) -> Option<Vec<u32>> {

@@ -1,16 +1,14 @@
 //! Compiles a Lua file without running it.
 
-use mlua::{Lua, LuaOptions, StdLib};
-
 use super::bytecode::Prototype;
-use super::raw::on_large_stack;
+use super::raw::{Bytecode, on_large_stack};
 use crate::source::SourceFile;
 
 /// Lua's compiler takes quadratic time over the branches of an `if`.
 const MAX_BRANCHES: usize = 20_000;
 
 pub struct Compiled {
-    pub bytecode: Vec<u8>,
+    pub bytecode: Bytecode,
     pub main: Prototype,
 }
 
@@ -32,28 +30,22 @@ pub fn compile(file: &SourceFile) -> Result<Compiled, SyntaxError> {
     on_large_stack(|| {
         let bytecode = dump(file).map_err(|error| explain(file, &error))?;
         let unreadable = || SyntaxError { line: 1, message: "unknown version of Lua".into() };
-        let main = Prototype::read(&bytecode).ok_or_else(unreadable)?;
+        let main = Prototype::read(bytecode.bytes()).ok_or_else(unreadable)?;
         Ok(Compiled { bytecode, main })
     })
     .map_err(|message| SyntaxError { line: 1, message })?
 }
 
-fn dump(file: &SourceFile) -> mlua::Result<Vec<u8>> {
+fn dump(file: &SourceFile) -> Result<Bytecode, String> {
     let skipped = if file.text().starts_with('#') { file.line_range(1).end } else { 0 };
-    let lua = Lua::new_with(StdLib::NONE, LuaOptions::new())?;
-    let chunk = lua.load(&file.text()[skipped..]).set_name(format!("@{}", file.path()));
-    Ok(chunk.set_mode(mlua::chunk::ChunkMode::Text).into_function()?.dump(false))
+    Bytecode::compile(&file.text()[skipped..], file.path())
 }
 
-fn explain(file: &SourceFile, error: &mlua::Error) -> SyntaxError {
+fn explain(file: &SourceFile, text: &str) -> SyntaxError {
     const LONGEST: usize = 200;
-    let text = match error {
-        mlua::Error::SyntaxError { message, .. } | mlua::Error::RuntimeError(message) => message,
-        other => &other.to_string(),
-    };
     let (line, message) = match split_position(text) {
         Some((_, line, message)) => (line, message),
-        None => (1, text.as_str()),
+        None => (1, text),
     };
     let message = message.lines().next().unwrap_or_default();
     let message = match message {

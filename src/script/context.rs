@@ -1,38 +1,39 @@
 //! What the callbacks of one Lua state share.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Line;
-use super::library::Globals;
-use super::raw::{Activation, Heap, Link, Vm};
+use super::builtins::Builtins;
+use super::link::StoryLink;
+use super::raw::{Activation, Heap, Suspender, Vm};
 use super::scripts::{Script, Scripts};
+use super::{Line, Story, StoryResult};
 use crate::source::FileId;
 
-#[derive(Default)]
+/// The files that are loaded in a state, by [`super::raw::Origin::chunk`].
+pub type Chunks = FxHashMap<usize, Rc<Script>>;
+
 pub struct Context {
     pub heap: Heap,
-    pub link: Link,
+    pub link: StoryLink,
+    pub suspender: Suspender,
     pub scripts: Rc<Scripts>,
+    pub builtins: OnceCell<Builtins>,
     /// The bytes that a call may use.
     pub memory: usize,
-    /// The bytes that the state uses for itself.
+    /// The bytes that the library uses.
     pub overhead: Cell<usize>,
-    /// The files that are loaded in this state, by [`super::raw::Origin::chunk`].
-    pub chunks: RefCell<FxHashMap<usize, Rc<Script>>>,
-
-    // The rest is about the current call.
-    /// The call's own thread, then each coroutine that the one before it is resuming.
-    pub threads: RefCell<Vec<Resumed>>,
-    /// The files that hold the call's globals.
-    pub files_run: RefCell<Vec<FileId>>,
-    pub installed: Cell<Globals>,
-    pub is_setup: Cell<bool>,
-    pub last_line: Cell<Option<Line>>,
     /// The frame that the debugger is running code in.
     pub scope: Cell<Option<Activation>>,
+
+    // The rest is about the current call, and is saved with the heap in an `Image`.
+    pub chunks: RefCell<Rc<Chunks>>,
+    /// The call's own thread, then each coroutine that the one before it is resuming.
+    pub threads: RefCell<Vec<Resumed>>,
+    pub is_setup: Cell<bool>,
+    pub last_line: Cell<Option<Line>>,
 }
 
 #[derive(Clone, Copy)]
@@ -50,6 +51,32 @@ pub struct WorldFrame {
 }
 
 impl Context {
+    pub fn new(scripts: Rc<Scripts>, memory: usize) -> Option<Self> {
+        Some(Self {
+            heap: Heap::new()?,
+            link: StoryLink::default(),
+            suspender: Suspender::default(),
+            scripts,
+            builtins: OnceCell::new(),
+            memory,
+            overhead: Cell::default(),
+            scope: Cell::default(),
+            chunks: RefCell::default(),
+            threads: RefCell::default(),
+            is_setup: Cell::default(),
+            last_line: Cell::default(),
+        })
+    }
+
+    /// Changes the story, in the name of the line that is running.
+    pub fn act<T>(&self, change: impl FnOnce(&mut dyn Story) -> StoryResult<T>) -> StoryResult<T> {
+        let line = self.line();
+        self.link.story(|story| {
+            line.into_iter().for_each(|line| story.acts_from(line));
+            change(story)
+        })
+    }
+
     /// Every running function, innermost first.
     pub fn activations(&self) -> impl Iterator<Item = Activation> {
         let count = self.threads.borrow().len();

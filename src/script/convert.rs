@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::handle::{self, Handle};
-use super::raw::{Exit, Item, Outcome, Vm};
+use super::handle::Handle;
+use super::raw::{Exit, LuaValue, Outcome, Registry, Vm};
 use super::{budget, order};
-use crate::world::{MAX_VALUE_DEPTH, Value};
+use crate::world::{EntityRef, MAX_VALUE_DEPTH, Value};
 
 /// The stack slots that one level of a table needs, either way.
 const SLOTS_PER_LEVEL: usize = 8;
@@ -20,7 +20,7 @@ pub fn push_all(vm: Vm, values: &[Value]) -> Outcome {
         if value.depth() > 0 {
             budget::spend(vm, value.weight() / WEIGHT_PER_STEP)?;
         }
-        vm.context().heap.leniently(|| push(vm, value))?;
+        vm.context().heap.without_limit(|| push(vm, value))?;
     }
     Ok(values.len() as i32)
 }
@@ -32,7 +32,7 @@ fn push(vm: Vm, value: &Value) -> Result<(), Exit> {
         Value::Int(number) => vm.push_int(*number),
         Value::Float(number) => vm.push_float(*number),
         Value::Str(text) => vm.push_str(&**text),
-        Value::Entity(entity) => handle::push_entity(vm, *entity),
+        Value::Entity(entity) => push_entity(vm, *entity),
         Value::Ink(value) => push(vm, &value.plain())?,
         Value::List(list) => {
             vm.reserve(SLOTS_PER_LEVEL)?;
@@ -52,6 +52,19 @@ fn push(vm: Vm, value: &Value) -> Result<(), Exit> {
         }
     }
     Ok(())
+}
+
+/// An entity is always the same userdata, so it can be compared and used as a key.
+fn push_entity(vm: Vm, entity: EntityRef) {
+    vm.push_registry(Registry::Entities);
+    vm.raw_get_at(-1, entity.index.0.into());
+    if vm.is_nil(-1) {
+        vm.pop(1);
+        vm.push_handle(Handle::Entity(entity));
+        vm.push_copy(-1);
+        vm.raw_set_at(-3, entity.index.0.into());
+    }
+    vm.remove(-2);
 }
 
 /// Copies out the value at an index, and charges for it.
@@ -94,16 +107,16 @@ impl Reader {
         let vm = self.vm;
         self.steps += 1;
         self.weigh(size_of::<Value>())?;
-        Ok(match vm.item(index) {
-            Item::Nil => Value::Nil,
-            Item::Bool(flag) => Value::Bool(flag),
-            Item::Int(number) => Value::Int(number),
-            Item::Float(number) if number.is_finite() => Value::Float(number),
-            Item::Float(_) => return Err(refusal("a number that is infinite or NaN")),
-            Item::Str(text) => self.text(text)?.into(),
-            Item::Handle(Handle::Entity(entity)) => entity.into(),
-            Item::Handle(other) => return Err(refusal(&format!("`{other}` itself"))),
-            Item::Table => {
+        Ok(match vm.value(index) {
+            LuaValue::Nil => Value::Nil,
+            LuaValue::Bool(flag) => Value::Bool(flag),
+            LuaValue::Int(number) => Value::Int(number),
+            LuaValue::Float(number) if number.is_finite() => Value::Float(number),
+            LuaValue::Float(_) => return Err(refusal("a number that is infinite or NaN")),
+            LuaValue::Str(text) => self.text(text)?.into(),
+            LuaValue::Handle(Handle::Entity(entity)) => entity.into(),
+            LuaValue::Handle(other) => return Err(refusal(&format!("`{other}` itself"))),
+            LuaValue::Table => {
                 let (top, table) = (vm.top(), vm.absolute(index));
                 let value = self.table(table);
                 vm.set_top(top);
@@ -138,7 +151,7 @@ impl Reader {
         let count = vm.raw_length(-1) as i64;
         // Positions sort first, so they run from 1 to the count only if the last key is the count.
         vm.raw_get_at(-1, count);
-        let is_list = count == 0 || vm.item(-1) == Item::Int(count);
+        let is_list = count == 0 || vm.value(-1) == LuaValue::Int(count);
         vm.pop(1);
         let value = if is_list { self.list(table, count) } else { self.map(table, count) };
         self.enclosing.pop();
@@ -159,7 +172,7 @@ impl Reader {
         let mut map = BTreeMap::new();
         for position in 1..=count {
             vm.raw_get_at(-1, position);
-            let Item::Str(key) = vm.item(-1) else {
+            let LuaValue::Str(key) = vm.value(-1) else {
                 let kind = vm.type_name(-1);
                 return Err(refusal(&format!(
                     "this table, which has a {kind} as a key: use only strings, or only 1, 2, 3… with no gaps"

@@ -2,28 +2,27 @@
 
 use super::failure::SNIPPET;
 use super::inspect::find_local;
-use super::library::{self, Globals};
-use super::raw::{Activation, Exit, Item, Outcome, Slot, Vm, upvalue};
-use super::{Entry, scripts, summary};
+use super::job::Target;
+use super::library;
+use super::raw::{Activation, Exit, LuaValue, Outcome, Vm, upvalue};
+use super::summary;
 use crate::source::{FileId, did_you_mean};
 
 /// The function that a file with no named one may define.
 const CONVENTIONAL: &str = "foo";
 
-/// Pushes a function that makes the call with the arguments that it is given.
-pub fn push(vm: Vm, entry: Entry<'_>) {
-    match entry {
-        Entry::Function(file, name) => {
+/// Pushes a function that makes the call with the arguments that it is given. It takes from the
+/// stack what a file's top level returned, for a function, or that top level itself, for a file.
+pub fn push(vm: Vm, target: &Target) {
+    match target {
+        Target::Function(file, name) => {
+            vm.push_str(&**name);
             vm.push_int(file.0.into());
-            vm.push_str(name);
-            vm.push_native(run_function, 2);
+            vm.push_native(run_function, 3);
         }
-        Entry::File(file) => {
-            vm.push_int(file.0.into());
-            vm.push_native(run_file, 1);
-        }
-        Entry::Snippet(code) => {
-            vm.push_str(code);
+        Target::File(_) => vm.push_native(run_file, 1),
+        Target::Snippet(code) => {
+            vm.push_str(&**code);
             vm.push_native(run_snippet, 1);
         }
     }
@@ -35,10 +34,6 @@ pub fn push_evaluation(vm: Vm, code: &str) {
     vm.push_native(run_in_scope, 1);
 }
 
-fn file(vm: Vm) -> FileId {
-    FileId(vm.check_int(upvalue(1)) as u32)
-}
-
 /// Calls the function on top of the stack with all that is below it.
 fn finish(vm: Vm) -> Outcome {
     vm.insert(1);
@@ -47,33 +42,32 @@ fn finish(vm: Vm) -> Outcome {
 }
 
 fn run_function(vm: Vm) -> Outcome {
-    let (context, name) = (vm.context(), vm.check_str(upvalue(2)));
-    scripts::push_file(vm, file(vm))?;
-    context.is_setup.set(true);
-    vm.call(0, 1);
+    let (context, module, name) = (vm.context(), upvalue(1), upvalue(2));
     // A script's own function comes before a library's of the same name.
-    if vm.item(-1) == Item::Table {
-        vm.push_str(name);
-        vm.get(-2);
-        vm.remove(-2);
+    if vm.value(module) == LuaValue::Table {
+        vm.push_copy(name);
+        vm.get(module);
     } else {
-        vm.pop(1);
         vm.push_nil();
     }
     context.is_setup.set(false);
     context.last_line.set(None);
     if vm.is_nil(-1) {
         vm.pop(1);
-        library::push_global(vm, name);
+        vm.push_globals();
+        vm.push_copy(name);
+        vm.raw_get(-2);
+        vm.remove(-2);
     }
-    if vm.item(-1) != Item::Function {
-        return Err(Exit::Fatal(missing_function(vm, name)));
+    if vm.value(-1) != LuaValue::Function {
+        let file = FileId(vm.check_int(upvalue(3)) as u32);
+        return Err(Exit::Fatal(missing_function(vm, file, vm.check_str(name))));
     }
     finish(vm)
 }
 
-fn missing_function(vm: Vm, name: &str) -> String {
-    let source = vm.context().scripts.sources.file(file(vm));
+fn missing_function(vm: Vm, file: FileId, name: &str) -> String {
+    let source = vm.context().scripts.sources.file(file);
     let summary = summary(source);
     let advice = if summary.functions.iter().any(|it| it.name == name && it.is_local) {
         "; it is `local`, so the file must return a table that holds it".into()
@@ -86,11 +80,11 @@ fn missing_function(vm: Vm, name: &str) -> String {
 fn run_file(vm: Vm) -> Outcome {
     let arguments = vm.top();
     vm.reserve(arguments as usize + 8)?;
-    scripts::push_file(vm, file(vm))?;
+    vm.push_copy(upvalue(1));
     (1..=arguments).for_each(|argument| vm.push_copy(argument));
     vm.call(arguments, 1);
     library::push_global(vm, CONVENTIONAL);
-    if vm.item(-1) != Item::Function {
+    if vm.value(-1) != LuaValue::Function {
         vm.pop(1);
         return Ok(1);
     }
@@ -99,11 +93,11 @@ fn run_file(vm: Vm) -> Outcome {
 }
 
 /// Pushes the code's function, which returns the code's value if it is an expression.
-fn push_snippet<'a>(vm: Vm) -> Result<&'a str, Exit> {
+fn push_snippet(vm: Vm) -> Result<(), Exit> {
     let code = vm.check_str(upvalue(1));
     let load = |code: &str| {
         let name = format!("={SNIPPET}");
-        vm.context().heap.leniently(|| vm.load(code.as_bytes(), name.as_bytes(), c"t"))
+        vm.context().heap.without_limit(|| vm.load_text(code.as_bytes(), name.as_bytes()))
     };
     library::check_source(vm, code.len())?;
     vm.push_str(format!("return {code}"));
@@ -114,12 +108,11 @@ fn push_snippet<'a>(vm: Vm) -> Result<&'a str, Exit> {
         }
     }
     vm.remove(-2);
-    Ok(code)
+    Ok(())
 }
 
 fn run_snippet(vm: Vm) -> Outcome {
-    let code = push_snippet(vm)?;
-    library::bind_globals(vm, Globals::named_in(code));
+    push_snippet(vm)?;
     finish(vm)
 }
 
@@ -175,7 +168,7 @@ fn write_name(vm: Vm) -> Outcome {
         Binding::Local(frame, position) => frame.set_local(position, vm),
         Binding::Upvalue(position) => vm.set_upvalue(-2, position),
         Binding::Global => {
-            vm.push_slot(Slot::Globals);
+            vm.push_globals();
             vm.insert(-2);
             vm.raw_set_field(-2, name);
         }

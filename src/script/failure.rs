@@ -3,7 +3,7 @@
 use super::compile::split_position;
 use super::context::Context;
 use super::library::text;
-use super::raw::{Exit, Item, Outcome, Vm};
+use super::raw::{Exit, LuaValue, Outcome, Vm};
 use super::{Failure, convert, inspect};
 
 /// The name of the chunks that are typed into the debugger.
@@ -25,8 +25,10 @@ pub fn uncaught(vm: Vm) -> Exit {
 /// The error on top of the stack. It runs no script code.
 pub fn message(vm: Vm) -> String {
     const LONGEST: usize = 2000;
-    let text = match vm.item(-1) {
-        Item::Str(text) => String::from_utf8_lossy(&text[..text.len().min(LONGEST)]).into_owned(),
+    let text = match vm.value(-1) {
+        LuaValue::Str(text) => {
+            String::from_utf8_lossy(&text[..text.len().min(LONGEST)]).into_owned()
+        }
         _ => match convert::Reader::new(vm, LONGEST).value(-1) {
             Ok(value) => format!("error: {value}"),
             Err(_) => format!("error: {}", inspect::summary(vm, -1)),

@@ -5,14 +5,14 @@ use rustc_hash::FxHashMap;
 use super::context::WorldFrame;
 use super::convert::Reader;
 use super::handle::Handle;
-use super::raw::{Activation, Item, Vm};
-use super::{Binding, BindingKind, Frame, Shown, Stack, Table, order};
+use super::raw::{Activation, LuaValue, Vm};
+use super::{Binding, BindingKind, Frame, Shown, Stack, Table, library, order};
 use crate::world::{EntityKind, Value};
 
 /// How much is copied, so that a stop is quick however much the script holds.
-const MOST_ENTRIES_PER_TABLE: usize = 1000;
-const MOST_ENTRIES: usize = 20_000;
-const MOST_VARARGS: i32 = 100;
+const MAX_ENTRIES_PER_TABLE: usize = 1000;
+const MAX_ENTRIES: usize = 20_000;
+const MAX_VARARGS: i32 = 100;
 const LONGEST_SUMMARY: usize = 120;
 const LONGEST_VALUE: usize = 64 << 10;
 const LARGEST_VISIBLE: usize = 4 << 20;
@@ -27,10 +27,10 @@ pub fn stack(vm: Vm) -> Stack {
     let frames = vm.context().frames().enumerate();
     let frames = frames.map(|(level, frame)| copier.frame(frame, level)).collect();
     let mut tables = Vec::new();
-    let mut room = MOST_ENTRIES;
+    let mut capacity = MAX_ENTRIES;
     while tables.len() < copier.sizes.len() {
-        let table = copier.table(tables.len(), room.min(MOST_ENTRIES_PER_TABLE));
-        room -= table.entries.len();
+        let table = copier.table(tables.len(), capacity.min(MAX_ENTRIES_PER_TABLE));
+        capacity -= table.entries.len();
         tables.push(table);
     }
     vm.pop(1);
@@ -76,7 +76,7 @@ fn each_slot(vm: Vm, frame: Activation, mut visit: impl FnMut(BindingKind, i32, 
         };
         visit(kind, position, name);
     }
-    for position in (1..=MOST_VARARGS).take_while(|&at| frame.push_local(-at, vm).is_some()) {
+    for position in (1..=MAX_VARARGS).take_while(|&at| frame.push_local(-at, vm).is_some()) {
         visit(BindingKind::Vararg, position, "...");
     }
     if frame.push_function(vm).is_some() {
@@ -100,7 +100,7 @@ impl Copier {
     fn frame(&mut self, frame: WorldFrame, level: usize) -> Frame {
         let mut bindings = Vec::new();
         each_slot(self.vm, frame.activation, |kind, position, name| {
-            // The innermost frame's spare bindings hold leftovers, which differ between runs.
+            // The innermost frame's spare slots hold leftovers, which differ between runs.
             if level > 0 || name != "(temporary)" {
                 let (index, value) = (position as u32, self.show());
                 bindings.push(Binding { kind, index, name: name.into(), value });
@@ -110,13 +110,13 @@ impl Copier {
         Frame { name, file: frame.file, line: frame.activation.line(), bindings }
     }
 
-    fn table(&mut self, position: usize, room: usize) -> Table {
+    fn table(&mut self, position: usize, capacity: usize) -> Table {
         let (vm, size) = (self.vm, self.sizes[position]);
         let mut entries = Vec::new();
-        if room > 0 {
+        if capacity > 0 {
             vm.raw_get_at(self.found, position as i64);
             order::push_keys(vm, -1);
-            for at in 1..=size.min(room) {
+            for at in 1..=size.min(capacity) {
                 vm.raw_get_at(-1, at as i64);
                 let key = key_text(vm);
                 vm.raw_get(-3);
@@ -131,10 +131,10 @@ impl Copier {
     /// The value on top of the stack.
     fn show(&mut self) -> Shown {
         let vm = self.vm;
-        let type_name = match vm.item(-1) {
-            Item::Int(_) => "integer",
-            Item::Float(_) => "float",
-            Item::Table => return self.show_table(),
+        let type_name = match vm.value(-1) {
+            LuaValue::Int(_) => "integer",
+            LuaValue::Float(_) => "float",
+            LuaValue::Table => return self.show_table(),
             _ => vm.type_name(-1),
         };
         let value = Reader::new(vm, LONGEST_VALUE).value(-1).ok();
@@ -144,14 +144,26 @@ impl Copier {
     fn show_table(&mut self) -> Shown {
         let vm = self.vm;
         let position = *self.positions.entry(vm.address(-1)).or_insert_with(|| {
-            vm.push_copy(-1);
-            vm.raw_set_at(self.found, self.sizes.len() as i64);
+            push_shown_part(vm);
             self.sizes.push(order::count(vm, -1));
+            vm.raw_set_at(self.found, self.sizes.len() as i64 - 1);
             self.sizes.len() - 1
         });
         let text = table_summary(self.sizes[position]);
         Shown { text, type_name: "table", value: None, table: Some(position) }
     }
+}
+
+/// Pushes the table on top of the stack again. Of the globals, it gives only the script's own.
+fn push_shown_part(vm: Vm) {
+    let table = vm.top();
+    vm.push_globals();
+    let is_globals = vm.are_same(table, -1);
+    vm.pop(1);
+    if !is_globals {
+        return vm.push_copy(table);
+    }
+    library::push_changes(vm, table);
 }
 
 fn key_text(vm: Vm) -> String {
@@ -160,8 +172,8 @@ fn key_text(vm: Vm) -> String {
             && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
             && text.starts_with(|c: char| !c.is_ascii_digit())
     };
-    let name = match vm.item(-1) {
-        Item::Str(text) => str::from_utf8(text).ok().filter(is_name),
+    let name = match vm.value(-1) {
+        LuaValue::Str(text) => str::from_utf8(text).ok().filter(is_name),
         _ => None,
     };
     name.map_or_else(|| format!("[{}]", summary(vm, -1)), String::from)
@@ -177,25 +189,25 @@ fn table_summary(size: usize) -> String {
 
 /// A short rendering of any value.
 pub fn summary(vm: Vm, index: i32) -> String {
-    match vm.item(index) {
-        Item::Nil => "nil".into(),
-        Item::Bool(flag) => flag.to_string(),
-        Item::Int(number) => number.to_string(),
-        Item::Float(number) => format!("{number:?}"),
-        Item::Str(text) => quoted(text),
-        Item::Handle(Handle::Entity(it)) if it.kind == EntityKind::Player => "<player>".into(),
-        Item::Handle(Handle::Entity(it)) => format!("<{} {}>", it.kind.noun(), it.id),
-        Item::Handle(other) => format!("<{other}>"),
-        Item::Table => table_summary(order::count(vm, index)),
-        Item::Function => {
+    match vm.value(index) {
+        LuaValue::Nil => "nil".into(),
+        LuaValue::Bool(flag) => flag.to_string(),
+        LuaValue::Int(number) => number.to_string(),
+        LuaValue::Float(number) => format!("{number:?}"),
+        LuaValue::Str(text) => quoted(text),
+        LuaValue::Handle(Handle::Entity(it)) if it.kind == EntityKind::Player => "<player>".into(),
+        LuaValue::Handle(Handle::Entity(it)) => format!("<{} {}>", it.kind.noun(), it.id),
+        LuaValue::Handle(other) => format!("<{other}>"),
+        LuaValue::Table => table_summary(order::count(vm, index)),
+        LuaValue::Function => {
             let (context, origin) = (vm.context(), vm.origin_of(index));
             let Some(file) = context.chunks.borrow().get(&origin.chunk).map(|it| it.file) else {
                 return "function".into();
             };
             format!("function {}:{}", context.scripts.sources.file(file).path(), origin.first_line)
         }
-        Item::Thread(_) => "coroutine".into(),
-        Item::Internal => "userdata".into(),
+        LuaValue::Thread(_) => "coroutine".into(),
+        LuaValue::Internal => "userdata".into(),
     }
 }
 

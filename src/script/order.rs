@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::budget::BYTES_PER_STEP;
-use super::raw::{Item, Vm};
+use super::raw::{LuaValue, Vm};
 
 /// A table's key. The variants are in the order of `pairs`.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -15,21 +15,19 @@ pub enum Key<'a> {
     Name(&'a [u8]),
     Bool(bool),
     Handle(u64),
-    /// The code of Lua's own functions moves between runs, but all of it together.
-    Builtin(usize),
     Object(u64),
 }
 
 impl Key<'_> {
     pub fn at(vm: Vm, index: i32) -> Self {
-        match vm.item(index) {
-            Item::Int(position @ 1..) => Self::Position(position),
-            Item::Int(number) => Self::Integer(number),
-            Item::Float(number) => Self::Float(number),
-            Item::Str(name) => Self::Name(name),
-            Item::Bool(flag) => Self::Bool(flag),
-            Item::Handle(handle) => Self::Handle(handle.rank()),
-            _ => vm.serial(index).map_or_else(|| Self::Builtin(vm.address(index)), Self::Object),
+        match vm.value(index) {
+            LuaValue::Int(position @ 1..) => Self::Position(position),
+            LuaValue::Int(number) => Self::Integer(number),
+            LuaValue::Float(number) => Self::Float(number),
+            LuaValue::Str(name) => Self::Name(name),
+            LuaValue::Bool(flag) => Self::Bool(flag),
+            LuaValue::Handle(handle) => Self::Handle(handle.rank()),
+            _ => Self::Object(serial(vm, index)),
         }
     }
 
@@ -42,12 +40,19 @@ impl Key<'_> {
     }
 }
 
+/// The number of a table, function or thread, which is the same in every run.
+pub fn serial(vm: Vm, index: i32) -> u64 {
+    let builtin = || vm.context().builtins.get()?.serials.get(&vm.address(index)).copied();
+    vm.serial(index).or_else(builtin).unwrap_or(0)
+}
+
 /// Pushes a list of a table's keys, in order, and gives the steps that this took.
 pub fn push_keys(vm: Vm, table: i32) -> usize {
     let table = vm.absolute(table);
-    vm.context().heap.aside(|| {
-        let mut keys = Vec::new();
-        vm.push_table(0, 0);
+    vm.context().heap.unobserved(|| {
+        let size = count(vm, table);
+        let mut keys = Vec::with_capacity(size);
+        vm.push_table(size as i32, 0);
         vm.push_nil();
         while vm.raw_next(table) {
             vm.pop(1);

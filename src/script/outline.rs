@@ -17,8 +17,3 @@ pub fn outline(file: &SourceFile) -> Outline {
 pub fn check(file: &SourceFile) -> Result<(), SyntaxError> {
     summary(file).error().cloned().map_or(Ok(()), Err)
 }
-
-/// Each run of letters, digits and underscores.
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty())
-}

@@ -10,7 +10,7 @@ pub type StoryResult<T> = Result<T, StoryError>;
 #[derive(Clone, Debug, PartialEq)]
 pub enum StoryError {
     /// An ordinary Lua error, which `pcall` can catch.
-    Mistake(String),
+    Catchable(String),
     /// A limit was passed. Nothing in the script can catch it.
     Runaway(String),
 }
@@ -53,6 +53,12 @@ pub trait Story {
     fn line(&mut self, line: Line) -> StoryResult<Flow>;
     /// Counts work that no line accounts for, such as a long match or copy, in steps.
     fn spend(&mut self, steps: u64) -> StoryResult<()>;
+    /// Called before each change. After a function returns, its caller's line is not told again.
+    fn acts_from(&mut self, _line: Line) {}
+    /// The reply to the [`Request`] that the script is making, if the call need not stop for it.
+    fn known_reply(&mut self) -> Option<Vec<Value>> {
+        None
+    }
 
     fn variable(&mut self, name: &str) -> StoryResult<Value>;
     fn set_variable(&mut self, name: &str, value: Value) -> StoryResult<()>;

@@ -29,7 +29,7 @@ enum Access<'a> {
 
 impl From<Box<RunError>> for StoryError {
     fn from(error: Box<RunError>) -> Self {
-        if error.is_runaway { Self::Runaway(error.message) } else { Self::Mistake(error.message) }
+        if error.is_runaway { Self::Runaway(error.message) } else { Self::Catchable(error.message) }
     }
 }
 
@@ -52,7 +52,7 @@ impl<'a> Bridge<'a> {
 
     fn act<T>(&mut self, change: impl FnOnce(&mut Executor) -> RunResult<T>) -> StoryResult<T> {
         match &mut self.access {
-            Access::Look(_) => Err(StoryError::Mistake(READ_ONLY.into())),
+            Access::Look(_) => Err(StoryError::Catchable(READ_ONLY.into())),
             Access::Act(exec) => Ok(change(exec)?),
         }
     }
@@ -76,18 +76,28 @@ impl<'a> Bridge<'a> {
 
 impl Story for Bridge<'_> {
     fn line(&mut self, line: Line) -> StoryResult<Flow> {
-        self.reader().meter.spend(1)?;
-        Ok(match &mut self.access {
+        match &mut self.access {
             Access::Act(exec) if self.has_stops => {
+                exec.meter.spend(1)?;
                 exec.state.here = Place::Line(line);
-                exec.announce(exec.state.here)
+                Ok(exec.announce(exec.state.here))
             }
-            _ => Flow::Run,
-        })
+            _ => self.spend(1).map(|()| Flow::Run),
+        }
+    }
+
+    fn acts_from(&mut self, line: Line) {
+        if let (Access::Act(exec), true) = (&mut self.access, self.has_stops) {
+            exec.state.here = Place::Line(line);
+        }
     }
 
     fn spend(&mut self, steps: u64) -> StoryResult<()> {
-        Ok(self.reader().meter.spend(steps)?)
+        let reader = self.reader();
+        if reader.env.runtime.is_interrupted() {
+            return Err(StoryError::Runaway("the Lua was interrupted".into()));
+        }
+        Ok(reader.meter.spend(steps)?)
     }
 
     fn variable(&mut self, name: &str) -> StoryResult<Value> {

@@ -100,6 +100,29 @@ pub(in crate::engine) struct LiveCall {
     pub(super) report: FinishedCall,
 }
 
+/// A [`LiveCall`] as it was. Cloning it is cheap.
+#[derive(Clone)]
+pub(in crate::engine) struct CallSnapshot {
+    call: script::Snapshot,
+    context: Context,
+    line: Option<script::Line>,
+    next: Next,
+    report: FinishedCall,
+}
+
+impl CallSnapshot {
+    /// `None` until the call that it was taken of, or that was last restored from it, is dropped.
+    pub fn restore(&self) -> Option<LiveCall> {
+        let Self { call, context, line, next, report } = self.clone();
+        Some(LiveCall { call: call.restore()?, context, line, next, report })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.call.bytes()
+    }
+}
+
+#[derive(Clone)]
 pub(super) enum Next {
     Resume(Vec<Value>),
     /// Tell the observer of the line, then resume.
@@ -133,6 +156,13 @@ pub(in crate::engine) struct LuaFrame {
 impl LiveCall {
     pub fn is_waiting(&self) -> bool {
         matches!(self.next, Next::Wait(_))
+    }
+
+    /// `None` unless the call has begun, and is paused or waiting.
+    pub fn snapshot(&mut self) -> Option<CallSnapshot> {
+        let (context, line, next, report) =
+            (self.context, self.line, self.next.clone(), self.report.clone());
+        Some(CallSnapshot { call: self.call.snapshot()?, context, line, next, report })
     }
 
     pub fn unannounce(&mut self) {

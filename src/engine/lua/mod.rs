@@ -2,6 +2,7 @@
 
 mod bridge;
 mod calls;
+mod debugging;
 
 use std::sync::Arc;
 
@@ -17,12 +18,12 @@ use crate::source::did_you_mean;
 use crate::world::{Callee, Ending, EntityKind, Value, World};
 pub(super) use bridge::Bridge;
 pub use calls::FinishedCall;
-use calls::{LiveCall, Next};
-pub(super) use calls::{LuaCalls, LuaFrame};
+use calls::Next;
+pub(super) use calls::{CallSnapshot, LiveCall, LuaCalls, LuaFrame};
 
 /// Each live call holds a Lua state and a native stack.
-const MOST_LIVE_CALLS: usize = 50;
-const MOST_PARKED_FLOWS: usize = 200;
+const MAX_PARKED_FLOWS: usize = 200;
+const MAX_LIVE_CALLS: usize = 50;
 
 fn entry(callee: &Callee) -> Entry<'_> {
     match callee {
@@ -38,11 +39,11 @@ pub(super) fn start_lua(
     args: Vec<Value>,
     context: Context,
 ) -> RunResult<()> {
-    if exec.lua.live.len() >= MOST_LIVE_CALLS {
-        return runaway(format!("runaway: Lua calls may be nested {MOST_LIVE_CALLS} deep at most"));
+    if exec.lua.live.len() >= MAX_LIVE_CALLS {
+        return runaway(format!("runaway: Lua calls may be nested {MAX_LIVE_CALLS} deep at most"));
     }
-    if exec.lua.parked.len() >= MOST_PARKED_FLOWS {
-        return runaway(format!("runaway: {MOST_PARKED_FLOWS} flows may wait inside Lua at most"));
+    if exec.lua.parked.len() >= MAX_PARKED_FLOWS {
+        return runaway(format!("runaway: {MAX_PARKED_FLOWS} flows may wait inside Lua at most"));
     }
     // Starting a call takes as long as this many blocks.
     exec.meter.spend(30)?;
@@ -131,7 +132,11 @@ fn serve(exec: &mut Executor, request: Request, context: Context) -> RunResult<(
             exec.push(Frame::Task(Task::Enter(room.index, context.event)))?;
             Next::Continue
         }
-        Request::Choose(labels) if !labels.is_empty() => Next::Wait(Waiting::LuaChoice(labels)),
+        Request::Choose(labels) if !labels.is_empty() => {
+            exec.meter.forget_labels();
+            labels.iter().try_for_each(|label| exec.meter.label(label.len()))?;
+            Next::Wait(Waiting::LuaChoice(labels))
+        }
         Request::Wait(names) if !names.is_empty() => Next::Wait(Waiting::LuaEvents(names)),
         Request::Choose(_) | Request::Wait(_) => {
             return raise("this wait has nothing to offer");

@@ -1,10 +1,18 @@
 //! The basic functions that are not as Lua ships them.
 
 use super::{modules, set_natives, strings, text, walk, wrap};
-use crate::script::raw::{Item, Outcome, Vm};
+use crate::script::budget;
+use crate::script::raw::{LuaValue, Outcome, Vm};
 
-pub fn amend(vm: Vm) {
-    wrap(vm, &[("setmetatable", set_metatable), ("tonumber", strings::scan)]);
+pub fn patch(vm: Vm) {
+    for name in ["dofile", "loadfile", "warn"] {
+        vm.push_nil();
+        vm.raw_set_field(-2, name);
+    }
+    wrap(
+        vm,
+        &[("setmetatable", set_metatable), ("rawequal", compare), ("tonumber", strings::scan)],
+    );
     set_natives(
         vm,
         &[
@@ -21,7 +29,7 @@ pub fn amend(vm: Vm) {
 
 /// A script must not be able to tell when the collector runs.
 fn set_metatable(vm: Vm) -> Outcome {
-    if vm.item(2) == Item::Table {
+    if vm.value(2) == LuaValue::Table {
         vm.raw_get_field(2, "__gc");
         vm.check(vm.is_nil(-1), 2, c"`__gc` is not available in a story; use `__close`");
         vm.raw_get_field(2, "__mode");
@@ -31,6 +39,18 @@ fn set_metatable(vm: Vm) -> Outcome {
         }
         vm.pop(2);
     }
+    // Lua marks the metatable as it looks for `__gc`, which would hide its new keys from `next`.
+    let was_marked = vm.is_marked(2);
+    vm.run_original()?;
+    if vm.push_metatable(1) {
+        vm.set_marked(-1, was_marked);
+        vm.pop(1);
+    }
+    Ok(1)
+}
+
+fn compare(vm: Vm) -> Outcome {
+    budget::spend(vm, budget::comparison_steps(vm.value(1), vm.value(2)))?;
     vm.run_original()
 }
 

@@ -1,19 +1,22 @@
 //! Coroutines, with a record of which resumed which, so that a stack can be read across them.
 
-use super::set_natives;
-use crate::script::budget::{VALUES_PER_STEP, spend};
+use super::{is_builtin, set_natives};
+use crate::script::budget::{INSTRUCTIONS_PER_CHECK, VALUES_PER_STEP, spend};
 use crate::script::context::Resumed;
 use crate::script::failure;
-use crate::script::raw::{Exit, Item, Outcome, Slot, Vm, upvalue};
+use crate::script::raw::{Exit, LuaValue, Outcome, Vm, upvalue};
 
-pub fn amend(vm: Vm) {
+pub fn patch(vm: Vm) {
     set_natives(vm, &[("resume", resume), ("wrap", wrap), ("close", close), ("running", running)]);
 }
 
 fn coroutine(vm: Vm, index: i32) -> Result<Vm, Exit> {
-    match vm.item(index) {
-        Item::Thread(thread) => Ok(thread),
-        _ => Err(format!("a coroutine was expected, not a {}", vm.type_name(index)).into()),
+    match vm.value(index) {
+        LuaValue::Thread(thread) => Ok(thread),
+        _ => {
+            vm.refuse_type(index, c"thread");
+            Err(Exit::Rethrow)
+        }
     }
 }
 
@@ -51,7 +54,7 @@ fn resume(vm: Vm) -> Outcome {
             return Ok(results + 1);
         }
         Err(Exit::Rethrow) => thread.move_to(vm, 1),
-        Err(Exit::Mistake(message)) => vm.push_str(message),
+        Err(Exit::Error(message)) => vm.push_str(message),
         Err(other) => return Err(other),
     }
     Ok(2)
@@ -59,7 +62,7 @@ fn resume(vm: Vm) -> Outcome {
 
 fn wrap(vm: Vm) -> Outcome {
     vm.check_function(1);
-    let thread = vm.push_thread();
+    let thread = vm.push_thread(INSTRUCTIONS_PER_CHECK);
     vm.push_copy(1);
     vm.move_to(thread, 1);
     vm.push_native(resume_wrapped, 1);
@@ -89,24 +92,17 @@ fn resume_wrapped(vm: Vm) -> Outcome {
 /// Whether the script would catch an error that was raised now.
 fn is_caught(vm: Vm) -> bool {
     let context = vm.context();
-    vm.push_slot(Slot::Library);
-    vm.raw_get_field(-1, "pcall");
-    vm.raw_get_field(-2, "xpcall");
-    let is_in_pcall = context.activations().any(|activation| {
-        activation.push_function(vm).is_some_and(|()| {
-            let catches = vm.are_same(-1, -2) || vm.are_same(-1, -3);
-            vm.pop(1);
-            catches
-        })
-    });
-    vm.pop(3);
+    let catches =
+        |running| ["pcall", "xpcall", "load"].iter().any(|name| is_builtin(vm, running, name));
+    let is_in_pcall = context.activations().any(catches);
     is_in_pcall || context.threads.borrow().iter().any(|resumed| resumed.is_protected)
 }
 
 fn close(vm: Vm) -> Outcome {
     let thread = coroutine(vm, 1)?;
     if thread.is_active() {
-        return Err("cannot close a running coroutine".into());
+        let state = if thread == vm { "running" } else { "normal" };
+        return Err(format!("cannot close a {state} coroutine").into());
     }
     let is_clean = within(vm, thread, true, || thread.close(vm));
     vm.push_bool(is_clean);

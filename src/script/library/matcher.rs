@@ -7,8 +7,8 @@ use crate::script::budget::spend;
 use crate::script::raw::{Exit, Vm};
 
 /// These two are as in Lua.
-const MOST_CAPTURES: usize = 32;
-const MOST_NESTING: u32 = 200;
+const MAX_CAPTURES: usize = 32;
+const MAX_NESTING: u32 = 200;
 
 /// Trying this many bytes takes about as long as a line.
 const WORK_PER_STEP: usize = 16;
@@ -34,7 +34,7 @@ pub struct Matcher<'a> {
     text: &'a [u8],
     pattern: &'a [u8],
     is_anchored: bool,
-    groups: [Group; MOST_CAPTURES],
+    groups: [Group; MAX_CAPTURES],
     group_count: usize,
     nesting: u32,
     unpaid: usize,
@@ -42,7 +42,7 @@ pub struct Matcher<'a> {
 
 impl<'a> Matcher<'a> {
     pub fn new(vm: Vm, text: &'a [u8], pattern: &'a [u8]) -> Self {
-        let (is_anchored, groups) = (pattern.starts_with(b"^"), [Group::Open(0); MOST_CAPTURES]);
+        let (is_anchored, groups) = (pattern.starts_with(b"^"), [Group::Open(0); MAX_CAPTURES]);
         Self { vm, text, pattern, is_anchored, groups, group_count: 0, nesting: 0, unpaid: 0 }
     }
 
@@ -115,7 +115,7 @@ impl<'a> Matcher<'a> {
 
     /// Matches the pattern from `item` on against the text from `at` on.
     fn attempt(&mut self, at: usize, item: usize) -> End {
-        if self.nesting == MOST_NESTING {
+        if self.nesting == MAX_NESTING {
             return Err("pattern too complex".into());
         }
         self.nesting += 1;

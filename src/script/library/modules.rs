@@ -1,10 +1,11 @@
 //! `require` and `load`, which reach only the world's own text.
 
-use super::{Globals, bind_globals, install, push_global};
+use super::{TABLES, is_builtin, placeholders, push_global, push_original};
 use crate::script::budget::spend;
 use crate::script::context::WorldFrame;
-use crate::script::raw::{Exit, Item, Outcome, Slot, Vm};
-use crate::script::scripts;
+use crate::script::raw::{Exit, LuaValue, Outcome, Registry, Vm};
+use crate::script::summary::MISSING_LIBRARIES;
+use crate::script::{scripts, summary};
 use crate::source::{FileId, FileKind, did_you_mean};
 
 /// Compiling cannot be interrupted, and for some code it takes quadratic time.
@@ -21,23 +22,33 @@ pub fn check_source(vm: Vm, bytes: usize) -> Result<(), Exit> {
 pub fn load(vm: Vm) -> Outcome {
     let has_globals = vm.top() >= 4;
     vm.set_top(4);
-    if vm.item(1) == Item::Function {
-        read_pieces(vm)?;
+    let optional = |argument| (!vm.is_nil(argument)).then(|| vm.check_bytes(argument));
+    let (mode, mut name) = (optional(3).unwrap_or(b"t"), optional(2));
+    if !matches!(vm.value(1), LuaValue::Str(_) | LuaValue::Int(_) | LuaValue::Float(_)) {
+        vm.check_function(1);
+        name = name.or(Some(b"=(load)"));
+        vm.push_native(read_pieces, 0);
+        vm.push_copy(1);
+        if !vm.try_call(1) {
+            return failure(vm);
+        }
+        vm.replace(1);
     }
     let code = vm.check_bytes(1);
     check_source(vm, code.len())?;
-    // No name can make the chunk pass for one of the world's files.
-    vm.push_str("=(load");
-    vm.push_str(if vm.is_nil(2) { "" } else { " " });
-    vm.push_str(if vm.is_nil(2) { b"" } else { vm.check_bytes(2) });
-    vm.push_str(")");
-    vm.concat(4);
-    if !vm.load(code, vm.check_bytes(-1), c"t") {
-        vm.push_nil();
-        vm.insert(-2);
-        return Ok(2);
+    if !mode.contains(&b't') {
+        vm.push_str(format!("attempt to load a text chunk (mode is '{}')", mode.escape_ascii()));
+        return failure(vm);
     }
-    bind_globals(vm, Globals::ALL);
+    // A name that starts with `@` could make the chunk pass for one of the world's files.
+    let name = name.unwrap_or(code);
+    let file_name = name.strip_prefix(b"@");
+    vm.push_str(if file_name.is_some() { "=" } else { "" });
+    vm.push_str(file_name.unwrap_or(name));
+    vm.concat(2);
+    if !vm.load_text(code, vm.check_bytes(-1)) {
+        return failure(vm);
+    }
     if has_globals {
         vm.push_copy(4);
         vm.set_upvalue(-2, 1);
@@ -45,36 +56,48 @@ pub fn load(vm: Vm) -> Outcome {
     Ok(1)
 }
 
-/// Replaces the first argument, a function, with all the text that it returns.
-fn read_pieces(vm: Vm) -> Result<(), Exit> {
+/// Returns nil, and the error on top of the stack.
+fn failure(vm: Vm) -> Outcome {
+    spend(vm, 0)?;
+    vm.push_nil();
+    vm.insert(-2);
+    Ok(2)
+}
+
+/// Returns all the text that its argument, a function, gives.
+fn read_pieces(vm: Vm) -> Outcome {
     vm.push_built(|buffer| {
         loop {
             vm.push_copy(1);
             vm.call(0, 1);
-            match vm.item(-1) {
-                Item::Nil | Item::Str([]) => break vm.pop(1),
-                Item::Str(_) => buffer.add_top(),
+            match vm.value(-1) {
+                LuaValue::Nil | LuaValue::Str([]) => break vm.pop(1),
+                LuaValue::Str(_) | LuaValue::Int(_) | LuaValue::Float(_) => buffer.add_top(),
                 _ => return Err("reader function must return a string".into()),
             }
             spend(vm, 1)?;
         }
         Ok(())
     })?;
-    vm.replace(1);
-    Ok(())
+    Ok(1)
 }
 
 pub fn require(vm: Vm) -> Outcome {
     let name = vm.check_str(1);
-    if matches!(name, "story" | "string" | "table" | "math" | "utf8" | "coroutine") {
-        install(vm, Globals::only(name));
-        push_global(vm, name);
+    if TABLES.contains(&name) {
+        push_original(vm, name);
         return Ok(1);
     }
-    let file = find(vm, name)?;
+    let file = match find(vm, name) {
+        Err(Exit::Error(_)) if MISSING_LIBRARIES.contains(&name) && is_asked_by_module(vm) => {
+            placeholders::push(vm, name);
+            return Ok(1);
+        }
+        found => found?,
+    };
     let (modules, key) = (2, i64::from(file.0));
     vm.set_top(1);
-    vm.push_slot(Slot::Modules);
+    vm.push_registry(Registry::Modules);
     vm.raw_get_at(modules, key);
     if !vm.is_nil(-1) {
         return Ok(1);
@@ -84,15 +107,38 @@ pub fn require(vm: Vm) -> Outcome {
     if vm.context().frames().any(is_loading) {
         return Err(format!("`{name}` is required again while it is still loading").into());
     }
+    define_what_it_needs(vm, file);
+    let path = vm.context().scripts.sources.file(file).path();
     scripts::push_file(vm, file)?;
     vm.push_copy(1);
-    vm.call(1, 1);
+    vm.push_str(path);
+    vm.call(2, 1);
     if vm.is_nil(-1) {
         vm.push_bool(true);
     }
     vm.push_copy(-1);
     vm.raw_set_at(modules, key);
-    Ok(1)
+    vm.push_str(path);
+    Ok(2)
+}
+
+/// Whether the running `require` was called straight from the top level of a required file.
+fn is_asked_by_module(vm: Vm) -> bool {
+    let mut frames = vm.context().activations().skip(1);
+    let is_top_level = frames.next().is_some_and(|caller| caller.origin().first_line == 0);
+    is_top_level && frames.next().is_some_and(|loader| is_builtin(vm, loader, "require"))
+}
+
+fn define_what_it_needs(vm: Vm, file: FileId) {
+    let indexed = summary(vm.context().scripts.sources.file(file)).indexed_libraries;
+    for (name, _) in MISSING_LIBRARIES.iter().zip(indexed).filter(|(_, is_indexed)| *is_indexed) {
+        push_global(vm, name);
+        if vm.is_nil(-1) {
+            placeholders::push(vm, name);
+            vm.pop(1);
+        }
+        vm.pop(1);
+    }
 }
 
 /// Looks from the world's root, then from the folder of the file that asks.

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::matcher::{Capture, Matcher};
 use super::set_natives;
 use crate::script::budget::spend;
-use crate::script::raw::{Exit, Item, Outcome, TextBuffer, Vm, upvalue};
+use crate::script::raw::{Exit, LuaValue, Outcome, TextBuffer, Vm, upvalue};
 
-pub fn amend(vm: Vm) {
+pub fn patch(vm: Vm) {
     set_natives(vm, &[("find", find), ("match", first_match), ("gmatch", gmatch), ("gsub", gsub)]);
 }
 
@@ -71,10 +71,13 @@ fn next_match(vm: Vm) -> Outcome {
 fn gsub(vm: Vm) -> Outcome {
     let text = vm.check_bytes(1);
     let mut matcher = Matcher::new(vm, text, vm.check_bytes(2));
-    let template = match vm.item(3) {
-        Item::Table | Item::Function => None,
-        Item::Str(_) | Item::Int(_) | Item::Float(_) => Some(vm.check_bytes(3)),
-        _ => return Err("bad argument #3 to 'gsub' (string, function or table expected)".into()),
+    let template = match vm.value(3) {
+        LuaValue::Table | LuaValue::Function => None,
+        LuaValue::Str(_) | LuaValue::Int(_) | LuaValue::Float(_) => Some(vm.check_bytes(3)),
+        _ => {
+            vm.refuse_type(3, c"string/function/table");
+            None
+        }
     };
     let most = vm.optional_int(4, i64::MAX).min(if matcher.is_anchored() { 1 } else { i64::MAX });
     let (mut count, mut last_end) = (0, None);
@@ -133,19 +136,19 @@ fn replace(
     found: &Range<usize>,
     vm: Vm,
 ) -> Result<(), Exit> {
-    if vm.item(3) == Item::Table {
+    if vm.value(3) == LuaValue::Table {
         push_captures(vm, matcher, found, 1)?;
         vm.get(3);
     } else {
         vm.push_copy(3);
         vm.call(push_results(vm, matcher, found)?, 1);
     }
-    match vm.item(-1) {
-        Item::Nil | Item::Bool(false) => {
+    match vm.value(-1) {
+        LuaValue::Nil | LuaValue::Bool(false) => {
             vm.pop(1);
             buffer.add(matcher.text(found));
         }
-        Item::Str(_) | Item::Int(_) | Item::Float(_) => buffer.add_top(),
+        LuaValue::Str(_) | LuaValue::Int(_) | LuaValue::Float(_) => buffer.add_top(),
         _ => return Err(format!("invalid replacement value (a {})", vm.type_name(-1)).into()),
     }
     Ok(())

@@ -4,7 +4,7 @@ use super::set_natives;
 use crate::script::raw::{Outcome, Vm};
 use crate::script::{Dice, budget, convert};
 
-pub fn amend(vm: Vm) {
+pub fn patch(vm: Vm) {
     // The story has the seed.
     set_natives(vm, &[("random", random), ("randomseed", |_| Ok(0))]);
 }
@@ -25,6 +25,6 @@ fn random(vm: Vm) -> Outcome {
     let frame = context.frames().next();
     let file = frame.map_or_else(|| context.asking_line().file, |frame| frame.file);
     let function = frame.and_then(|frame| context.function_name(frame)).unwrap_or_default();
-    let roll = context.link.story(|story| story.roll(file, &function, dice))?;
+    let roll = context.act(|story| story.roll(file, &function, dice))?;
     convert::push_all(vm, &[roll])
 }

@@ -2,7 +2,7 @@
 
 use super::{set_natives, text};
 use crate::script::handle::Handle;
-use crate::script::raw::{Exit, Item, Outcome, Vm};
+use crate::script::raw::{Exit, LuaValue, Outcome, Vm};
 use crate::script::{Request, Role, Story, StoryResult, convert};
 use crate::world::{EntityKind, Value};
 
@@ -31,7 +31,7 @@ pub fn push(vm: Vm) {
     set_natives(vm, &[("__index", index), ("__newindex", assign)]);
     vm.push_str("story");
     vm.raw_set_field(-2, "__metatable");
-    // The namespaces are kept here, so that each call has less to copy.
+    // `pairs(story)` does not list the namespaces.
     for kind in EntityKind::NAMED {
         vm.push_handle(Handle::Namespace(kind));
         vm.raw_set_field(-2, kind.namespace());
@@ -43,28 +43,32 @@ fn ask<T>(vm: Vm, question: impl FnOnce(&mut dyn Story) -> StoryResult<T>) -> Re
     Ok(vm.context().link.story(question)?)
 }
 
-fn role(key: Item) -> Option<Role> {
+fn act(vm: Vm, change: impl FnOnce(&mut dyn Story) -> StoryResult<()>) -> Outcome {
+    Ok(vm.context().act(change).map(|()| 0)?)
+}
+
+fn role(key: LuaValue) -> Option<Role> {
     match key {
-        Item::Str(b"player") => Some(Role::Player),
-        Item::Str(b"room") => Some(Role::Room),
-        Item::Str(b"self") => Some(Role::This),
-        Item::Str(b"target") => Some(Role::Target),
+        LuaValue::Str(b"player") => Some(Role::Player),
+        LuaValue::Str(b"room") => Some(Role::Room),
+        LuaValue::Str(b"self") => Some(Role::This),
+        LuaValue::Str(b"target") => Some(Role::Target),
         _ => None,
     }
 }
 
 fn index(vm: Vm) -> Outcome {
-    if let Some(role) = role(vm.item(2)) {
+    if let Some(role) = role(vm.value(2)) {
         return convert::push_all(vm, &[ask(vm, |story| Ok(story.role(role)))?]);
     }
     vm.push_metatable(1);
     vm.push_copy(2);
     vm.raw_get(-2);
-    Ok(matches!(vm.item(-1), Item::Handle(_)).into())
+    Ok(matches!(vm.value(-1), LuaValue::Handle(_)).into())
 }
 
 fn assign(vm: Vm) -> Outcome {
-    match role(vm.item(2)) {
+    match role(vm.value(2)) {
         Some(Role::Room) => Err("`story.room` cannot be assigned to: use `story.teleport`".into()),
         Some(_) => Err(format!("`story.{}` cannot be assigned to", vm.check_str(2)).into()),
         None => {
@@ -76,8 +80,8 @@ fn assign(vm: Vm) -> Outcome {
 
 /// Catches `story:say(…)`, which passes the table itself first.
 fn refuse_method_call(vm: Vm) -> Result<(), Exit> {
-    if vm.item(1) == Item::Table && vm.push_metafield(1, c"__metatable") {
-        if vm.item(-1) == Item::Str(b"story") {
+    if vm.value(1) == LuaValue::Table && vm.push_metafield(1, c"__metatable") {
+        if vm.value(-1) == LuaValue::Str(b"story") {
             return Err("call the story's functions with a dot, as in `story.say(…)`".into());
         }
         vm.pop(1);
@@ -97,7 +101,8 @@ fn thing(vm: Vm, argument: i32) -> Result<Value, Exit> {
 
 fn check_thing(vm: Vm, argument: i32) -> Result<(), Exit> {
     refuse_method_call(vm)?;
-    let is_thing = matches!(vm.item(argument), Item::Handle(Handle::Entity(_)) | Item::Str(_));
+    let is_thing =
+        matches!(vm.value(argument), LuaValue::Handle(Handle::Entity(_)) | LuaValue::Str(_));
     vm.check(is_thing, argument, c"an entity or its id expected");
     Ok(())
 }
@@ -105,18 +110,18 @@ fn check_thing(vm: Vm, argument: i32) -> Result<(), Exit> {
 fn say(vm: Vm) -> Outcome {
     refuse_method_call(vm)?;
     vm.check_any(1);
-    if vm.top() == 1 && vm.item(1) == Item::Table && !text::has_own(vm, 1) {
+    if vm.top() == 1 && vm.value(1) == LuaValue::Table && !text::has_own(vm, 1) {
         let text = convert::read(vm, 1)?.to_string();
-        return ask(vm, |story| story.say(&text)).map(|()| 0);
+        return act(vm, |story| story.say(&text));
     }
     text::push_joined(vm, b" ")?;
     let text = String::from_utf8_lossy(vm.check_bytes(-1));
-    ask(vm, |story| story.say(&text)).map(|()| 0)
+    act(vm, |story| story.say(&text))
 }
 
 fn emit(vm: Vm) -> Outcome {
     let (name, args) = (name(vm, 1)?, convert::read_from(vm, 2)?);
-    ask(vm, |story| story.emit(name, args)).map(|()| 0)
+    act(vm, |story| story.emit(name, args))
 }
 
 fn call(vm: Vm) -> Outcome {
@@ -140,7 +145,7 @@ fn move_thing(vm: Vm) -> Outcome {
 }
 
 fn put(vm: Vm, thing: Value, place: Value) -> Outcome {
-    ask(vm, |story| story.put(&thing, &place)).map(|()| 0)
+    act(vm, |story| story.put(&thing, &place))
 }
 
 fn choose(vm: Vm) -> Outcome {

@@ -3,15 +3,15 @@
 
 use super::{patterns, text, wrap};
 use crate::script::budget::{self, BYTES_PER_STEP, VALUES_PER_STEP, spend};
-use crate::script::raw::{Item, Outcome, Vm};
+use crate::script::raw::{LuaValue, Outcome, Vm};
 
 /// Decoding a byte takes much longer than copying one.
 const SCANNED_BYTES_PER_STEP: usize = 32;
 
-pub fn amend(vm: Vm) {
+pub fn patch(vm: Vm) {
     vm.push_nil();
     vm.raw_set_field(-2, "dump");
-    patterns::amend(vm);
+    patterns::patch(vm);
     wrap(
         vm,
         &[
@@ -25,14 +25,14 @@ pub fn amend(vm: Vm) {
     );
 }
 
-pub fn amend_utf8(vm: Vm) {
+pub fn patch_utf8(vm: Vm) {
     wrap(vm, &[("len", scan), ("offset", scan), ("codepoint", codepoints)]);
 }
 
 /// For a function that may read all of its arguments.
 pub fn scan(vm: Vm) -> Outcome {
-    let size = |argument| match vm.item(argument) {
-        Item::Str(text) => text.len() + SCANNED_BYTES_PER_STEP / 2,
+    let size = |argument| match vm.value(argument) {
+        LuaValue::Str(text) => text.len() + SCANNED_BYTES_PER_STEP / 2,
         _ => SCANNED_BYTES_PER_STEP / 2,
     };
     spend(vm, (1..=vm.top()).map(size).sum::<usize>() / SCANNED_BYTES_PER_STEP)?;

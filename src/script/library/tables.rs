@@ -1,10 +1,10 @@
 //! The `table` library, with its loops charged and a stable sort.
 
 use super::{set_natives, wrap};
-use crate::script::budget::{BYTES_PER_STEP, VALUES_PER_STEP, spend};
-use crate::script::raw::{Exit, Item, Outcome, Vm};
+use crate::script::budget::{BYTES_PER_STEP, VALUES_PER_STEP, comparison_steps, spend};
+use crate::script::raw::{Exit, LuaValue, Outcome, Vm};
 
-pub fn amend(vm: Vm) {
+pub fn patch(vm: Vm) {
     wrap(vm, &[("move", move_range), ("unpack", super::strings::spread)]);
     set_natives(vm, &[("concat", concat), ("insert", insert), ("remove", remove), ("sort", sort)]);
 }
@@ -64,7 +64,7 @@ fn concat(vm: Vm) -> Outcome {
     vm.push_built(|buffer| {
         for position in first..=last {
             vm.get_at(1, position);
-            if !matches!(vm.item(-1), Item::Str(_) | Item::Int(_) | Item::Float(_)) {
+            if !matches!(vm.value(-1), LuaValue::Str(_) | LuaValue::Int(_) | LuaValue::Float(_)) {
                 let kind = vm.type_name(-1);
                 return Err(format!(
                     "invalid value ({kind}) at index {position} in table for 'concat'"
@@ -124,11 +124,11 @@ fn merge(vm: Vm, (from, to): (i32, i32), start: i64, middle: i64, end: i64) -> R
 }
 
 fn precedes(vm: Vm, list: i32, first: i64, second: i64) -> Result<bool, Exit> {
-    spend(vm, 1)?;
     let top = vm.top();
     vm.push_copy(2);
     vm.raw_get_at(list, first);
     vm.raw_get_at(list, second);
+    spend(vm, 1 + comparison_steps(vm.value(-2), vm.value(-1)))?;
     let precedes = if vm.is_nil(2) {
         vm.is_less(-2, -1)
     } else {

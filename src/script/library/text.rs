@@ -1,18 +1,24 @@
 //! Values as text, with no addresses in it.
 
 use crate::script::budget::{VALUES_PER_STEP, spend};
-use crate::script::raw::{Exit, Item, Vm};
+use crate::script::order;
+use crate::script::raw::{Exit, LuaValue, Vm};
 
 /// Pushes what `tostring` gives.
 pub fn push(vm: Vm, index: i32) {
-    let is_object = matches!(vm.item(index), Item::Table | Item::Function | Item::Thread(_));
+    let is_object =
+        matches!(vm.value(index), LuaValue::Table | LuaValue::Function | LuaValue::Thread(_));
     if !is_object || has_own(vm, index) {
         return vm.push_as_string(index);
     }
-    vm.push_str(match vm.serial(index) {
-        Some(serial) => format!("{}: 0x{serial:08x}", vm.type_name(index)),
-        None => "function: builtin".into(),
-    });
+    let (index, serial) = (vm.absolute(index), order::serial(vm, index));
+    let has_name = vm.push_metafield(index, c"__name");
+    if !has_name || !matches!(vm.value(-1), LuaValue::Str(_)) {
+        vm.pop(has_name.into());
+        vm.push_str(vm.type_name(index));
+    }
+    vm.push_str(format!(": 0x{serial:08x}"));
+    vm.concat(2);
 }
 
 /// Whether a value has a `__tostring`.

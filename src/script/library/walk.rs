@@ -1,15 +1,14 @@
 //! `pairs` and `next`, in a repeatable order.
 
-use crate::script::budget::spend;
+use crate::script::budget::{VALUES_PER_STEP, spend};
 use crate::script::order::{Key, push_keys};
-use crate::script::raw::{Outcome, Slot, Vm, upvalue};
+use crate::script::raw::{Exit, LuaValue, Outcome, Registry, Vm, upvalue};
 
 pub fn pairs(vm: Vm) -> Outcome {
     vm.check_any(1);
     if vm.push_metafield(1, c"__pairs") {
         vm.push_copy(1);
-        vm.call(1, 3);
-        return Ok(3);
+        return vm.tail_call(1, 3);
     }
     vm.check_table(1);
     start(vm)
@@ -61,76 +60,148 @@ fn results(vm: Vm) -> i32 {
     if vm.is_nil(-1) { 1 } else { 2 }
 }
 
-/// The fields of [`Slot::Cursor`], which lets a loop over `next` sort its keys only once.
-const TABLE: i64 = 1;
-const KEYS: i64 = 2;
-const POSITION: i64 = 3;
+/// A table's *cursor* is the list of its keys in order, which lets `next` sort them only once. It
+/// is complete while the table [is marked](Vm::is_marked). These fields hold positions in it: of
+/// the key that was last given, and up to which every key has been removed.
+const REACHED: i64 = 0;
+const REMOVED: i64 = -1;
+
+/// In place of a cursor, a table may have a count of the times that it was scanned with no key
+/// added. After this many, sorting is likely to pay.
+const MAX_SCANS: i64 = 8;
+
+/// The stack slots of `next`, after its table and key.
+const CURSORS: i32 = 3;
+const CURSOR: i32 = 4;
+
+pub fn open(vm: Vm) {
+    vm.push_table(0, 0);
+    vm.push_table(0, 1);
+    vm.push_str("k");
+    vm.raw_set_field(-2, "__mode");
+    vm.set_metatable(-2);
+    vm.pop_into_registry(Registry::Cursors);
+}
+
+/// Pushes a table's cursor if the table has gained keys that are not in it, and otherwise nil.
+/// Only then does a cursor decide what `next` gives.
+pub fn push_stale_cursor(vm: Vm, table: i32) {
+    let table = vm.absolute(table);
+    vm.push_registry(Registry::Cursors);
+    vm.push_copy(table);
+    vm.raw_get(-2);
+    vm.remove(-2);
+    if vm.is_marked(table) || vm.value(-1) != LuaValue::Table {
+        vm.pop(1);
+        vm.push_nil();
+    }
+}
 
 pub fn next(vm: Vm) -> Outcome {
     vm.check_table(1);
     vm.set_top(2);
+    vm.push_registry(Registry::Cursors);
+    vm.push_copy(1);
+    vm.raw_get(CURSORS);
     if vm.is_nil(2) {
-        vm.push_nil();
-        vm.pop_into_slot(Slot::Cursor);
         return first(vm);
     }
-    let (cursor, keys) = (3, 4);
-    let reached = match resume_cursor(vm) {
+    let has_cursor = vm.value(CURSOR) == LuaValue::Table;
+    let reached = match has_cursor.then(|| field(vm, REACHED)).filter(|&at| is_key_at(vm, at)) {
         Some(reached) => reached,
         None => {
-            vm.set_top(2);
-            vm.context().heap.aside(|| vm.push_table(3, 0));
-            spend(vm, push_keys(vm, 1))?;
-            for (field, index) in [(TABLE, 1), (KEYS, keys)] {
-                vm.push_copy(index);
-                vm.raw_set_at(cursor, field);
+            if !has_cursor || !vm.is_marked(1) {
+                sort_keys(vm)?;
             }
-            vm.push_copy(cursor);
-            vm.pop_into_slot(Slot::Cursor);
-            // The key may have been cleared since, so it is placed by its order.
-            let is_passed = |&position: &i64| {
-                vm.raw_get_at(keys, position);
-                let is_passed = !vm.is_nil(-1) && Key::at(vm, -1) <= Key::at(vm, 2);
-                vm.pop(1);
-                is_passed
-            };
-            (1..).take_while(is_passed).last().unwrap_or(0)
+            search(vm)?
         }
     };
-    let found = push_entry_after(vm, keys, reached);
-    vm.push_int(found);
-    vm.raw_set_at(cursor, POSITION);
+    advance(vm, reached).map(|_| results(vm))
+}
+
+fn first(vm: Vm) -> Outcome {
+    let mut scans = 0;
+    match vm.value(CURSOR) {
+        LuaValue::Nil => {}
+        _ if !vm.is_marked(1) => set_cursor(vm, || vm.push_nil()),
+        LuaValue::Int(count) if count < MAX_SCANS => scans = count,
+        LuaValue::Int(_) => sort_keys(vm)?,
+        _ => {}
+    }
+    if vm.value(CURSOR) == LuaValue::Table {
+        let found = advance(vm, field(vm, REMOVED))?;
+        set_field(vm, REMOVED, found - 1);
+        return Ok(results(vm));
+    }
+    vm.push_int(1);
+    vm.raw_get_at(1, 1);
+    if vm.is_nil(-1) && push_least_entry(vm)? > MAX_SCANS as usize {
+        set_cursor(vm, || vm.push_int(scans + 1));
+    }
     Ok(results(vm))
 }
 
-/// If the cursor is at this table and key, leaves it and its keys pushed, and gives its position.
-fn resume_cursor(vm: Vm) -> Option<i64> {
-    vm.push_slot(Slot::Cursor);
-    if vm.is_nil(3) {
-        return None;
-    }
-    [KEYS, TABLE, POSITION].into_iter().for_each(|field| vm.raw_get_at(3, field));
-    let position = vm.optional_int(6, 0);
-    vm.raw_get_at(4, position);
-    let is_there = vm.are_same(1, 5) && vm.are_same(2, 7);
-    vm.set_top(4);
-    is_there.then_some(position)
+fn set_cursor(vm: Vm, push: impl FnOnce()) {
+    vm.push_copy(1);
+    push();
+    vm.push_copy(-1);
+    vm.replace(CURSOR);
+    vm.raw_set(CURSORS);
+    vm.set_marked(1, true);
 }
 
-/// Finds the least key without sorting, since `next(t)` is how scripts ask whether `t` is empty.
-fn first(vm: Vm) -> Outcome {
-    vm.push_int(1);
-    vm.raw_get_at(1, 1);
-    if !vm.is_nil(-1) {
-        return Ok(2);
+fn sort_keys(vm: Vm) -> Result<(), Exit> {
+    let mut steps = 0;
+    set_cursor(vm, || steps = push_keys(vm, 1));
+    spend(vm, steps)
+}
+
+fn field(vm: Vm, field: i64) -> i64 {
+    vm.raw_get_at(CURSOR, field);
+    let position = vm.optional_int(-1, 0);
+    vm.pop(1);
+    position
+}
+
+fn set_field(vm: Vm, field: i64, position: i64) {
+    vm.push_int(position);
+    vm.raw_set_at(CURSOR, field);
+}
+
+fn is_key_at(vm: Vm, position: i64) -> bool {
+    vm.raw_get_at(CURSOR, position);
+    let is_there = position > 0 && vm.are_same(2, -1);
+    vm.pop(1);
+    is_there
+}
+
+/// How many of the cursor's keys are not after the given one, which may have been removed.
+fn search(vm: Vm) -> Result<i64, Exit> {
+    let (key, mut low, mut high) = (Key::at(vm, 2), 0, vm.raw_length(CURSOR) as i64);
+    while low < high {
+        let middle = (low + high + 1) / 2;
+        vm.raw_get_at(CURSOR, middle);
+        (low, high) = if Key::at(vm, -1) <= key { (middle, high) } else { (low, middle - 1) };
+        vm.pop(1);
     }
-    vm.set_top(2);
-    let (mut least, mut steps) = (None, 0);
+    spend(vm, 2 * key.cost()).map(|()| low)
+}
+
+/// Pushes the entry after a position in the cursor, and gives its position.
+fn advance(vm: Vm, from: i64) -> Result<i64, Exit> {
+    let found = push_entry_after(vm, CURSOR, from);
+    set_field(vm, REACHED, found);
+    spend(vm, (found - from - 1) as usize / VALUES_PER_STEP).map(|()| found)
+}
+
+/// Does not sort, since `next(t)` is how scripts ask whether `t` is empty. Gives the table's size.
+fn push_least_entry(vm: Vm) -> Result<usize, Exit> {
+    let (mut least, mut size, mut steps) = (None, 0, 0);
     vm.push_nil();
     while vm.raw_next(1) {
         vm.pop(1);
         let key = Key::at(vm, -1);
-        steps += key.cost();
+        (size, steps) = (size + 1, steps + key.cost());
         if least.is_none_or(|least| key < least) {
             least = Some(key);
             vm.push_copy(-1);
@@ -139,6 +210,7 @@ fn first(vm: Vm) -> Outcome {
     }
     spend(vm, steps / 2)?;
     vm.push_copy(2);
+    vm.push_copy(2);
     vm.raw_get(1);
-    Ok(results(vm))
+    Ok(size)
 }

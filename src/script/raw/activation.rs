@@ -1,29 +1,19 @@
 //! The functions that a Lua thread is in the middle of.
 
-use std::ffi::{CStr, c_char};
-use std::{iter, mem, ptr};
+use std::ffi::CStr;
+use std::{iter, mem};
 
 use mlua::ffi;
 
 use super::Vm;
-
-/// How Lua 5.4's `CallInfo` starts. `lua_getstack` follows `previous` from the top for each level
-/// that it is asked for, which makes a walk of the stack quadratic.
-#[repr(C)]
-struct CallInfo {
-    function: usize,
-    top: usize,
-    previous: *const CallInfo,
-}
-
-/// The last field of a `lua_Debug` is its `CallInfo`.
-const CALL_INFO: usize = size_of::<ffi::lua_Debug>() - size_of::<usize>();
+use super::api::name;
+use super::layout::CallRecord;
 
 /// One running function. It is valid until its thread runs on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Activation {
     thread: Vm,
-    info: *const CallInfo,
+    call: CallRecord,
 }
 
 /// Where a function was defined.
@@ -31,13 +21,17 @@ pub struct Activation {
 pub struct Origin {
     /// The address of its chunk's name, which all the functions of a chunk share.
     pub chunk: usize,
-    /// It is 0 for a file's top level.
+    /// It is 0 for a file's top level, and `u32::MAX` for a function that is not written in Lua.
     pub first_line: u32,
 }
 
 impl Origin {
     fn of(record: &ffi::lua_Debug) -> Self {
         Self { chunk: record.source.addr(), first_line: record.linedefined as u32 }
+    }
+
+    pub fn is_native(self) -> bool {
+        self.first_line == u32::MAX
     }
 }
 
@@ -46,54 +40,35 @@ fn blank_record() -> ffi::lua_Debug {
     unsafe { mem::zeroed() }
 }
 
-/// # Safety
-/// `text` is null, or a C string that lasts for `'a`.
-pub(super) unsafe fn name<'a>(text: *const c_char) -> Option<&'a str> {
-    // SAFETY: as above.
-    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_str().unwrap_or("?"))
-}
-
 impl Vm {
     /// Innermost first.
     pub fn activations(self) -> impl Iterator<Item = Activation> {
+        let caller = |it: &Activation| Some(Activation { call: it.call.caller()?, ..*it });
+        iter::successors(self.activation(0), caller)
+    }
+
+    pub(super) fn activation(self, level: i32) -> Option<Activation> {
         let mut record = blank_record();
-        // SAFETY: it only reads.
-        let has_any = unsafe { ffi::lua_getstack(self.0, 0, &raw mut record) } != 0;
-        iter::successors(has_any.then(|| Activation::of(self, &record)), Activation::caller)
+        self.get_stack(level, &mut record).then(|| Activation::of(self, &record))
     }
 
     pub fn origin_of(self, function: i32) -> Origin {
         let mut record = blank_record();
         self.push_copy(function);
-        // SAFETY: the module's rules.
-        unsafe { ffi::lua_getinfo(self.0, c">S".as_ptr(), &raw mut record) };
+        self.get_info(c">S", &mut record);
         Origin::of(&record)
     }
 }
 
 impl Activation {
-    pub(super) fn of(thread: Vm, record: &ffi::lua_Debug) -> Self {
-        // SAFETY: the offset is within the record.
-        let info =
-            unsafe { ptr::from_ref(record).byte_add(CALL_INFO).cast::<*const CallInfo>().read() };
-        Self { thread, info }
-    }
-
-    fn caller(&self) -> Option<Self> {
-        // SAFETY: the list ends with a base entry, which is no function and has no `previous`.
-        unsafe {
-            let info = (*self.info).previous;
-            (!(*info).previous.is_null()).then_some(Self { info, ..*self })
-        }
+    pub(super) fn of(thread: Vm, record: *const ffi::lua_Debug) -> Self {
+        Self { thread, call: CallRecord::of(record) }
     }
 
     fn record(self, fields: &CStr) -> ffi::lua_Debug {
         let mut record = blank_record();
-        // SAFETY: this is the record that `lua_getstack` would have given.
-        unsafe {
-            (&raw mut record).byte_add(CALL_INFO).cast::<*const CallInfo>().write(self.info);
-            ffi::lua_getinfo(self.thread.0, fields.as_ptr(), &raw mut record);
-        }
+        self.call.select(&mut record);
+        self.thread.get_info(fields, &mut record);
         record
     }
 
@@ -109,10 +84,19 @@ impl Activation {
         self.record(c"u").nparams.into()
     }
 
+    /// Its code, if it is written in Lua, and the instruction that is running or about to.
+    pub fn position<'a>(self) -> Option<(&'a [u32], usize)> {
+        (!self.origin().is_native()).then(|| self.call.code())
+    }
+
+    /// Where its frame starts.
+    pub fn stack_address(self) -> usize {
+        self.call.stack_address()
+    }
+
     /// The name that its caller used for it.
     pub fn called_as<'a>(self) -> Option<&'a str> {
-        // SAFETY: the name belongs to the caller's code.
-        unsafe { name(self.record(c"n").name) }
+        name(self.record(c"n").name)
     }
 
     pub fn push_function(self, onto: Vm) -> Option<()> {
@@ -125,16 +109,14 @@ impl Activation {
     /// Pushes a stack slot, from 1, or a vararg, from -1 down, and gives its name.
     pub fn push_local<'a>(self, position: i32, onto: Vm) -> Option<&'a str> {
         self.thread.reserve(1).ok()?;
-        // SAFETY: there is room, and the name belongs to the function's code.
-        let name = unsafe { name(ffi::lua_getlocal(self.thread.0, &self.record(c""), position)) }?;
+        let name = name(self.thread.get_local(&self.record(c""), position))?;
         self.thread.move_to(onto, 1);
         Some(name)
     }
 
-    /// Pops a value into a slot that [`Self::push_local`] has found.
+    /// Pops a value into a slot that [`Self::push_local`] has found, and so made room for.
     pub fn set_local(self, position: i32, from: Vm) {
         from.move_to(self.thread, 1);
-        // SAFETY: finding the slot made room for the value.
-        unsafe { ffi::lua_setlocal(self.thread.0, &self.record(c""), position) };
+        self.thread.put_local(&self.record(c""), position);
     }
 }

@@ -1,31 +1,70 @@
-//! Lua's allocator. It measures memory, and numbers objects in the order of their making.
+//! Lua's allocator. It measures memory, numbers objects, and can be saved and restored whole.
 
-use std::alloc::{self, Layout};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{c_int, c_void};
 use std::ptr;
 
 use mlua::ffi;
 
-/// Each block starts with its serial number.
-const HEADER: usize = size_of::<u64>();
+use super::api::{read, write};
+use super::block::{self, Block, Contents};
 
-/// Lua shares shorter strings, so whether one is allocated depends on earlier calls.
+/// Tables, functions and threads start with their serial number.
+const SERIAL: usize = size_of::<u64>();
+
+/// It holds the library and a script of some hundreds of lines, so restoring those is one copy.
+const ARENA_SIZE: usize = 256 << 10;
+
+/// Lua shares shorter strings, so whether one is allocated depends on the collector.
 const LONG_STRING: usize = 256;
 
-#[derive(Default)]
+/// All the memory of one Lua state.
+///
+/// Objects come from the arena until it is full, and are not reused there. Each later one has a
+/// block. A [`HeapImage`] shares the blocks, so every address in it stays valid while it exists.
 pub struct Heap {
+    arena: Block,
+    arena_used: Cell<usize>,
+    /// Each knows its index here.
+    blocks: RefCell<Vec<Block>>,
     used: Cell<usize>,
-    /// While there is one, a block that would pass it is refused.
+    /// While there is one, an allocation that would pass it is refused.
     ceiling: Cell<Option<usize>>,
-    /// The size of a block that was refused, unless a collection has since made room for it.
+    /// The size of an allocation that was refused, unless a collection has since made room for it.
     refused: Cell<Option<usize>>,
     serial: Cell<u64>,
     fresh_text: Cell<usize>,
-    longest_text: Cell<usize>,
+}
+
+/// The contents of a [`Heap`] at one moment.
+pub struct HeapImage {
+    arena: (Block, Contents),
+    blocks: Vec<(Block, Contents)>,
+    used: usize,
+    serial: u64,
+    fresh_text: usize,
+}
+
+impl HeapImage {
+    pub fn bytes(&self) -> usize {
+        self.used.max(self.arena.1.len())
+    }
 }
 
 impl Heap {
+    pub fn new() -> Option<Self> {
+        Some(Self {
+            arena: Block::new(ARENA_SIZE)?,
+            arena_used: Cell::default(),
+            blocks: RefCell::default(),
+            used: Cell::default(),
+            ceiling: Cell::default(),
+            refused: Cell::default(),
+            serial: Cell::default(),
+            fresh_text: Cell::default(),
+        })
+    }
+
     pub fn used(&self) -> usize {
         self.used.get()
     }
@@ -39,20 +78,12 @@ impl Heap {
         self.fresh_text.take()
     }
 
-    pub fn longest_text(&self) -> usize {
-        self.longest_text.get()
+    /// Numbers the next objects from here on.
+    pub fn set_serial(&self, serial: u64) {
+        self.serial.set(serial);
     }
 
-    /// Forgets earlier calls, so that the next one is numbered and charged alike in any state.
-    pub fn begin_call(&self) {
-        const AFTER_THE_LIBRARY: u64 = 0x1000;
-        self.serial.set(AFTER_THE_LIBRARY);
-        self.refused.take();
-        self.fresh_text.take();
-        self.longest_text.take();
-    }
-
-    pub fn capped<T>(&self, ceiling: Option<usize>, work: impl FnOnce() -> T) -> T {
+    pub fn with_ceiling<T>(&self, ceiling: Option<usize>, work: impl FnOnce() -> T) -> T {
         let outer = self.ceiling.replace(ceiling);
         let result = work();
         self.ceiling.set(outer);
@@ -60,20 +91,52 @@ impl Heap {
     }
 
     /// Refuses no memory during `work`, which must bound its own use.
-    pub fn leniently<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.capped(None, work)
+    pub fn without_limit<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.with_ceiling(None, work)
     }
 
-    /// As [`Self::leniently`], and the script cannot tell afterwards that the work was done.
-    pub fn aside<T>(&self, work: impl FnOnce() -> T) -> T {
-        let cells = [&self.fresh_text, &self.longest_text];
-        let (serial, refused, texts) =
-            (self.serial.get(), self.refused.get(), cells.map(Cell::get));
-        let result = self.leniently(work);
-        self.serial.set(serial);
-        self.refused.set(refused);
-        cells.iter().zip(texts).for_each(|(cell, bytes)| cell.set(bytes));
+    /// As [`Self::without_limit`], and the script cannot tell afterwards that the work was done.
+    pub fn unobserved<T>(&self, work: impl FnOnce() -> T) -> T {
+        let before = (self.serial.get(), self.refused.get(), self.fresh_text.get());
+        let result = self.without_limit(work);
+        self.serial.set(before.0);
+        self.refused.set(before.1);
+        self.fresh_text.set(before.2);
         result
+    }
+
+    pub fn save(&self) -> HeapImage {
+        let save = |block: &Block, count| (block.clone(), block.save(count));
+        HeapImage {
+            arena: save(&self.arena, self.arena_used.get()),
+            blocks: self.blocks.borrow().iter().map(|block| save(block, block.size())).collect(),
+            used: self.used.get(),
+            serial: self.serial.get(),
+            fresh_text: self.fresh_text.get(),
+        }
+    }
+
+    /// Whatever Lua was doing is forgotten, so it must never go on.
+    pub fn restore(&self, image: &HeapImage) {
+        assert!(image.arena.0.data() == self.arena.data(), "this image is of another heap");
+        self.release();
+        let mut blocks = self.blocks.borrow_mut();
+        for (block, contents) in &image.blocks {
+            block.restore(contents);
+            block.set_index(blocks.len());
+            blocks.push(block.clone());
+        }
+        self.arena.restore(&image.arena.1);
+        self.arena_used.set(image.arena.1.len());
+        self.used.set(image.used);
+        self.refused.set(None);
+        self.serial.set(image.serial);
+        self.fresh_text.set(image.fresh_text);
+    }
+
+    /// Frees what it can. The state must not be used again until it is restored.
+    pub fn release(&self) {
+        self.blocks.take();
     }
 
     fn admit(&self, old: usize, new: usize) -> bool {
@@ -88,64 +151,67 @@ impl Heap {
         true
     }
 
-    /// Notes a new block of a Lua type, and gives its serial number.
-    fn enrol(&self, kind: c_int, size: usize) -> u64 {
-        match kind {
-            ffi::LUA_TTABLE | ffi::LUA_TFUNCTION | ffi::LUA_TTHREAD => {
-                self.serial.update(|n| n + 1)
-            }
-            ffi::LUA_TSTRING if size >= LONG_STRING => {
-                self.fresh_text.update(|bytes| bytes.saturating_add(size));
-                self.longest_text.update(|bytes| bytes.max(size));
-            }
-            _ => {}
+    /// `kind` is the Lua type of a new object.
+    fn allocate(&self, kind: c_int, size: usize) -> Option<*mut u8> {
+        let is_numbered = matches!(kind, ffi::LUA_TTABLE | ffi::LUA_TFUNCTION | ffi::LUA_TTHREAD);
+        let prefix = if is_numbered { SERIAL } else { 0 };
+        let (start, length) = (self.arena_used.get(), size.checked_next_multiple_of(SERIAL)?);
+        let object = if length < ARENA_SIZE / 8 && start + prefix + length <= ARENA_SIZE {
+            self.arena_used.set(start + prefix + length);
+            self.arena.data().wrapping_add(start + prefix)
+        } else {
+            // Every block has the prefix, so that freeing can find it without knowing the type.
+            let (block, mut blocks) =
+                (Block::new(size.checked_add(SERIAL)?)?, self.blocks.borrow_mut());
+            blocks.try_reserve(1).ok()?;
+            block.set_index(blocks.len());
+            blocks.push_mut(block).data().wrapping_add(SERIAL)
+        };
+        if is_numbered {
+            self.serial.update(|serial| serial + 1);
+            write(object.cast::<u64>().wrapping_sub(1), self.serial.get());
+        } else if kind == ffi::LUA_TSTRING && size >= LONG_STRING {
+            self.fresh_text.update(|bytes| bytes.saturating_add(size));
         }
-        self.serial.get()
+        Some(object)
+    }
+
+    fn free(&self, object: *mut u8) {
+        if object.addr().wrapping_sub(self.arena.data().addr()) < ARENA_SIZE {
+            return;
+        }
+        let (index, mut blocks) =
+            (Block::index_of(object.wrapping_sub(SERIAL)), self.blocks.borrow_mut());
+        blocks.swap_remove(index);
+        if let Some(moved) = blocks.get(index) {
+            moved.set_index(index);
+        }
+    }
+
+    /// Does the work of a `lua_Alloc`. With no `object`, `old` is the type of the one being made.
+    pub(super) fn reallocate(&self, object: *mut u8, old: usize, new: usize) -> *mut u8 {
+        let (kind, old) = if object.is_null() { (old as c_int, 0) } else { (ffi::LUA_TNONE, old) };
+        let mut moved = ptr::null_mut();
+        if new > 0 {
+            let Some(fresh) = self.admit(old, new).then(|| self.allocate(kind, new)).flatten()
+            else {
+                self.refused.set(Some(new));
+                return moved;
+            };
+            moved = fresh;
+        }
+        if !object.is_null() {
+            if new > 0 {
+                block::copy(object, moved, old.min(new));
+            }
+            self.free(object);
+        }
+        self.used.update(|used| used - old + new);
+        moved
     }
 }
 
-/// # Safety
-/// `block` is live, and came from [`allocate`].
-pub(super) unsafe fn serial_of(block: *const c_void) -> u64 {
-    // SAFETY: the header precedes the block.
-    unsafe { block.cast::<u64>().sub(1).read() }
-}
-
-fn layout(size: usize) -> Option<Layout> {
-    Layout::from_size_align(size.checked_add(HEADER)?, HEADER).ok()
-}
-
-/// A `lua_Alloc`. With no `block`, `old` is the type of the object being made.
-pub(super) unsafe extern "C" fn allocate(
-    heap: *mut c_void,
-    block: *mut c_void,
-    old: usize,
-    new: usize,
-) -> *mut c_void {
-    let (kind, old) = if block.is_null() { (old as c_int, 0) } else { (ffi::LUA_TNONE, old) };
-    // SAFETY: the heap outlives its state, and Lua passes back the blocks and sizes it was given.
-    unsafe {
-        let heap = &*heap.cast::<Heap>();
-        let (true, Some(before), Some(after)) = (heap.admit(old, new), layout(old), layout(new))
-        else {
-            return ptr::null_mut();
-        };
-        let start = match (block.is_null(), new) {
-            (true, 0) => return ptr::null_mut(),
-            (false, 0) => {
-                alloc::dealloc(block.byte_sub(HEADER).cast(), before);
-                heap.used.update(|used| used - old);
-                return ptr::null_mut();
-            }
-            (true, _) => alloc::alloc(after),
-            (false, _) => alloc::realloc(block.byte_sub(HEADER).cast(), before, after.size()),
-        };
-        if start.is_null() {
-            heap.refused.set(Some(new));
-            return ptr::null_mut();
-        }
-        heap.used.update(|used| used - old + new);
-        start.cast::<u64>().write(heap.enrol(kind, new));
-        start.add(HEADER).cast()
-    }
+/// `object` is a live table, function or thread.
+pub(super) fn serial_of(object: *const c_void) -> u64 {
+    read(object.cast::<u64>().wrapping_sub(1))
 }

@@ -1,74 +1,75 @@
 //! Owns a Lua state and what its callbacks share.
 
-use std::ptr;
+use std::ffi::c_void;
 use std::rc::Rc;
+use std::sync::OnceLock;
 
 use mlua::ffi;
 
-use super::{Vm, heap};
+use super::api::{read, write};
+use super::{Vm, layout};
 use crate::script::context::Context;
 
 /// Scripts never run on the main thread, so it stays usable whatever becomes of them.
-pub struct State {
+///
+/// No script can have a finalizer, so the state is never closed: dropping its heap frees it.
+pub struct LuaState {
     pub main: Vm,
     pub context: Rc<Context>,
 }
 
-/// The places in Lua's registry.
-#[derive(Clone, Copy)]
-pub enum Slot {
-    /// The values that each call's globals are copied from.
-    Library = 16,
-    StringMetatable,
-    /// Each file's compiled function, by its id.
-    Chunks,
-    /// Each entity's userdata, by its index.
-    Entities,
-    Globals,
-    /// What each required file returned, by its id.
-    Modules,
-    /// Where the latest `next` had got to.
-    Cursor,
-}
+const NO_MEMORY: &str = "no memory to run Lua in";
 
-impl State {
-    pub fn new(context: Context) -> Option<Self> {
-        let context = Rc::new(context);
-        let heap = ptr::from_ref(&context.heap).cast_mut().cast();
-        // SAFETY: the context outlives the state. Each new thread copies the extra space.
-        unsafe {
-            let main = ffi::lua_newstate(heap::allocate, heap);
-            if main.is_null() {
-                return None;
+impl LuaState {
+    /// `make` gives a context with an empty heap, or `None` for lack of memory.
+    pub fn new(make: impl Fn() -> Option<Context>) -> Result<Self, String> {
+        static LAYOUT: OnceLock<Result<(), &str>> = OnceLock::new();
+        let open = || make().and_then(Self::open).ok_or(NO_MEMORY);
+        if LAYOUT.get().is_none() {
+            _ = LAYOUT.set(layout::verify(open()?.main));
+        }
+        match LAYOUT.get() {
+            Some(Err(part)) => {
+                Err(format!("Clew was built with a Lua whose `{part}` it does not know"))
             }
-            ffi::lua_getextraspace(main).cast::<*const Context>().write(Rc::as_ptr(&context));
-            Some(Self { main: Vm(main), context })
+            _ => Ok(open()?),
         }
     }
+
+    fn open(context: Context) -> Option<Self> {
+        let context = Rc::new(context);
+        let shared = Rc::as_ptr(&context);
+        // SAFETY: the context outlives every use of the state.
+        let main = Vm(unsafe { ffi::lua_newstate(allocate, shared.cast_mut().cast()) });
+        (!main.0.is_null()).then_some(())?;
+        // Each new thread copies this.
+        write(main.extra_space().cast(), shared);
+        Some(Self { main, context })
+    }
 }
 
-impl Drop for State {
-    fn drop(&mut self) {
-        // SAFETY: no script runs again, since none has a finalizer or a frame on the main thread.
-        unsafe { ffi::lua_close(self.main.0) }
-    }
+/// The context lives as long as its state, and is only ever borrowed as shared.
+fn context_at<'a>(context: *const Context) -> &'a Context {
+    // SAFETY: both callers pass the pointer that `LuaState::open` gave to Lua.
+    unsafe { &*context }
+}
+
+extern "C" fn allocate(
+    context: *mut c_void,
+    object: *mut c_void,
+    old: usize,
+    new: usize,
+) -> *mut c_void {
+    context_at(context.cast()).heap.reallocate(object.cast(), old, new).cast()
 }
 
 impl Vm {
+    #[inline]
     pub fn context<'a>(self) -> &'a Context {
-        // SAFETY: `State::new` put it there.
-        unsafe { &*ffi::lua_getextraspace(self.0).cast::<*const Context>().read() }
+        context_at(read(self.extra_space().cast()))
     }
 
-    pub fn push_slot(self, slot: Slot) {
-        self.raw_get_at(ffi::LUA_REGISTRYINDEX, slot as i64);
-    }
-
-    pub fn pop_into_slot(self, slot: Slot) {
-        self.raw_set_at(ffi::LUA_REGISTRYINDEX, slot as i64);
-    }
-
-    /// Pushes a new table of one of Lua's own libraries. `_G` is the base library.
+    /// Pushes the table of one of Lua's own libraries. `_G` is the base library.
     pub fn open_library(self, name: &str) {
         let open = match name {
             "string" => ffi::luaopen_string,
@@ -78,13 +79,11 @@ impl Vm {
             "coroutine" => ffi::luaopen_coroutine,
             _ => ffi::luaopen_base,
         };
-        // SAFETY: the module's rules.
-        unsafe { ffi::lua_pushcfunction(self.0, open) };
+        self.push_c_closure(open, 0);
         self.call(0, 1);
     }
 
     pub fn collect_garbage(self) {
-        // SAFETY: a collection raises no errors.
-        unsafe { ffi::lua_gc(self.0, ffi::LUA_GCCOLLECT) };
+        self.control_collector(ffi::LUA_GCCOLLECT);
     }
 }

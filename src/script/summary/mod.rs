@@ -19,6 +19,9 @@ pub use functions::Function;
 pub use tokens::Words;
 use walk::Findings;
 
+/// The parts of Lua's library that a story does not have.
+pub const MISSING_LIBRARIES: [&str; 4] = ["package", "io", "os", "debug"];
+
 /// One file, as Lua's compiler and a parser see it. It depends on that file's text alone, and is
 /// kept with the file. A file that does not compile still has its functions and words.
 pub struct Summary {
@@ -27,6 +30,8 @@ pub struct Summary {
     /// In order, every line that [`super::Story::line`] can be told of.
     pub lines: Vec<u32>,
     pub words: Words,
+    /// Which of [`MISSING_LIBRARIES`] the file is sure to index as it loads.
+    pub(super) indexed_libraries: [bool; 4],
     pub(super) compiled: Result<Compiled, SyntaxError>,
     /// Playing a story does not need these. Their spans name no file yet.
     findings: OnceLock<Findings>,
@@ -86,6 +91,7 @@ impl Summary {
             functions: functions::find(file, &tokens, compiled.is_ok()),
             lines: compiled.as_ref().map(|it| stopping_lines(&it.main)).unwrap_or_default(),
             words: Words::new(&tokens),
+            indexed_libraries: MISSING_LIBRARIES.map(|name| tokens::indexes_at_once(&tokens, name)),
             compiled,
             findings: OnceLock::new(),
         }

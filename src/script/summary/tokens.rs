@@ -60,6 +60,26 @@ pub fn read(text: &str) -> Vec<Token<'_>> {
     results.filter_map(token).collect()
 }
 
+/// Whether the first use of a global is outside every block, and reads a field of it untested.
+pub fn indexes_at_once(tokens: &[Token<'_>], global: &str) -> bool {
+    let mut blocks = 0;
+    for (at, token) in tokens.iter().enumerate() {
+        let text =
+            |offset| at.checked_add_signed(offset).and_then(|at| tokens.get(at)).map(|it| it.text);
+        match token.text {
+            "function" | "do" | "if" | "repeat" => blocks += 1,
+            "end" | "until" => blocks -= 1,
+            name if name == global && (text(-1) != Some(".") || text(-2) == Some("_G")) => {
+                return blocks == 0
+                    && text(1) == Some(".")
+                    && !matches!(text(-1), Some("and" | "or"));
+            }
+            _ => {}
+        }
+    }
+    false
+}
+
 /// The names and strings of a file.
 pub struct Words {
     ranges: Vec<Range<u32>>,

@@ -2,13 +2,13 @@ use super::*;
 
 fn call_function(code: &str, name: &str, args: Vec<Value>) -> String {
     let mut call = runtime(code).start(Entry::Function(MAIN, name), args);
-    outcome(call.resume(&mut Stage::default(), Vec::new()))
+    outcome(call.resume(&mut FakeStory::default(), Vec::new()))
 }
 
 fn events(code: &str) -> Vec<String> {
-    let mut stage = Stage::default();
-    assert_eq!(outcome(run_on(&runtime(code), &mut stage).1), "nil");
-    stage.events
+    let mut story = FakeStory::default();
+    assert_eq!(outcome(run_on(&runtime(code), &mut story).1), "nil");
+    story.events
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn a_file_gets_its_arguments_and_then_so_does_foo() {
         [("return select('#', ...)", "2"), ("function foo(a, b) return b end", "x")]
     {
         let mut call = runtime(code).start(Entry::File(MAIN), vec![Value::Nil, "x".into()]);
-        assert_eq!(outcome(call.resume(&mut Stage::default(), Vec::new())), result);
+        assert_eq!(outcome(call.resume(&mut FakeStory::default(), Vec::new())), result);
     }
 }
 
@@ -52,9 +52,9 @@ fn a_snippet_is_an_expression_or_statements_and_reports_no_lines() {
         ("error('no')", "0: no"),
     ];
     for (code, result) in cases {
-        let mut stage = Stage::default();
-        let stopped = runtime("").start(Entry::Snippet(code), vec![]).resume(&mut stage, vec![]);
-        assert_eq!((outcome(stopped).as_str(), stage.lines.len()), (result, 0));
+        let mut story = FakeStory::default();
+        let stopped = runtime("").start(Entry::Snippet(code), vec![]).resume(&mut story, vec![]);
+        assert_eq!((outcome(stopped).as_str(), story.lines.len()), (result, 0));
     }
 }
 
@@ -90,24 +90,24 @@ fn requests_suspend_the_call_and_replies_resume_it() {
     let code = "local name, times = story.wait('knock', 'ring')
         local pick = story.choose{'Open', 2}
         return {name, times, pick, story.call('greet', pick)}";
-    let mut stage = Stage::default();
-    let (mut call, stopped) = run_on(&runtime(code), &mut stage);
+    let mut story = FakeStory::default();
+    let (mut call, stopped) = run_on(&runtime(code), &mut story);
     let asked = |request, line| Stopped::Asked(request, Line { file: MAIN, line, is_setup: false });
     assert_eq!(stopped, asked(Request::Wait(vec!["knock".into(), "ring".into()]), 1));
     let choose = Request::Choose(vec!["Open".into(), "2".into()]);
-    assert_eq!(call.resume(&mut stage, vec!["knock".into(), 3.into()]), asked(choose, 2));
+    assert_eq!(call.resume(&mut story, vec!["knock".into(), 3.into()]), asked(choose, 2));
     let greet = Request::Call { action: "greet".into(), args: vec![2.into()] };
-    assert_eq!(call.resume(&mut stage, vec![2.into()]), asked(greet, 3));
-    assert_eq!(outcome(call.resume(&mut stage, vec![true.into()])), "['knock', 3, 2, true]");
+    assert_eq!(call.resume(&mut story, vec![2.into()]), asked(greet, 3));
+    assert_eq!(outcome(call.resume(&mut story, vec![true.into()])), "['knock', 3, 2, true]");
 }
 
 #[test]
 fn a_wait_inside_a_coroutine_does_not_disturb_it() {
     let code = "local ask = coroutine.wrap(function() coroutine.yield(story.choose{'A'} + 1) end)
         return ask()";
-    let mut stage = Stage::default();
-    let (mut call, _) = run_on(&runtime(code), &mut stage);
-    assert_eq!(outcome(call.resume(&mut stage, vec![1.into()])), "2");
+    let mut story = FakeStory::default();
+    let (mut call, _) = run_on(&runtime(code), &mut story);
+    assert_eq!(outcome(call.resume(&mut story, vec![1.into()])), "2");
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn values_are_copied_in_and_out() {
         [("a".into(), Value::list(vec![1.into(), Value::Float(1.0), entity("key").into()]))].into(),
     );
     let mut call = runtime("return ...").start(Entry::File(MAIN), vec![value.clone()]);
-    assert_eq!(call.resume(&mut Stage::default(), vec![]), Stopped::Returned(value));
+    assert_eq!(call.resume(&mut FakeStory::default(), vec![]), Stopped::Returned(value));
     assert_eq!(run("story.vars.t = {} story.vars.t[1] = 1 return story.vars.t"), "[]");
     assert_eq!(run("local shared = {1} return {shared, shared}"), "[[1], [1]]");
 }

@@ -1,10 +1,10 @@
 use super::*;
 
-fn paused_at(line: u32, code: &str) -> (Call, Stage) {
-    let mut stage = Stage { breakpoints: vec![(0, line)], ..Stage::default() };
-    let (call, stopped) = run_on(&runtime(code), &mut stage);
+fn paused_at(line: u32, code: &str) -> (Call, FakeStory) {
+    let mut story = FakeStory { breakpoints: vec![(0, line)], ..FakeStory::default() };
+    let (call, stopped) = run_on(&runtime(code), &mut story);
     assert_eq!(stopped, Stopped::Paused, "{code}");
-    (call, stage)
+    (call, story)
 }
 
 /// Each frame as `name:line` and its named bindings.
@@ -31,9 +31,9 @@ fn definitions_are_not_reported_and_setup_is_marked() {
         function f()
           return n
         end";
-    let mut stage = Stage::default();
-    runtime(code).start(Entry::Function(MAIN, "f"), vec![]).resume(&mut stage, vec![]);
-    let lines: Vec<_> = stage.lines.iter().map(|line| (line.line, line.is_setup)).collect();
+    let mut story = FakeStory::default();
+    runtime(code).start(Entry::Function(MAIN, "f"), vec![]).resume(&mut story, vec![]);
+    let lines: Vec<_> = story.lines.iter().map(|line| (line.line, line.is_setup)).collect();
     assert_eq!(lines, [(1, true), (5, false)]);
 }
 
@@ -50,13 +50,13 @@ fn a_stop_fires_wherever_the_line_is_and_changes_nothing() {
     ];
     for caller in callers {
         let code = format!("local n = 0 local function f()\nn = n + 1\nend\n{caller}\nreturn n");
-        let (mut call, mut stage) = paused_at(2, &code);
+        let (mut call, mut story) = paused_at(2, &code);
         assert_eq!(
             frames(&mut call),
             ["f:2 n=0", "(top level):4 n=0 f=function a.lua:1"],
             "{caller}"
         );
-        assert_eq!(outcome(call.resume(&mut stage, vec![])), "1");
+        assert_eq!(outcome(call.resume(&mut story, vec![])), "1");
     }
 }
 
@@ -64,10 +64,10 @@ fn a_stop_fires_wherever_the_line_is_and_changes_nothing() {
 fn a_stop_fires_in_a_module_and_after_a_wait() {
     let sources =
         Sources::from_texts([("a.lua", "story.wait('x')\nrequire 'b'"), ("b.lua", "return 1")]);
-    let mut stage = Stage { breakpoints: vec![(1, 1)], ..Stage::default() };
-    let (mut call, _) = run_on(&Runtime::new(sources, MEMORY), &mut stage);
-    assert_eq!(call.resume(&mut stage, vec![]), Stopped::Paused);
-    assert_eq!(frames(&mut call), ["(top level):1 ...=\"b\"", "(top level):2"]);
+    let mut story = FakeStory { breakpoints: vec![(1, 1)], ..FakeStory::default() };
+    let (mut call, _) = run_on(&Runtime::new(sources, MEMORY), &mut story);
+    assert_eq!(call.resume(&mut story, vec![]), Stopped::Paused);
+    assert_eq!(frames(&mut call), ["(top level):1 ...=\"b\" ...=\"b.lua\"", "(top level):2"]);
 }
 
 #[test]
@@ -102,12 +102,12 @@ fn a_large_table_is_copied_in_part() {
 fn a_failure_keeps_its_frames_even_in_a_coroutine() {
     for caller in ["f(7)", "coroutine.wrap(f)(7)"] {
         let code = format!("function f(n)\nlocal box\nreturn box.size + n\nend\n{caller} f = nil");
-        let mut stage = Stage::default();
-        let (mut call, stopped) = run_on(&runtime(&code), &mut stage);
+        let mut story = FakeStory::default();
+        let (mut call, stopped) = run_on(&runtime(&code), &mut story);
         assert_eq!(outcome(stopped.clone()), "3: attempt to index a nil value (local 'box')");
         assert_eq!(frames(&mut call), ["f:3 n=7 box=nil", "(top level):5"]);
-        assert_eq!(call.evaluate(&mut stage, 0, "n * 2"), Ok(14.into()));
-        assert_eq!(call.resume(&mut stage, vec![]), stopped);
+        assert_eq!(call.evaluate(&mut story, 0, "n * 2"), Ok(14.into()));
+        assert_eq!(call.resume(&mut story, vec![]), stopped);
     }
 }
 
@@ -118,9 +118,9 @@ fn evaluation_reads_and_writes_the_frame() {
           return up + x + g
         end
         return 0 + ({f(2)})[1]";
-    let (mut call, mut stage) = paused_at(3, code);
+    let (mut call, mut story) = paused_at(3, code);
     let mut evaluate =
-        |frame, code| call.evaluate(&mut stage, frame, code).map(|it| it.to_string());
+        |frame, code| call.evaluate(&mut story, frame, code).map(|it| it.to_string());
     assert_eq!(
         evaluate(0, "{up, x, g, none == nil, math.max(1, 2)}").unwrap(),
         "[1, 2, 5, true, 2]"
@@ -133,8 +133,8 @@ fn evaluation_reads_and_writes_the_frame() {
     // Lua trusts what is in its own bindings, so they are out of reach.
     assert_eq!(evaluate(1, "_ENV['(temporary)']").unwrap(), "nil");
     assert_eq!(evaluate(0, "while true do end").unwrap_err(), "too many steps");
-    stage.steps = 0;
-    assert_eq!(outcome(call.resume(&mut stage, vec![])), "60");
+    story.steps = 0;
+    assert_eq!(outcome(call.resume(&mut story, vec![])), "60");
 }
 
 #[test]
@@ -148,23 +148,23 @@ fn visible_values_are_the_innermost_of_each_name() {
 fn looking_leaves_no_trace() {
     let code = "local t = setmetatable({}, {__index = error, __pairs = error, __tostring = error})
         return tostring({})";
-    let (mut call, mut stage) = paused_at(2, code);
-    let mut unseen = Stage::default();
+    let (mut call, mut story) = paused_at(2, code);
+    let mut unseen = FakeStory::default();
     let expected = run_on(&runtime(code), &mut unseen).1;
     call.inspect();
     call.visible_values(0);
-    call.evaluate(&mut Stage::default(), 0, "tostring({}) .. ('x'):rep(99999)").unwrap();
-    assert_eq!((call.resume(&mut stage, vec![]), stage.steps), (expected, unseen.steps));
+    call.evaluate(&mut FakeStory::default(), 0, "tostring({}) .. ('x'):rep(99999)").unwrap();
+    assert_eq!((call.resume(&mut story, vec![]), story.steps), (expected, unseen.steps));
 }
 
 #[test]
 fn an_abandoned_call_does_nothing_more() {
     let code = "local x <close> = setmetatable({}, {__close = function() story.say('closed') end})
         pcall(string.gsub, 'a', '.', story.wait) story.say('after')";
-    let (runtime, mut stage) = (runtime(code), Stage::default());
+    let (runtime, mut story) = (runtime(code), FakeStory::default());
     for _ in 0..500 {
-        assert!(matches!(run_on(&runtime, &mut stage).1, Stopped::Asked(..)));
+        assert!(matches!(run_on(&runtime, &mut story).1, Stopped::Asked(..)));
     }
     drop(runtime);
-    assert_eq!(stage.events, [""; 0]);
+    assert_eq!(story.events, [""; 0]);
 }

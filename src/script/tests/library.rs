@@ -59,6 +59,27 @@ fn the_library_agrees_with_lua() {
     }
 }
 
+#[test]
+fn errors_are_worded_as_in_lua() {
+    for expression in [
+        "select(2, pcall(string.rep))",
+        "select(2, pcall(string.gsub, 'a', 'a', true))",
+        "select(2, pcall(table.insert, 1, 1))",
+        "select(2, pcall(coroutine.resume, 1))",
+        "select(2, pcall(setmetatable, 1))",
+        "select(2, pcall(math.floor, setmetatable({}, {__name = 'Point'})))",
+        "select(2, pcall(load, {}))",
+        "load('x =')",
+        "load('x =', '@name.lua')",
+        "load('x = 1', 'name', 'b')",
+        "load(function() error('no', 0) end)",
+        "load(coroutine.wrap(function() coroutine.yield('return ') coroutine.yield(4) end))()",
+        "coroutine.wrap(function() pairs(setmetatable({}, {__pairs = function() coroutine.yield(7) end})) end)()",
+    ] {
+        agrees(expression);
+    }
+}
+
 fn joined(pieces: &'static str, most: usize) -> impl Strategy<Value = String> {
     let piece = select(pieces.split(',').collect::<Vec<_>>());
     prop::collection::vec(piece, 0..most).prop_map(|pieces| pieces.concat())

@@ -67,6 +67,13 @@ fn a_heavy_line_counts_as_many() {
 }
 
 #[test]
+fn a_long_string_costs_nothing_to_lines_that_do_not_compare_it() {
+    let code = "local text, count = ('ab'):rep(5e5), 0
+        for i = 1, 10000 do if text:sub(i, i) == 'a' then count = count + 1 end end return count";
+    assert_eq!(run(code), "5000");
+}
+
+#[test]
 fn nothing_swallows_running_out_of_memory() {
     for hog in [
         "local s = 'x' while true do s = s .. s end",
@@ -75,11 +82,11 @@ fn nothing_swallows_running_out_of_memory() {
         "string.gsub(('x'):rep(1e3), '.', {x = ('y'):rep(1e5)})",
         "local t = {('x'):rep(1e4)} for i = 1, 30 do t = {t, t} end story.vars.x = t",
     ] {
-        let mut stage = Stage::default();
+        let mut story = FakeStory::default();
         let code = format!("pcall(function() {hog} end) story.say('survived')");
-        let outcome = outcome(run_on(&runtime(&code), &mut stage).1);
+        let outcome = outcome(run_on(&runtime(&code), &mut story).1);
         assert!(outcome.starts_with("1: runaway: Lua passed the memory limit"), "{hog}: {outcome}");
-        assert_eq!(stage.events, [""; 0]);
+        assert_eq!(story.events, [""; 0]);
     }
 }
 
@@ -88,7 +95,7 @@ fn garbage_does_not_count_as_memory() {
     let code =
         "local kept = ('x'):rep(2e4) for i = 1, 500 do local _ = kept .. i end return 'done'";
     let runtime = Runtime::new(Sources::from_texts([("a.lua", code)]), 60_000);
-    assert_eq!(outcome(run_on(&runtime, &mut Stage::default()).1), "done");
+    assert_eq!(outcome(run_on(&runtime, &mut FakeStory::default()).1), "done");
 }
 
 #[test]
@@ -109,7 +116,7 @@ fn recursion_ends_in_an_error_on_any_thread() {
             "1, ".repeat(50)
         );
         let roomy = Runtime::new(Sources::from_texts([("a.lua", wide.as_str())]), 64 << 20);
-        let (mut call, stopped) = run_on(&roomy, &mut Stage::default());
+        let (mut call, stopped) = run_on(&roomy, &mut FakeStory::default());
         assert_eq!(outcome(stopped), "1: stack overflow");
         assert!(call.depth() > 4000 && call.visible_values(0).len() == 1);
     };
@@ -125,8 +132,8 @@ fn a_runaway_stops_at_the_same_place_in_a_used_state() {
         end";
     let runtime = runtime(code);
     let stop = || {
-        let mut stage = Stage::default();
-        (run_on(&runtime, &mut stage).1, stage.steps, stage.lines.len(), stage.values)
+        let mut story = FakeStory::default();
+        (run_on(&runtime, &mut story).1, story.steps, story.lines.len(), story.values)
     };
     let first = stop();
     assert_eq!([stop(), stop()], [first.clone(), first]);

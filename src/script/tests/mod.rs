@@ -3,6 +3,8 @@
 mod calling;
 mod compiling;
 mod debugging;
+mod fingerprints;
+mod images;
 mod library;
 mod limits;
 mod sandbox;
@@ -21,11 +23,12 @@ const STEPS: u64 = 100_000;
 const MAIN: FileId = FileId(0);
 
 #[derive(Default)]
-struct Stage {
+struct FakeStory {
     /// Variables by name, and attributes as `id.name`.
     values: BTreeMap<String, Value>,
     events: Vec<String>,
     lines: Vec<Line>,
+    acting_lines: Vec<u32>,
     breakpoints: Vec<(u32, u32)>,
     steps: u64,
 }
@@ -36,14 +39,14 @@ fn entity(id: &str) -> EntityRef {
     EntityRef { index: EntityId(index as u32), kind, id: id.into() }
 }
 
-impl Stage {
+impl FakeStory {
     fn record(&mut self, event: String) -> StoryResult<()> {
         self.events.push(event);
         Ok(())
     }
 }
 
-impl Story for Stage {
+impl Story for FakeStory {
     fn line(&mut self, line: Line) -> StoryResult<Flow> {
         self.spend(1)?;
         self.lines.push(line);
@@ -56,8 +59,12 @@ impl Story for Stage {
         if self.steps > STEPS { Err(StoryError::Runaway("too many steps".into())) } else { Ok(()) }
     }
 
+    fn acts_from(&mut self, line: Line) {
+        self.acting_lines.push(line.line);
+    }
+
     fn variable(&mut self, name: &str) -> StoryResult<Value> {
-        self.values.get(name).cloned().ok_or_else(|| StoryError::Mistake(format!("no {name}")))
+        self.values.get(name).cloned().ok_or_else(|| StoryError::Catchable(format!("no {name}")))
     }
 
     fn set_variable(&mut self, name: &str, value: Value) -> StoryResult<()> {
@@ -124,9 +131,9 @@ fn runtime(code: &str) -> Runtime {
 }
 
 /// Runs the main file until it first stops.
-fn run_on(runtime: &Runtime, stage: &mut Stage) -> (Call, Stopped) {
+fn run_on(runtime: &Runtime, story: &mut FakeStory) -> (Call, Stopped) {
     let mut call = runtime.start(Entry::File(MAIN), Vec::new());
-    let stopped = call.resume(stage, Vec::new());
+    let stopped = call.resume(story, Vec::new());
     (call, stopped)
 }
 
@@ -142,12 +149,12 @@ fn outcome(stopped: Stopped) -> String {
 }
 
 fn run(code: &str) -> String {
-    outcome(run_on(&runtime(code), &mut Stage::default()).1)
+    outcome(run_on(&runtime(code), &mut FakeStory::default()).1)
 }
 
 #[track_caller]
 fn fails(code: &str, reason: &str) {
-    let (mut call, stopped) = run_on(&runtime(code), &mut Stage::default());
+    let (mut call, stopped) = run_on(&runtime(code), &mut FakeStory::default());
     assert!(
         matches!(&stopped, Stopped::Failed(it) if it.message.contains(reason)),
         "{code}: {stopped:?}"

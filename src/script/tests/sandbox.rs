@@ -31,7 +31,7 @@ fn nothing_lasts_from_one_call_to_the_next() {
         let sources = Sources::from_texts([("a.lua", code.as_str()), ("b.lua", "return {}")]);
         let runtime = Runtime::new(sources, MEMORY);
         for _ in 0..2 {
-            assert_eq!(outcome(run_on(&runtime, &mut Stage::default()).1), "nil", "{place}");
+            assert_eq!(outcome(run_on(&runtime, &mut FakeStory::default()).1), "nil", "{place}");
         }
     }
     assert_eq!(
@@ -43,18 +43,18 @@ fn nothing_lasts_from_one_call_to_the_next() {
 #[test]
 fn a_string_method_lasts_for_its_call() {
     let runtime = runtime("function string.twice(s) return s .. s end return ('a'):twice()");
-    assert_eq!(outcome(run_on(&runtime, &mut Stage::default()).1), "aa");
+    assert_eq!(outcome(run_on(&runtime, &mut FakeStory::default()).1), "aa");
     let mut later = runtime.start(Entry::Snippet("('a').twice"), vec![]);
-    assert_eq!(outcome(later.resume(&mut Stage::default(), vec![])), "nil");
+    assert_eq!(outcome(later.resume(&mut FakeStory::default(), vec![])), "nil");
 }
 
 #[test]
 fn calls_in_progress_share_nothing() {
     let runtime = runtime("mine = ... story.wait('x') return mine");
-    let mut stage = Stage::default();
+    let mut story = FakeStory::default();
     let mut calls = [1, 2].map(|n| runtime.start(Entry::File(MAIN), vec![n.into()]));
-    calls.iter_mut().for_each(|call| drop(call.resume(&mut stage, vec![])));
-    assert_eq!(calls.map(|mut call| outcome(call.resume(&mut stage, vec![]))), ["1", "2"]);
+    calls.iter_mut().for_each(|call| drop(call.resume(&mut story, vec![])));
+    assert_eq!(calls.map(|mut call| outcome(call.resume(&mut story, vec![]))), ["1", "2"]);
 }
 
 #[test]
@@ -63,13 +63,13 @@ fn require_finds_only_the_worlds_lua() {
         let code = format!("local m = require('{name}') return m == require('{name}') and m[1]");
         let sources = Sources::from_texts([
             ("a.lua", code.as_str()),
-            ("lib/dice.lua", "return {require('near')}"),
+            ("lib/dice.lua", "return {(require('near'))}"),
             ("lib/near.lua", "return math.abs(-1)"),
             ("loop.lua", "require 'loop'"),
             ("pack/init.lua", "return {2}"),
             ("world.json", "return {3}"),
         ]);
-        outcome(run_on(&Runtime::new(sources, MEMORY), &mut Stage::default()).1)
+        outcome(run_on(&Runtime::new(sources, MEMORY), &mut FakeStory::default()).1)
     };
     assert_eq!(
         ["lib.dice", "LIB/dice", "./lib/dice.lua", "pack"].map(require),
@@ -80,6 +80,77 @@ fn require_finds_only_the_worlds_lua() {
     }
     assert!(require("lib.dise").contains("lib/dice.lua"));
     assert!(require("loop").contains("still loading"));
+}
+
+#[test]
+fn require_gives_the_path_too_and_the_globals() {
+    let code = "local m, path = require 'b' return {m, path, select('#', require 'b'), require '_G' == _G}";
+    let sources = Sources::from_texts([("a.lua", code), ("b.lua", "return {...}")]);
+    let stopped = run_on(&Runtime::new(sources, MEMORY), &mut FakeStory::default()).1;
+    assert_eq!(outcome(stopped), "[['b', 'b.lua'], 'b.lua', 1, true]");
+}
+
+#[test]
+fn missing_libraries_are_stood_in_for_only_where_a_module_would_fail() {
+    let after = |module: &str, code: &str| {
+        let code = format!("require 'b' return {code}");
+        let sources = Sources::from_texts([("a.lua", code.as_str()), ("b.lua", module)]);
+        outcome(run_on(&Runtime::new(sources, MEMORY), &mut FakeStory::default()).1)
+    };
+    for module in ["sep = _G.package.config:sub(1, 1)", "local out = io.stdout", "require 'debug'"]
+    {
+        assert_eq!(after(module, "type(os)"), "table", "{module}");
+        assert!(after(module, "io.open('a.lua')").contains("`io.open` is not available"));
+    }
+    for module in
+        ["seed = os and os.time()", "if debug then debug.x() end", "function f() io.write() end"]
+    {
+        assert_eq!(after(module, "os or io or debug or package"), "nil", "{module}");
+    }
+}
+
+#[test]
+fn each_builtin_prints_as_itself() {
+    let code =
+        "local seen, count = {[tostring((ipairs{}))] = 1, [tostring((utf8.codes ''))] = 1}, 2
+        for _, library in ipairs{_G, string, table, math, utf8, coroutine, story} do
+          for _, value in pairs(library) do
+            if type(value) == 'function' and not seen[value] then
+              assert(not seen[tostring(value)])
+              seen[tostring(value)], seen[value], count = 1, 1, count + 1
+            end
+          end
+        end
+        return count > 100 and tostring(setmetatable({}, {__name = 'Point'})):match('^Point: 0x')";
+    assert_eq!(run(code), "Point: 0x");
+}
+
+#[test]
+fn next_takes_linear_time() {
+    for work in [
+        "for k, v in next, t do for _ in next, v do end end",
+        "for k in next, t do assert(next(t)) end",
+        "while next(t) do t[next(t)] = nil end",
+        "for k in next, t do t[k] = nil; next(t, k); next(t) end",
+    ] {
+        assert_eq!(
+            run(&format!("local t = {{}} for i = 1, 2000 do t['k' .. i] = {{a = 1}} end {work}")),
+            "nil"
+        );
+    }
+}
+
+#[test]
+fn next_sees_keys_that_were_added() {
+    for between in ["", "setmetatable({}, t)"] {
+        for add in ["t.a = 1", "rawset(t, 'a', 1)"] {
+            let code = format!(
+                "local t = {{}} for i = 1, 20 do t['k' .. i] = i end for i = 1, 20 do next(t) end
+                {add} {between} return next(t)"
+            );
+            assert_eq!(run(&code), "a");
+        }
+    }
 }
 
 #[test]
@@ -115,7 +186,7 @@ fn text_has_no_addresses() {
     let code = "return {#('x'):rep(5000), tostring({}), ('%%%5s'):format({}), tostring(pairs), tostring(type),
         tostring(coroutine.running()), collectgarbage('count')}";
     let used = runtime(code);
-    let again = || outcome(run_on(&used, &mut Stage::default()).1);
+    let again = || outcome(run_on(&used, &mut FakeStory::default()).1);
     assert_eq!([again(), again()], [run(code), run(code)]);
     assert_eq!(run("return tostring({}) ~= tostring({})"), "true");
 }
