@@ -38,7 +38,9 @@ pub(super) fn advance_quests(exec: &mut Executor) -> RunResult<bool> {
 }
 
 fn fire_global_condition(exec: &mut Executor) -> RunResult<bool> {
-    let Some(index) = due_global_condition(exec)? else { return Ok(false) };
+    let Some(index) = exec.env.reads.prechecked(|| due_global_condition(exec))? else {
+        return Ok(false);
+    };
     let due = &exec.world.global_conditions[index];
     let (routine, once) = (due.routine, due.once);
     let fired = exec.state.fired.get_or_insert_default();

@@ -13,7 +13,7 @@ use crate::world::{OptionKind, Value, Wait, WaitOption};
 /// The innermost frame is at this wait.
 pub(super) fn offer(exec: &mut Executor, wait: &Wait) -> RunResult<()> {
     time::start_timers(exec, wait)?;
-    let offers = exec.reader().eval().offers(wait, is_listed)?;
+    let offers = exec.env.reads.prechecked(|| exec.reader().eval().offers(wait, is_listed))?;
     let is_armed = |option: &WaitOption| {
         matches!(option.kind, OptionKind::Automatic(_)) && !exec.reader().is_spent(option.once)
     };

@@ -13,7 +13,7 @@ use super::{
 use crate::source::fold;
 
 /// A flow is known by the action that it starts in. Each list is in load order.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct FlowIndex {
     /// Every action that some block starts.
     pub all: Vec<RoutineId>,
@@ -32,7 +32,7 @@ pub struct FlowIndex {
     groups: FxHashMap<RoutineId, RoutineId>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 struct Listeners {
     /// By the constant that the first argument must match.
     by_argument: FxHashMap<String, Vec<RoutineId>>,
@@ -60,6 +60,32 @@ fn argument_key(value: &Value) -> Option<String> {
 fn add(flows: &mut Vec<RoutineId>, flow: RoutineId) {
     if flows.last() != Some(&flow) {
         flows.push(flow);
+    }
+}
+
+impl World {
+    /// Whether the passing of time can change anything but the clock.
+    pub fn uses_time(&self) -> bool {
+        let code = || self.routines.iter().flat_map(|routine| &routine.code);
+        let mut options =
+            self.routines.iter().flat_map(|it| it.waits()).flat_map(|(_, wait)| &wait.options);
+        let handlers =
+            self.events.iter().flat_map(|event| &event.handlers).map(|it| it.condition.as_ref());
+        let exits = self.entities.iter().flat_map(|it| &it.exits).map(|it| it.condition.as_ref());
+        let conditions = self
+            .global_conditions
+            .iter()
+            .map(|it| Some(&it.condition))
+            .chain(self.all_commands().map(|(_, it)| it.condition.as_ref()))
+            .chain(handlers)
+            .chain(exits);
+        let mut exprs = code()
+            .flat_map(|instr| instr.op.inputs())
+            .chain(conditions.flatten().flat_map(|it| &it.clauses).map(|clause| &clause.expr))
+            .chain(self.entities.iter().flat_map(|it| &it.templates).map(|(_, text, _)| text));
+        !self.flows().cooldowns.is_empty()
+            || options.any(|option| option.timer().is_some())
+            || exprs.any(|expr| expr.any(|it| matches!(it, Expr::Function(Function::Clock, _))))
     }
 }
 

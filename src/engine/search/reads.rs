@@ -31,6 +31,10 @@ pub(in crate::engine) struct ReadLog {
 }
 
 impl ReadLog {
+    pub fn prechecked<T>(&self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
     pub fn is_on(&self) -> bool {
         self.all.borrow().is_some() || self.unforeseen.borrow().is_some()
     }
