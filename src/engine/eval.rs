@@ -81,6 +81,8 @@ impl<'a> Eval<'a> {
             Expr::Translated(text) => self.built(
                 text.render(&self.values(&text.args)?, &self.reader.world.translation).into(),
             ),
+            Expr::Count(name) => Ok(self.reader.get(Key::Count(*name))),
+            Expr::Ink(function, _) => raise(format!("`{}` is ink's", function.name())),
             Expr::Lua(call) => self.built(self.lua(&call.callee, self.values(&call.args)?)?),
         }
     }

@@ -122,6 +122,7 @@ impl Eval<'_> {
         };
         match expr {
             Expr::Var(id) => Some(Key::Var(*id)),
+            Expr::Count(name) => Some(Key::Count(*name)),
             Expr::Attr(base, name) => attribute(base, *name),
             Expr::Index(pair) => match as_name(&self.value(&pair[1]).ok()?) {
                 Some(name) => attribute(&pair[0], name.into()),

@@ -252,6 +252,8 @@ pub enum ExprKind {
     Not(Box<Expr>),
     Negate(Box<Expr>),
     Binary(Operator, Box<[Expr; 2]>),
+    /// The words that a translation makes of a value. It is never parsed.
+    Translated(Box<Expr>, Arc<crate::world::Template>),
     /// It could not be read, and has been reported.
     Error,
 }

@@ -70,7 +70,9 @@ fn expr_children<'a>(kind: &'a ExprKind, visit: &mut dyn FnMut(Node<'a>)) {
     match kind {
         ExprKind::String(parts) => parts.iter().map(Node::Part).for_each(visit),
         ExprKind::Call(_, args) => args.iter().map(Node::Expr).for_each(visit),
-        ExprKind::Not(inner) | ExprKind::Negate(inner) => visit(Node::Expr(inner)),
+        ExprKind::Not(inner) | ExprKind::Negate(inner) | ExprKind::Translated(inner, _) => {
+            visit(Node::Expr(inner))
+        }
         ExprKind::Binary(_, pair) => pair.iter().map(Node::Expr).for_each(visit),
         ExprKind::Bool(_)
         | ExprKind::Int(_)

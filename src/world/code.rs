@@ -118,6 +118,7 @@ pub enum Op {
     },
     Stop(RoutineId),
     End(Ending),
+    Ink(super::InkOp),
 }
 
 #[derive(Clone, Debug, Hash)]

@@ -6,8 +6,8 @@
 use ustr::Ustr;
 
 use super::{
-    ArgPattern, Ending, Expr, LocalId, LuaCall, Op, OptionKind, Pc, RoutineId, Speech, Trigger,
-    WaitOption,
+    ArgPattern, Divert, DivertKind, Ending, Expr, InkOp, LocalId, LuaCall, Op, OptionKind, Pc,
+    RoutineId, SEED_COUNTERS, Speech, Target, Trigger, WaitOption,
 };
 
 /// Something that an operation can change.
@@ -37,6 +37,14 @@ pub enum Write<'a> {
     Cooldown(Ustr),
     /// Which options of a `pick` ran last, which it also reads.
     Recent(Ustr),
+    /// One of ink's counters, which it also reads.
+    Count(Ustr),
+    /// The read count of a place in ink, which it also reads, and that place's age.
+    Visit(Ustr),
+    /// The read count and the age of any of ink's `targets`.
+    VisitTarget,
+    /// Ink's `turns` and `ages`, which it also reads.
+    InkTurn,
 }
 
 /// Other code that an operation hands control to.
@@ -58,6 +66,12 @@ pub enum Transfer<'a> {
     Wait,
     Return(&'a Expr),
     End(Ending),
+    /// Goes to one of `InkStory::destinations`. A tunnel, a thread and a function come back.
+    /// `->->` returns, or goes to its target in place of the caller.
+    Divert(&'a Divert),
+    /// Ends a thread of ink: goes on after the `<-` that started it, or else waits at the choices
+    /// that have been gathered, or else drops ink's frames and returns.
+    EndThread,
 }
 
 impl<'a> Transfer<'a> {
@@ -66,7 +80,13 @@ impl<'a> Transfer<'a> {
         match self {
             Self::Call(id, args) | Self::Goto(id, args) | Self::Start(id, args) => Some((id, args)),
             Self::Interrupt(id, args) => id.map(|id| (id, args)),
-            Self::Enter(_) | Self::Lua(_) | Self::Wait | Self::Return(_) | Self::End(_) => None,
+            Self::Enter(_)
+            | Self::Lua(_)
+            | Self::Wait
+            | Self::Return(_)
+            | Self::End(_)
+            | Self::Divert(_)
+            | Self::EndThread => None,
         }
     }
 }
@@ -92,7 +112,11 @@ impl Op {
             Self::Jump(to) => vec![*to],
             Self::JumpUnless(_, to) => vec![pc + 1, *to],
             Self::For(head) => vec![pc + 1, head.exit],
-            Self::Wait(wait) => wait.options.iter().map(|option| option.body).collect(),
+            Self::Wait(wait) => {
+                let next = wait.ink.as_ref().filter(|ink| ink.stop.is_none()).map(|_| pc + 1);
+                wait.options.iter().map(|option| option.body).chain(next).collect()
+            }
+            Self::Ink(op) => op.goes_on().then_some(pc + 1).into_iter().collect(),
             Self::Goto { .. } | Self::Return(_) | Self::Interrupt { .. } | Self::End(_) => vec![],
         }
     }
@@ -105,7 +129,11 @@ impl Op {
             Self::Start { routine, args } => vec![Transfer::Start(*routine, args)],
             Self::Teleport(room) => vec![Transfer::Enter(room)],
             Self::Lua { call, .. } => vec![Transfer::Lua(call)],
+            Self::Wait(wait) if wait.ink.as_ref().is_some_and(|ink| ink.stop.is_some()) => {
+                vec![Transfer::Wait, Transfer::EndThread]
+            }
             Self::Prompt(_) | Self::Wait(_) => vec![Transfer::Wait],
+            Self::Ink(op) => op.transfer().into_iter().collect(),
             Self::Return(result) => vec![Transfer::Return(result)],
             Self::End(ending) => vec![Transfer::End(*ending)],
             Self::Say(..)
@@ -140,7 +168,11 @@ impl Op {
             Self::Move { thing, place } => vec![thing, place],
             Self::Lua { call, .. } => call.args.iter().collect(),
             Self::Prompt(prompt) => vec![&prompt.min, &prompt.max, &prompt.text],
-            Self::Wait(wait) => wait.options.iter().flat_map(WaitOption::inputs).collect(),
+            Self::Wait(wait) => {
+                let tags = wait.ink.iter().flat_map(|ink| &ink.tags).map(|(_, tags)| tags);
+                wait.options.iter().flat_map(WaitOption::inputs).chain(tags).collect()
+            }
+            Self::Ink(op) => op.inputs(),
             Self::Pick(pick) => {
                 let terms =
                     pick.terms.iter().flat_map(|it| it.cooldown.iter().chain([&it.priority]));
@@ -167,8 +199,10 @@ impl Op {
             Self::Teleport(room) => vec![Write::Room(room)],
             Self::Wait(wait) => {
                 let own = wait.options.iter().flat_map(WaitOption::writes);
-                own.chain([Write::LastChoiceIndex]).collect()
+                let turn = wait.ink.as_ref().map(|_| Write::InkTurn);
+                own.chain([Write::LastChoiceIndex]).chain(turn).collect()
             }
+            Self::Ink(op) => op.writes(),
             Self::Pick(pick) => {
                 let cooling = pick
                     .terms
@@ -194,6 +228,84 @@ impl Op {
     pub fn target(&self) -> Option<&Expr> {
         let target = |write| if let Write::Target(target) = write { Some(target) } else { None };
         self.writes().into_iter().find_map(target)
+    }
+}
+
+impl InkOp {
+    pub fn goes_on(&self) -> bool {
+        match self {
+            Self::Divert(divert) => !matches!(divert.kind, DivertKind::Go | DivertKind::Leave),
+            Self::Stop(_) => false,
+            Self::Write { .. }
+            | Self::StartString
+            | Self::EndString { .. }
+            | Self::Visit { .. }
+            | Self::Advance(_)
+            | Self::Seed(_)
+            | Self::Unbound(_) => true,
+        }
+    }
+
+    fn transfer(&self) -> Option<Transfer<'_>> {
+        match self {
+            Self::Divert(divert) => Some(Transfer::Divert(divert)),
+            Self::Stop(_) => Some(Transfer::EndThread),
+            Self::Write { .. }
+            | Self::StartString
+            | Self::EndString { .. }
+            | Self::Visit { .. }
+            | Self::Advance(_)
+            | Self::Seed(_)
+            | Self::Unbound(_) => None,
+        }
+    }
+
+    fn inputs(&self) -> Vec<&Expr> {
+        match self {
+            Self::Write { text: expr, .. } | Self::Seed(expr) => vec![expr],
+            Self::Divert(divert) => {
+                let target = if let Target::Value(it) = &divert.target { Some(it) } else { None };
+                divert.args.iter().chain(target).chain(&divert.carried).collect()
+            }
+            Self::StartString
+            | Self::EndString { .. }
+            | Self::Visit { .. }
+            | Self::Advance(_)
+            | Self::Stop(_)
+            | Self::Unbound(_) => vec![],
+        }
+    }
+
+    fn writes(&self) -> Vec<Write<'_>> {
+        match self {
+            Self::EndString { into, .. } => vec![Write::Target(into)],
+            Self::Visit { paths, once } => {
+                paths.iter().copied().map(Write::Visit).chain(once.map(Write::Once)).collect()
+            }
+            Self::Advance(it) if it.is_wording => {
+                vec![Write::Target(&it.into), Write::Said(it.counter)]
+            }
+            Self::Advance(it) => {
+                let rolls = it.is_shuffled.then_some(Write::Rolls(it.counter));
+                [Write::Target(&it.into), Write::Count(it.counter)]
+                    .into_iter()
+                    .chain(rolls)
+                    .collect()
+            }
+            Self::Divert(divert) => {
+                let visits = match &divert.target {
+                    Target::Place { entered, .. } => {
+                        entered.iter().copied().map(Write::Visit).collect()
+                    }
+                    Target::Value(_) => vec![Write::VisitTarget],
+                    Target::Caller => vec![],
+                };
+                divert.into.iter().map(Write::Target).chain(visits).collect()
+            }
+            Self::Seed(_) => SEED_COUNTERS.map(|name| Write::Count(name.into())).into(),
+            Self::Unbound(mark) => vec![Write::Said(*mark)],
+            Self::Write { .. } | Self::StartString | Self::Stop(_) => vec![],
+        }
     }
 }
 

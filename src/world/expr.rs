@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ustr::Ustr;
 
-use super::{EntityKind, StandardFunction, Translated, Value, VarId};
+use super::{EntityKind, InkFn, StandardFunction, Translated, Value, VarId};
 use crate::source::{FileId, Span};
 
 /// A position among a routine's locals.
@@ -41,6 +41,9 @@ pub enum Expr {
     Standard(StandardFunction, Box<[Expr]>),
     Translated(Box<Translated>),
     Lua(Box<LuaCall>),
+    /// One of ink's counters, such as a read count.
+    Count(Ustr),
+    Ink(InkFn, Box<[Expr]>),
 }
 
 impl Expr {
@@ -53,7 +56,9 @@ impl Expr {
     /// The expressions directly inside this one.
     pub fn children(&self) -> impl Iterator<Item = &Expr> {
         let (items, entries): (&[Expr], &[(Arc<str>, Expr)]) = match self {
-            Self::Const(_) | Self::Local(_) | Self::Var(_) | Self::Builtin(_) => (&[], &[]),
+            Self::Const(_) | Self::Local(_) | Self::Var(_) | Self::Builtin(_) | Self::Count(_) => {
+                (&[], &[])
+            }
             Self::Attr(inner, _)
             | Self::Lookup(_, inner)
             | Self::Not(inner)
@@ -63,6 +68,7 @@ impl Expr {
             Self::List(items)
             | Self::Text(items)
             | Self::Function(_, items)
+            | Self::Ink(_, items)
             | Self::Standard(_, items) => (items, &[]),
             Self::Translated(text) => (&text.args, &[]),
             Self::Lua(call) => (&call.args, &[]),

@@ -155,7 +155,11 @@ impl FlowIndex {
                     Transfer::Lua(_) => [&mut self.unknown, &mut self.timed, &mut self.polled]
                         .into_iter()
                         .for_each(|flows| add(flows, flow)),
+                    Transfer::Divert(divert) => {
+                        next.extend(world.ink.destinations(divert).map(|place| place.routine))
+                    }
                     Transfer::Start(..)
+                    | Transfer::EndThread
                     | Transfer::Interrupt(..)
                     | Transfer::Wait
                     | Transfer::Return(_)

@@ -58,6 +58,7 @@ pub struct World {
     pub commands: Vec<Command>,
     pub events: Vec<Event>,
     pub global_conditions: Vec<GlobalCondition>,
+    pub ink: InkStory,
     pub leads: Vec<Lead>,
     pub hooks: Hooks,
     pub names: Names,
@@ -128,9 +129,10 @@ impl World {
             messages,
             translation,
             speakers,
+            ink,
         } = self;
         (entities, variables, commands, events, global_conditions, leads, hooks).hash(hasher);
-        (standard, messages, translation, speakers).hash(hasher);
+        (standard, messages, translation, speakers, ink).hash(hasher);
     }
 
     /// It is made when it is first asked for, so the world must be whole by then.

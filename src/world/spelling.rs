@@ -52,7 +52,15 @@ impl World {
         Some(match expr {
             Expr::Const(Value::Entity(entity)) => self.path_of(*entity),
             Expr::Const(value) => value.literal().to_string(),
-            Expr::Local(id) => locals.get(id.index())?.to_string(),
+            Expr::Local(id) => {
+                // Ink keeps the value of a call in a hidden local, named `#=` and then the call.
+                let name = locals.get(id.index())?;
+                name.split_once('=')
+                    .filter(|_| name.starts_with('#'))
+                    .map_or(&**name, |it| it.1)
+                    .into()
+            }
+            Expr::Count(name) => name.to_string(),
             Expr::Var(id) => self.variable(*id).name.to_string(),
             Expr::Builtin(builtin) => builtin.name().into(),
             Expr::Attr(base, name) => member_path(&spell(base)?, name),

@@ -125,6 +125,7 @@ impl Value {
     pub fn weight(&self) -> usize {
         match self {
             Self::Str(text) => size_of::<Self>() + text.len(),
+            Self::Ink(value) => size_of::<Self>() + value.weight(),
             Self::List(list) => list.weight,
             Self::Map(map) => map.weight,
             Self::Opaque(opaque) => opaque.weight(),
@@ -191,7 +192,7 @@ impl Value {
             Self::List(_) => "list",
             Self::Map(_) => "map",
             Self::Entity(entity) => entity.kind.noun(),
-            Self::Ink(_) => "ink value",
+            Self::Ink(value) => value.type_name(),
         }
     }
 
@@ -212,6 +213,7 @@ impl Value {
     pub fn literal(&self) -> impl fmt::Display {
         fmt::from_fn(move |f| match self {
             Self::Str(text) => write!(f, "'{}'", text.replace('\'', "''")),
+            Self::Ink(value) => f.write_str(&value.literal()),
             other => write!(f, "{other}"),
         })
     }

@@ -53,7 +53,11 @@ impl Instr {
             Op::Prompt(prompt) => {
                 vec![&mut prompt.into, &mut prompt.min, &mut prompt.max, &mut prompt.text]
             }
-            Op::Wait(wait) => return wait.options.iter_mut().for_each(|it| it.visit_mut(visit)),
+            Op::Wait(wait) => {
+                wait.options.iter_mut().for_each(|it| it.visit_mut(visit));
+                wait.ink.iter_mut().flat_map(|ink| &mut ink.tags).map(|(_, tags)| tags).collect()
+            }
+            Op::Ink(op) => op.exprs_mut(),
             Op::Stop(routine) => return visit(PartMut::Routine(routine)),
             Op::Pick(pick) => {
                 pick.wait.options.iter_mut().for_each(|it| it.visit_mut(visit));
@@ -103,7 +107,9 @@ impl Condition {
 impl Expr {
     pub fn children_mut(&mut self) -> impl Iterator<Item = &mut Self> {
         let (items, entries): (&mut [Self], &mut [(_, Self)]) = match self {
-            Self::Const(_) | Self::Local(_) | Self::Var(_) | Self::Builtin(_) => (&mut [], &mut []),
+            Self::Const(_) | Self::Local(_) | Self::Var(_) | Self::Builtin(_) | Self::Count(_) => {
+                (&mut [], &mut [])
+            }
             Self::Attr(inner, _)
             | Self::Lookup(_, inner)
             | Self::Not(inner)
@@ -113,6 +119,7 @@ impl Expr {
             Self::List(items)
             | Self::Text(items)
             | Self::Function(_, items)
+            | Self::Ink(_, items)
             | Self::Standard(_, items) => (items, &mut []),
             Self::Translated(text) => (&mut text.args, &mut []),
             Self::Lua(call) => (&mut call.args, &mut []),

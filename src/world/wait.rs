@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use ustr::Ustr;
 
-use super::{Condition, EventId, Expr, LocalId, Pc, World};
+use super::{Condition, EventId, Expr, InkWait, LocalId, Pc, World};
 use crate::source::Span;
 
 #[derive(Clone, Debug, Hash)]
@@ -13,6 +13,7 @@ pub struct Wait {
     /// What a save knows it by within its routine: its `id`, or else `#` and its order there.
     pub name: Arc<str>,
     pub options: Vec<WaitOption>,
+    pub ink: Option<InkWait>,
 }
 
 #[derive(Clone, Debug, Hash)]

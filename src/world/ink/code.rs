@@ -1,0 +1,217 @@
+//! The operations and functions that only ink has.
+
+use ustr::Ustr;
+
+use crate::world::{BinaryOp, Expr};
+
+#[derive(Clone, Debug, Hash)]
+pub enum InkOp {
+    /// Adds to the line that is being built. A line is said once no glue can follow it.
+    Write {
+        text: Expr,
+        ends_line: bool,
+    },
+    /// What is written from here on makes a string.
+    StartString,
+    /// With `keeps_tags`, the string is a choice's, for [`InkFn::Label`] and [`InkFn::Tags`].
+    EndString {
+        into: Expr,
+        keeps_tags: bool,
+    },
+    /// Adds to these read counts, and spends a choice that can be taken only once.
+    Visit {
+        paths: Box<[Ustr]>,
+        once: Option<Ustr>,
+    },
+    Advance(Box<Sequence>),
+    Divert(Box<Divert>),
+    /// Ends the thread. The last to end offers all the choices that have been gathered.
+    Stop(Stop),
+    /// `SEED_RANDOM`.
+    Seed(Expr),
+    /// Tells the author, once, that this `EXTERNAL` has become an `emit`.
+    Unbound(Ustr),
+}
+
+impl InkOp {
+    /// The counter that the operation owns, if its name comes from its text and its order.
+    pub fn mark(&self) -> Option<Ustr> {
+        if let Self::Advance(sequence) = self { Some(sequence.counter) } else { None }
+    }
+
+    pub(in crate::world) fn exprs_mut(&mut self) -> Vec<&mut Expr> {
+        match self {
+            Self::Write { text: expr, .. }
+            | Self::EndString { into: expr, .. }
+            | Self::Seed(expr) => vec![expr],
+            Self::Advance(sequence) => vec![&mut sequence.into],
+            Self::Divert(divert) => {
+                let Divert { target, args, into, .. } = &mut **divert;
+                let target = if let Target::Value(value) = target { Some(value) } else { None };
+                args.iter_mut().chain(target).chain(into).collect()
+            }
+            Self::StartString | Self::Visit { .. } | Self::Stop(_) | Self::Unbound(_) => vec![],
+        }
+    }
+}
+
+/// What it means when the last thread ends and there are no choices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stop {
+    /// `-> DONE`: the world goes on.
+    Done,
+    /// A fault.
+    OutOfContent,
+}
+
+/// What makes a [`Wait`](crate::world::Wait) a run of ink's choices. They are gathered, and
+/// offered together with others when the last thread ends.
+#[derive(Clone, Debug, Hash)]
+pub struct InkWait {
+    /// `None` if the code after it runs first.
+    pub stop: Option<Stop>,
+    /// The options whose tags are worked out in play, each with its list of tags.
+    pub tags: Box<[(usize, Expr)]>,
+}
+
+/// Picks the next of some alternatives. After the last of `{!…}`, that is one past the end.
+#[derive(Clone, Debug, Hash)]
+pub struct Sequence {
+    pub counter: Ustr,
+    pub length: u32,
+    pub repeat: Repeat,
+    pub is_shuffled: bool,
+    /// It decides only which words are shown. Its counter is then a `Key::Said`, and it makes no rolls.
+    pub is_wording: bool,
+    /// Gets the position, from 0.
+    pub into: Expr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Repeat {
+    Last,
+    All,
+    Nothing,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub struct Divert {
+    pub kind: DivertKind,
+    pub target: Target,
+    pub args: Box<[Expr]>,
+    /// The locals that hold [`InkStory::carried`](super::InkStory::carried), in that order.
+    pub carried: Box<[Expr]>,
+    /// Gets a function's result.
+    pub into: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DivertKind {
+    /// The target takes the place of the running frame.
+    Go,
+    Tunnel,
+    Function,
+    /// As `Go`, but in a copy of the frames. The originals go on when it stops.
+    Thread,
+    /// `->->`. A target takes the place of the frame that started the tunnel.
+    Leave,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub enum Target {
+    /// `entered` are the knot and the stitch that this comes into from outside.
+    Place { path: Ustr, entered: Box<[Ustr]> },
+    /// One of [`InkStory::targets`](super::InkStory::targets).
+    Value(Expr),
+    /// Back to the start of the tunnel.
+    Caller,
+}
+
+/// A calculation by ink's rules. None has any effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum InkFn {
+    /// Never `and` or `or`, which are the machine's own, on [`Self::Truth`]s.
+    Binary(BinaryOp),
+    Intersect,
+    Negate,
+    /// False for 0, an empty string and an empty list.
+    Truth,
+    Min,
+    Max,
+    Pow,
+    Floor,
+    Ceiling,
+    Int,
+    Float,
+    ListValue,
+    ListCount,
+    ListMin,
+    ListMax,
+    ListAll,
+    ListInvert,
+    ListRange,
+    /// The item of a list that has a value.
+    ListItem,
+    /// The item at a position in a list, from 1.
+    ListNth,
+    /// The first argument, which is about to replace the second. An empty list takes its origins.
+    KeepOrigins,
+    /// Of a place that is only known in play. Otherwise these two are an `Expr::Count`.
+    ReadCount,
+    TurnsSince,
+    ChoiceCount,
+    /// Its argument is a variable or a local, which is not read.
+    Reference,
+    /// What a `ref` parameter stands for. It can be assigned to.
+    Dereference,
+    /// Its arguments, written one after another.
+    Text,
+    Glue,
+    Tag,
+    /// The first argument says which of the others to write, from 0.
+    Pick,
+    /// The words of a choice's text.
+    Label,
+    /// The list of the tags in a choice's text.
+    Tags,
+}
+
+impl InkFn {
+    /// Those that an author calls by name, each with how many arguments it takes.
+    pub const NAMED: [(&str, Self, usize); 17] = [
+        ("MIN", Self::Min, 2),
+        ("MAX", Self::Max, 2),
+        ("POW", Self::Pow, 2),
+        ("FLOOR", Self::Floor, 1),
+        ("CEILING", Self::Ceiling, 1),
+        ("INT", Self::Int, 1),
+        ("FLOAT", Self::Float, 1),
+        ("LIST_VALUE", Self::ListValue, 1),
+        ("LIST_COUNT", Self::ListCount, 1),
+        ("LIST_MIN", Self::ListMin, 1),
+        ("LIST_MAX", Self::ListMax, 1),
+        ("LIST_ALL", Self::ListAll, 1),
+        ("LIST_INVERT", Self::ListInvert, 1),
+        ("LIST_RANGE", Self::ListRange, 3),
+        ("READ_COUNT", Self::ReadCount, 1),
+        ("TURNS_SINCE", Self::TurnsSince, 1),
+        ("CHOICE_COUNT", Self::ChoiceCount, 0),
+    ];
+
+    /// As an author writes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Binary(BinaryOp::Has) => "?",
+            Self::Binary(op) => op.symbol(),
+            Self::Intersect => "^",
+            Self::Negate => "-",
+            Self::ListNth => "LIST_RANDOM",
+            _ => Self::NAMED.iter().find(|it| it.1 == self).map_or("this", |it| it.0),
+        }
+    }
+
+    pub fn of<const N: usize>(self, args: [Expr; N]) -> Expr {
+        Expr::Ink(self, Box::new(args))
+    }
+}
