@@ -113,6 +113,7 @@ impl Value {
             Self::Map(map) => Self::map(
                 map.iter().map(|(key, item)| (key.clone(), item.rebound(world))).collect(),
             ),
+            Self::Ink(value) => value.rebound(&world.ink),
             plain => plain.clone(),
         }
     }

@@ -41,6 +41,7 @@ impl Listing {
             tags: None,
             line,
             needs_more: false,
+            is_elsewhere: false,
             hidden: None,
             span: None,
         }

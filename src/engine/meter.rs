@@ -13,7 +13,7 @@ use super::error::{RunResult, raise, runaway};
 const BYTES_PER_STEP: usize = 256;
 
 /// Expressions are worked out through a shared reference, so the counts are cells.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Meter {
     pub limits: Limits,
     steps: Cell<u64>,

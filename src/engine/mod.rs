@@ -46,7 +46,7 @@ mod tests;
 mod triggers;
 mod waits;
 
-pub use checkpoint::Checkpoint;
+pub use checkpoint::*;
 pub use error::{Refusal, RefusalCode};
 pub use flow_menu::FlowView;
 pub use inspect::{FrameContents, FrameView, Look};

@@ -105,6 +105,8 @@ pub struct Listing {
     pub line: String,
     /// It has arguments or slots that must be typed.
     pub needs_more: bool,
+    /// It is hidden only because it belongs to other places.
+    pub is_elsewhere: bool,
     /// Why it is not on offer, in a few words, if it isn't.
     pub hidden: Option<String>,
     pub span: Option<Span>,

@@ -42,13 +42,13 @@ impl Key {
             Self::Var(id) => world.variable(id).initial.clone(),
             Self::Attr(id, name) => world.entity(id).attribute(name).cloned().unwrap_or_default(),
             Self::Location(id) => world.entity(id).location.map(|at| world.entity(at).this).into(),
+            Self::Count(name) => crate::world::initial_count(name).into(),
             Self::Visits(_)
             | Self::Turns
             | Self::Clock
             | Self::Cooldown(_)
             | Self::Said(_)
-            | Self::Rolls(_)
-            | Self::Count(_) => Value::Int(0),
+            | Self::Rolls(_) => Value::Int(0),
             Self::LastChoiceIndex
             | Self::Once(_)
             | Self::Recent(_)

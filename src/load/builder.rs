@@ -214,7 +214,7 @@ impl Builder {
         };
         let options = drafts.into_iter().zip(keys).map(option).collect();
         self.unresolved.push(self.next_pc());
-        self.stop(Op::Wait(Box::new(Wait { name, options })), span)
+        self.stop(Op::Wait(Box::new(Wait { name, options, ink: None })), span)
     }
 
     /// A name in the story's state that nothing else has: the routine's key, then this name.

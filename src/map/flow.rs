@@ -53,7 +53,12 @@ fn goals(op: &Op) -> impl Iterator<Item = (Goal, &'static str)> {
         Transfer::Interrupt(then, _) => Some((Goal::Routine(then?), "interrupt")),
         Transfer::Start(routine, _) => Some((Goal::Routine(routine), "start")),
         Transfer::End(ending) => Some((Goal::Ending(ending), "")),
-        Transfer::Enter(_) | Transfer::Lua(_) | Transfer::Wait | Transfer::Return(_) => None,
+        Transfer::Divert(_)
+        | Transfer::EndThread
+        | Transfer::Enter(_)
+        | Transfer::Lua(_)
+        | Transfer::Wait
+        | Transfer::Return(_) => None,
     })
 }
 

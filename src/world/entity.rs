@@ -1,5 +1,6 @@
 //! Rooms, items, NPCs, quests and the player, as the files define them.
 
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
 use ustr::Ustr;
@@ -7,7 +8,7 @@ use ustr::Ustr;
 use super::{Command, Condition, EntityId, EntityRef, Expr, RoutineId, Value};
 use crate::source::Span;
 
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub struct Entity {
     pub this: EntityRef,
     /// Where its id is written.
@@ -26,6 +27,35 @@ pub struct Entity {
     pub on_talk: Option<RoutineId>,
     /// What a quest or task needs before it can start, for `why` to explain.
     pub requires: Option<Condition>,
+}
+
+/// The words of its descriptions are left out, so that a reload can tell an edit of those from others.
+impl Hash for Entity {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let Self {
+            this,
+            span,
+            dialect,
+            attributes,
+            templates,
+            location,
+            contents,
+            commands,
+            exits,
+            on_entry,
+            on_talk,
+            requires,
+        } = self;
+        (this, span, dialect, location, contents, commands, exits, on_entry, on_talk, requires)
+            .hash(hasher);
+        for (name, value) in attributes {
+            (name, (!ATTR.is_description(*name)).then_some(value)).hash(hasher);
+        }
+        templates
+            .iter()
+            .filter(|(name, ..)| !ATTR.is_description(*name))
+            .for_each(|it| it.hash(hasher));
+    }
 }
 
 impl Entity {
@@ -98,6 +128,10 @@ pub struct Attributes {
 }
 
 impl Attributes {
+    pub fn is_description(&self, name: Ustr) -> bool {
+        name == self.short_desc || name == self.long_desc
+    }
+
     pub fn is_read_only(&self, name: Ustr) -> bool {
         [self.id, self.location, self.contents].contains(&name)
     }

@@ -60,7 +60,7 @@ fn kind_of(instr: &Instr) -> String {
         Op::Call { .. } | Op::Start { .. } | Op::Stop(_) => "call",
         Op::Lua { .. } => "lua",
         Op::Teleport(_) => "teleport",
-        Op::Say(..) => "say",
+        Op::Say(..) | Op::Ink(_) => "say",
         Op::Set { .. } | Op::Roll(_) | Op::Move { .. } => "change",
         Op::Emit { .. } => "emit",
         Op::Wait(_) | Op::Prompt(_) => "wait",

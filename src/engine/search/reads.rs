@@ -28,6 +28,8 @@ pub(in crate::engine) struct ReadLog {
     pub all: RefCell<Option<Vec<Read>>>,
     /// Those that cannot be foreseen from the blocks: Lua made them, or play worked out the name.
     pub unforeseen: RefCell<Option<Vec<Read>>>,
+    /// The entities whose descriptions have been read, which a reload needs to know. It is always kept.
+    pub described: RefCell<rustc_hash::FxHashSet<EntityId>>,
 }
 
 impl ReadLog {
@@ -40,6 +42,11 @@ impl ReadLog {
     }
 
     pub fn note(&self, read: Read) {
+        if let Read::Value(Key::Attr(owner, name)) = read
+            && ATTR.is_description(name)
+        {
+            self.described.borrow_mut().insert(owner);
+        }
         if let Some(reads) = &mut *self.all.borrow_mut() {
             reads.push(read);
         }
