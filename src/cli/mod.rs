@@ -8,23 +8,23 @@ mod play;
 mod run;
 mod serve;
 mod test;
+mod verdict;
+mod world;
 
 use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
+pub use self::verdict::Verdict;
+pub use self::world::{load, open};
 use crate::engine::{Limits, Settings};
-use crate::files::{self, WorldFiles};
-use crate::host::Workspace;
 use crate::host::samples::Sample;
 use crate::language;
 use crate::source::printable;
 use crate::studio;
-use crate::world::World;
 
 /// A terminal studio for writing and debugging interactive stories in WDL++, ink and Lua.
 #[derive(Parser)]
@@ -95,19 +95,6 @@ enum Subcommands {
     Completions { shell: clap_complete::Shell },
 }
 
-/// How a subcommand came out, if it could do its job.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Verdict {
-    Fine,
-    Findings,
-}
-
-impl Verdict {
-    fn findings_if(has_findings: bool) -> Self {
-        if has_findings { Self::Findings } else { Self::Fine }
-    }
-}
-
 /// Runs the `clew` command with this process's arguments.
 pub fn main() -> ExitCode {
     match dispatch(Cli::parse()) {
@@ -173,19 +160,4 @@ fn dispatch(
             Ok(Verdict::Fine)
         }
     }
-}
-
-/// A world with its story started. Errors are shown as `check` shows them.
-fn open(path: &Path, settings: Settings) -> anyhow::Result<Workspace> {
-    let workspace = Workspace::open(path, settings)?;
-    check::require_no_errors(workspace.diagnostics(), workspace.files())?;
-    Ok(workspace)
-}
-
-/// A world that has no errors. Any that it has are shown as `check` shows them.
-fn load(path: &Path) -> anyhow::Result<(WorldFiles, Arc<World>)> {
-    let files = files::read(path)?;
-    let loaded = crate::load::load(&files.sources);
-    check::require_no_errors(&loaded.diagnostics, &files)?;
-    Ok((files, loaded.world.context("the world cannot be loaded")?))
 }
