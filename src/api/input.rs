@@ -2,6 +2,7 @@
 
 use super::{Refusal, Value};
 use crate::engine;
+use crate::world::{self, Ticks};
 
 /// One thing for [`Story::send`](super::Story::send).
 ///
@@ -14,6 +15,8 @@ use crate::engine;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Input {
     kind: engine::Input,
+    /// The time of an `elapse`, which is checked when it is sent.
+    time: f64,
     args: Vec<Value>,
     set: Vec<(String, Value)>,
 }
@@ -34,6 +37,13 @@ impl Input {
         Self::new(engine::Input::Event { name: name.into(), args: Vec::new() })
     }
 
+    /// Time has passed, in the story's own units. Timers that run out fire in order.
+    ///
+    /// To give the story values and nothing else, use `Input::elapse(0.0).set(…)`.
+    pub fn elapse(time: f64) -> Self {
+        Self { time, ..Self::new(engine::Input::Elapse(Ticks(0))) }
+    }
+
     /// Adds an event's next argument. Any other input is refused if it has one.
     #[must_use]
     pub fn arg(mut self, value: impl Into<Value>) -> Self {
@@ -49,7 +59,7 @@ impl Input {
     }
 
     fn new(kind: engine::Input) -> Self {
-        Self { kind, args: Vec::new(), set: Vec::new() }
+        Self { kind, time: 0.0, args: Vec::new(), set: Vec::new() }
     }
 
     pub(super) fn for_story(mut self) -> Result<(engine::Input, engine::Assignments), Refusal> {
@@ -57,6 +67,11 @@ impl Input {
             *args = self.args.iter().map(|arg| arg.for_story(0)).collect::<Result<_, _>>()?;
         } else if !self.args.is_empty() {
             return engine::RefusalCode::BadArgument.refuse("Only an event has arguments.");
+        }
+        if let engine::Input::Elapse(time) = &mut self.kind {
+            *time = Ticks::from_value(&world::Value::Float(self.time)).map_err(|why| {
+                engine::RefusalCode::BadArgument.because(format!("In `elapse`, {why}."))
+            })?;
         }
         let set = self.set.iter().map(|(name, it)| Ok((name.as_str().into(), it.for_story(0)?)));
         Ok((self.kind, set.collect::<Result<_, Refusal>>()?))

@@ -19,6 +19,8 @@ pub enum Output {
         name: String,
         /// Its arguments.
         args: Vec<Value>,
+        /// The flow that emitted it.
+        flow: Option<String>,
     },
     /// For the author's log: Lua's `print`, a fault, or how a save was fitted to an edited world.
     Note(String),
@@ -38,6 +40,8 @@ pub struct Line {
     pub tags: Value,
     /// The global event whose handler said it.
     pub event: Option<String>,
+    /// The flow that said it.
+    pub flow: Option<String>,
 }
 
 /// Where a story has come to rest.
@@ -72,6 +76,8 @@ pub struct Offer {
     pub params: Vec<String>,
     /// The values that an event's arguments must match. `None` matches anything.
     pub args: Vec<Option<Value>>,
+    /// The flow that offers it.
+    pub flow: Option<String>,
 }
 
 /// The kinds of [`Offer`].
@@ -121,16 +127,18 @@ fn or_nil(json: Option<&Json>) -> Value {
 impl Output {
     pub(super) fn new(output: engine::Output) -> Self {
         match output {
-            engine::Output::Say { text, voice, event, .. } => Self::Say(Line {
+            engine::Output::Say { text, voice, event, flow } => Self::Say(Line {
                 text: text.to_string(),
                 speaker: or_nil(voice.as_ref().and_then(|voice| voice.speaker.as_ref())),
                 id: or_nil(voice.as_ref().and_then(|voice| voice.id.as_ref())),
                 tags: or_nil(voice.as_ref().and_then(|voice| voice.tags.as_ref())),
                 event: event.as_deref().map(String::from),
+                flow: flow.as_deref().map(String::from),
             }),
-            engine::Output::Emit { name, args, .. } => Self::Emit {
+            engine::Output::Emit { name, args, flow } => Self::Emit {
                 name: name.to_string(),
                 args: args.iter().map(Value::of_story).collect(),
+                flow: flow.as_deref().map(String::from),
             },
             engine::Output::Note(text) => Self::Note(text.to_string()),
         }
@@ -138,7 +146,7 @@ impl Output {
 }
 
 impl Offer {
-    pub(super) fn new(Listing { kind, label, params, args, id, tags, .. }: Listing) -> Self {
+    pub(super) fn new(Listing { kind, label, params, args, id, tags, flow, .. }: Listing) -> Self {
         let kind = match kind {
             ListingKind::Choice | ListingKind::Automatic => OfferKind::Choice,
             ListingKind::Command => OfferKind::Command,
@@ -147,14 +155,8 @@ impl Offer {
             }
         };
         let args = args.iter().map(|arg| arg.as_ref().map(Value::of_story)).collect();
-        Self {
-            kind,
-            label,
-            id: id.as_deref().map(String::from),
-            tags: or_nil(tags.as_deref()),
-            params,
-            args,
-        }
+        let [id, flow] = [id, flow].map(|name| name.as_deref().map(String::from));
+        Self { kind, label, id, tags: or_nil(tags.as_deref()), params, args, flow }
     }
 }
 

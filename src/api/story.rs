@@ -64,6 +64,11 @@ impl Story {
         }
     }
 
+    /// The time until a timer next runs out, if one is running. See [`Input::elapse`].
+    pub fn next_timer(&self) -> Option<f64> {
+        self.machine.next_timer()?.to_value().as_float()
+    }
+
     /// The id of the room that the player is in, if the world has rooms.
     pub fn room(&self) -> Option<&str> {
         self.machine.room().map(|room| room.id.as_str())

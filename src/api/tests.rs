@@ -34,7 +34,7 @@ fn said(story: &mut Story, input: Input) -> Vec<String> {
     story.send(input).unwrap();
     let texts = story.take_output().into_iter().map(|output| match output {
         Output::Say(line) => line.text,
-        Output::Emit { name, args } => format!("~{name} {args:?}"),
+        Output::Emit { name, args, .. } => format!("~{name} {args:?}"),
         Output::Note(text) => format!("#{text}"),
     });
     texts.collect()
@@ -44,8 +44,14 @@ fn said(story: &mut Story, input: Input) -> Vec<String> {
 fn lines_and_options_carry_what_the_author_gave_them() {
     let mut story = Story::new(&world_of(WORLD).unwrap());
     let tags = vec![Value::from("loud")].into();
-    let line =
-        Line { text: "Halt.".into(), speaker: "Guard".into(), id: 7.into(), tags, event: None };
+    let line = Line {
+        text: "Halt.".into(),
+        speaker: "Guard".into(),
+        id: 7.into(),
+        tags,
+        event: None,
+        flow: None,
+    };
     assert_eq!(story.take_output(), [Output::Say(line)]);
     let options = story.options();
     assert_eq!(options[0].tags, Value::Map([("mood".into(), 0.5.into())].into()));
@@ -76,6 +82,8 @@ fn a_refused_input_changes_nothing() {
         (Input::event("miss").set("clock", 1), RefusalCode::NotAwaited),
         (Input::choose(9).set("clock", 1), RefusalCode::NotOffered),
         (Input::choose(0).set("clok", 1), RefusalCode::BadArgument),
+        (Input::elapse(f64::NAN), RefusalCode::BadArgument),
+        (Input::elapse(-1.0), RefusalCode::BadArgument),
         (Input::choose(0).arg(1), RefusalCode::BadArgument),
         (Input::event("echo").arg(f64::NAN), RefusalCode::BadArgument),
         (Input::event("echo").arg(nested(33)), RefusalCode::TooLarge),
@@ -89,7 +97,7 @@ fn a_refused_input_changes_nothing() {
     story.send(Input::event("echo").arg(nested(32))).unwrap();
     assert_eq!(
         story.take_output()[0],
-        Output::Emit { name: "echo".into(), args: vec![nested(32)] }
+        Output::Emit { name: "echo".into(), args: vec![nested(32)], flow: None }
     );
     assert_eq!(said(&mut story, Input::choose(0).set("clock", 12)), ["It is 12."]);
 }

@@ -30,6 +30,8 @@ pub struct History {
     checkpoints: VecDeque<(usize, Checkpoint)>,
     /// Roughly what the inputs take.
     bytes: usize,
+    /// The last input ran nothing, so time that follows it can be merged into it.
+    is_last_idle: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,6 +74,16 @@ impl History {
 
     /// Adds the input that the machine has just run.
     pub fn push(&mut self, recorded: Recorded, machine: &Machine) {
+        let was_last_idle = std::mem::replace(&mut self.is_last_idle, machine.was_idle());
+        let (count, may_merge) = (self.inputs.len(), was_last_idle && self.is_last_idle);
+        if let Some(last) = self.inputs.last_mut().filter(|_| may_merge) {
+            let before = weight(last);
+            if last.absorb(&recorded) {
+                self.bytes = self.bytes + weight(last) - before;
+                self.checkpoints.retain(|(before, _)| *before < count);
+                return self.keep_checkpoint(count, machine);
+            }
+        }
         self.bytes += weight(&recorded);
         self.inputs.push(recorded);
         self.keep_checkpoint(self.inputs.len(), machine);
@@ -89,6 +101,7 @@ impl History {
     pub fn truncate(&mut self, count: usize, machine: &mut Machine) -> Result<(), Refusal> {
         self.bytes -= self.inputs.drain(count..).map(|it| weight(&it)).sum::<usize>();
         self.checkpoints.retain(|(before, _)| *before <= count);
+        self.is_last_idle = false;
         self.catch_up(machine)
     }
 

@@ -15,6 +15,6 @@ mod waits;
 
 pub use self::open::open;
 pub use self::play::{Player, is_background, nothing_to_undo};
-pub use self::reply::{PROTOCOL, Reply, Turn, refusal_alone, transcript_json};
+pub use self::reply::{Reply, Turn, refusal_alone, transcript_json};
 pub use self::request::{Envelope, MAX_REQUEST_BYTES, Request, check_line_size, too_long};
 pub use self::waits::WaitLog;

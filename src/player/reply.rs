@@ -6,12 +6,14 @@ use serde_json::{Value as Json, json};
 use crate::engine::{Listing, ListingKind, Machine, Output, Refusal, Status, to_json};
 
 /// The version of the protocol, which the first reply gives.
-pub const PROTOCOL: u32 = 1;
+const PROTOCOL: u32 = 1;
 
 #[derive(Debug, Serialize)]
 pub struct Reply {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub protocol: Option<u32>,
+    protocol: Option<u32>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    timed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<Json>,
     ok: bool,
@@ -28,6 +30,8 @@ pub struct Reply {
     pub can_undo: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     prompt: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_timer: Option<Json>,
     #[serde(skip_serializing_if = "Option::is_none")]
     at: Option<Json>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -54,6 +58,7 @@ impl Reply {
         let (value, refusal) = outcome.map_or_else(|why| (None, Some(why)), |value| (value, None));
         Self {
             protocol: None,
+            timed: false,
             id: None,
             ok: refusal.is_none(),
             code: refusal.as_ref().map(|refusal| refusal.code.as_str()),
@@ -65,10 +70,21 @@ impl Reply {
             wait,
             can_undo: None,
             prompt,
+            next_timer: machine.next_timer().map(|time| to_json(&time.to_value())),
             at: at.map(|at| json!({"file": at.file, "line": at.line})),
             value,
         }
     }
+
+    /// Adds what only the first reply says.
+    pub fn greet(&mut self, machine: &Machine) {
+        (self.protocol, self.timed) = (Some(PROTOCOL), is_timed(machine));
+    }
+}
+
+pub fn is_timed(machine: &Machine) -> bool {
+    let flows = machine.world().flows();
+    !flows.timed.is_empty() || !flows.cooldowns.is_empty() || machine.next_timer().is_some()
 }
 
 /// The reply when there is no story to describe.

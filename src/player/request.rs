@@ -4,7 +4,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Map, Value as Json};
 
 use crate::engine::{Assignments, Input, Refusal, RefusalCode, from_json};
-use crate::world::Value;
+use crate::world::{Ticks, Value};
 
 pub const MAX_REQUEST_BYTES: usize = 16 << 20;
 /// Two bytes of JSON can become a hundred in memory, so values are counted before they are read.
@@ -39,6 +39,7 @@ enum Kind {
     Text,
     Choose,
     Event,
+    Elapse,
     Get,
     Save,
     Load,
@@ -53,6 +54,7 @@ const KINDS: &[(&str, Kind)] = &[
     ("text", Kind::Text),
     ("choose", Kind::Choose),
     ("event", Kind::Event),
+    ("elapse", Kind::Elapse),
     ("get", Kind::Get),
     ("save", Kind::Save),
     ("load", Kind::Load),
@@ -158,10 +160,17 @@ pub(super) struct Fields(pub Map<String, Json>);
 
 impl Fields {
     fn request(mut self) -> Result<Request, Refusal> {
+        // Values on their own are an input in which no time passes.
+        if self.0.contains_key("set") && !KINDS.iter().any(|(key, _)| self.0.contains_key(*key)) {
+            self.0.insert("elapse".into(), 0.into());
+        }
         let kinds: Vec<_> = KINDS.iter().filter(|(key, _)| self.0.contains_key(*key)).collect();
         let [&(key, kind)] = kinds[..] else {
             let keys: Vec<_> = KINDS.iter().map(|(key, _)| *key).collect();
-            return Err(bad(format!("A request has exactly one of `{}`.", keys.join("`, `"))));
+            return Err(bad(format!(
+                "A request has exactly one of `{}`, or only `set`.",
+                keys.join("`, `")
+            )));
         };
         let input = match kind {
             Kind::Text => Input::Text(self.take(key)?),
@@ -170,6 +179,11 @@ impl Fields {
                 let args = self.take_or_default::<Vec<Json>>("args")?;
                 let args = args.iter().map(value).collect::<Result<_, _>>()?;
                 Input::Event { name: self.take(key)?, args }
+            }
+            Kind::Elapse => {
+                Input::Elapse(Ticks::from_value(&Value::Float(self.take(key)?)).map_err(|why| {
+                    RefusalCode::BadArgument.because(format!("In `elapse`, {why}."))
+                })?)
             }
             _ if self.0.contains_key("set") => {
                 return Err(bad(format!("`set` cannot go beside `{key}`.")));

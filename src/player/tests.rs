@@ -101,6 +101,20 @@ fn a_pending_choice_outlives_events_while_its_option_is_on_offer() {
 }
 
 #[test]
+fn time_and_values_on_every_frame_are_one_input() {
+    let mut player = player_of(WORLD);
+    for frame in 1..=100 {
+        ask(&mut player, json!({"elapse": 0.25}));
+        assert_eq!(ask(&mut player, json!({"set": {"n": frame}}))["ok"], true);
+    }
+    assert_eq!(ask(&mut player, json!({"elapse": -1}))["code"], "bad_argument");
+    assert_eq!(ask(&mut player, json!({"choose": 1, "wait": 1}))["ok"], true);
+    ask(&mut player, json!({"undo": true}));
+    let text = "version 2\nseed 7\nHello.\n> :set {\"n\":100}\n> :elapse 25\n";
+    assert_eq!(value(&mut player, "playthrough"), text);
+}
+
+#[test]
 fn a_long_history_is_folded_and_can_still_be_undone() {
     let mut player = player_of(WORLD);
     let mut before = Json::Null;

@@ -84,5 +84,5 @@ fn is_for_player(option: &Listing) -> bool {
 }
 
 fn is_same(a: &Listing, b: &Listing) -> bool {
-    (a.kind, &a.label, a.span) == (b.kind, &b.label, b.span)
+    (a.kind, &a.label, a.span, &a.flow) == (b.kind, &b.label, b.span, &b.flow)
 }

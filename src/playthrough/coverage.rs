@@ -10,7 +10,7 @@ use crate::debug::Route;
 use crate::engine::{Machine, Observer, Place, Settings};
 use crate::script::{Flow, outline};
 use crate::source::{FileKind, Sources, Span};
-use crate::world::{WaitOption, World};
+use crate::world::{Op, WaitOption, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Unit {
@@ -101,7 +101,12 @@ impl Observer for Coverage {
 fn units(world: &World) -> impl Iterator<Item = (Span, Unit)> {
     let blocks = world.routines.iter().flat_map(|routine| routine.stops());
     let waits = world.routines.iter().flat_map(|routine| routine.waits());
-    let options = waits.flat_map(|(_, wait)| &wait.options);
+    let code = world.routines.iter().flat_map(|routine| &routine.code);
+    let picks = code.filter_map(|instr| match &instr.op {
+        Op::Pick(pick) => Some(&pick.wait),
+        _ => None,
+    });
+    let options = waits.map(|(_, wait)| wait).chain(picks).flat_map(|wait| &wait.options);
     let scripts = world.sources.iter().filter(|(_, file)| file.kind() == FileKind::Lua);
     let lines = scripts.flat_map(move |(id, file)| {
         outline(file).lines.into_iter().map(move |line| world.sources.line_span(id, line))

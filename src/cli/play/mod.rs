@@ -3,21 +3,23 @@
 mod commands;
 mod screen;
 mod slots;
+mod terminal;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
-use rustyline::DefaultEditor;
-use rustyline::error::ReadlineError;
 
 use self::commands::Command;
 use self::screen::Screen;
 use self::slots::{AUTOSAVE, Slots};
+use self::terminal::{Event, Terminal};
 use super::Verdict;
-use crate::engine::{Input, Line, Settings};
+use crate::engine::{Input, Line, Settings, Status};
 use crate::host::atomic;
 use crate::player::{Player, check_line_size};
+use crate::world::{Ticks, Value};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -36,23 +38,31 @@ pub(super) fn run(options: &Options, settings: Settings) -> anyhow::Result<Verdi
         autosaves: io::stdin().is_terminal(),
         has_quit: false,
     };
-    let mut editor = DefaultEditor::new()?;
-    game.screen.columns = editor.dimensions().map(|(columns, _)| columns.into());
+    let is_timed = game.autosaves && game.player.is_timed();
+    let mut terminal = Terminal::open(is_timed)?;
+    game.screen.columns = terminal.columns;
     game.open(options.fresh);
     loop {
-        write!(anstream::stdout(), "{}", game.screen.take())?;
+        terminal.print(game.screen.take())?;
         if game.has_quit {
             return Ok(Verdict::Fine);
         }
-        match editor.readline("> ") {
-            Ok(line) => {
-                editor.add_history_entry(&line)?;
-                writeln!(io::stdout())?;
-                game.screen.columns = editor.dimensions().map(|(columns, _)| columns.into());
-                game.line(&line);
+        let (since, timer) =
+            (Instant::now(), game.player.machine().next_timer().filter(|_| is_timed));
+        let seconds = timer.and_then(|timer| timer.to_value().as_float());
+        let event = terminal.read(seconds.map(Duration::from_secs_f64))?;
+        game.screen.columns = terminal.columns;
+        match event {
+            Event::Line(line) if is_timed => {
+                // The player has answered in time, so no timer may run out first.
+                let spent = Ticks::from_value(&Value::Float(since.elapsed().as_secs_f64()));
+                let most = timer.map_or(Ticks::MAX, |timer| Ticks(timer.0 - 1));
+                game.act(|game| game.elapse(spent.unwrap_or(most).min(most)));
+                game.act(|game| game.carry_out(&line));
             }
-            Err(ReadlineError::Eof | ReadlineError::Interrupted) => game.has_quit = true,
-            Err(cause) => return Err(cause.into()),
+            Event::Line(line) => game.act(|game| game.carry_out(&line)),
+            Event::Timeout => game.act(|game| timer.map_or(Ok(()), |timer| game.elapse(timer))),
+            Event::End => game.has_quit = true,
         }
     }
 }
@@ -80,9 +90,10 @@ impl Game {
         self.show();
     }
 
-    fn line(&mut self, line: &str) {
+    /// Shows why something failed, and saves the game if it has moved.
+    fn act(&mut self, act: impl FnOnce(&mut Self) -> anyhow::Result<()>) {
         let wait = self.player.wait();
-        if let Err(cause) = self.carry_out(line) {
+        if let Err(cause) = act(self) {
             self.screen.warn(&format!("{cause:#}"));
         }
         if self.autosaves
@@ -92,6 +103,19 @@ impl Game {
             self.autosaves = false;
             self.screen.warn(&format!("The game is no longer saved as you play. {cause:#}"));
         }
+    }
+
+    /// The options are shown again only if something has happened.
+    fn elapse(&mut self, time: Ticks) -> anyhow::Result<()> {
+        if self.player.machine().status() == Status::Waiting {
+            let before = self.player.machine().options();
+            self.player.send(&Input::Elapse(time), Vec::new())?;
+            self.screen.output(&self.player.take_output());
+            if !self.screen.is_empty() || self.player.machine().options() != before {
+                self.screen.position(self.player.machine());
+            }
+        }
+        Ok(())
     }
 
     fn carry_out(&mut self, line: &str) -> anyhow::Result<()> {

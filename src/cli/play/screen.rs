@@ -27,6 +27,10 @@ pub struct Screen {
 }
 
 impl Screen {
+    pub fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+
     pub fn take(&mut self) -> String {
         std::mem::take(&mut self.text)
     }

@@ -29,7 +29,9 @@ impl Activity {
     fn of_line(line: &str) -> Self {
         let verb = match check_line_size(line).and_then(|()| Line::parse(line)) {
             Ok(Line::Debug(text)) => text.parse().ok().map(|command: Command| command.verb),
-            Ok(Line::Input(Input::Event { .. })) => return Self::Move(Cause::Event),
+            Ok(Line::Input(Input::Event { .. } | Input::Elapse(_))) => {
+                return Self::Move(Cause::Event);
+            }
             _ => return Self::Move(Cause::Input),
         };
         Self::Move(match verb {

@@ -8,7 +8,7 @@ pub use self::reply::{Cause, DebugReply};
 use super::{Workspace, playthroughs};
 use crate::debug::{Answer, Command, Entry, Moment, Route, Session, Verb};
 use crate::engine::{Output, Refusal, Save, to_json};
-use crate::player::{self, Envelope, PROTOCOL, Reply, Request, Turn, WaitLog};
+use crate::player::{self, Envelope, Reply, Request, Turn, WaitLog};
 
 /// One game's side of the exchange, apart from how its lines travel.
 #[derive(Default)]
@@ -35,7 +35,7 @@ impl Protocol {
     /// The reply that comes before any request.
     pub fn greeting(&mut self, session: &Session, output: Vec<Output>) -> DebugReply {
         let mut reply = self.reply(Served::without_effect(None), session, output);
-        reply.common.protocol = Some(PROTOCOL);
+        reply.common.greet(session.machine());
         reply
     }
 
