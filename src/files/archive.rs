@@ -9,9 +9,9 @@ use super::collector::{Collector, MAX_ENTRIES, ReadError};
 use super::paths::belongs_to_world;
 use crate::source::FileKind;
 
-const LINK: &str =
+pub const LINK: &str =
     "this is a symbolic link, which a zip cannot follow: zip what it leads to instead";
-const ENCRYPTED: &str = "this file is encrypted: zip the world again without a password";
+pub const ENCRYPTED: &str = "this file is encrypted: zip the world again without a password";
 
 type Archive = ZipArchive<BufReader<File>>;
 
@@ -24,7 +24,7 @@ pub fn collect(
     is_wanted: fn(&str) -> bool,
     found: &mut Collector,
 ) -> Result<(), ReadError> {
-    let mut archive = match ZipArchive::new(BufReader::new(file)) {
+    let mut archive = match open(file) {
         Ok(archive) => archive,
         Err(cause) => {
             return found.refuse(name, format!("this zip is damaged, or is not a zip ({cause})"));
@@ -33,12 +33,7 @@ pub fn collect(
     if archive.len() > MAX_ENTRIES {
         return Err(ReadError::TooManyEntries(found.origin.into()));
     }
-    let entries: Vec<Entry> = (0..)
-        .zip(archive.file_names())
-        .filter_map(|(index, path)| Some((index, path.ok()?.replace('\\', "/"))))
-        .map(|(index, path)| (index, path.trim_start_matches("./").to_owned()))
-        .filter(|(_, path)| is_content(path))
-        .collect();
+    let entries = entries(&archive);
     let top = top_folder(&entries).unwrap_or_default();
     collect_under(top, &entries, &mut archive, is_wanted, found)?;
     // With a README beside the folder, the world's paths may start from either level.
@@ -54,6 +49,24 @@ pub fn collect(
     Ok(())
 }
 
+pub fn open(file: File) -> zip::result::ZipResult<Archive> {
+    ZipArchive::new(BufReader::new(file))
+}
+
+pub fn entries(archive: &Archive) -> Vec<Entry> {
+    (0..)
+        .zip(archive.file_names())
+        .filter_map(|(index, path)| Some((index, path.ok()?.replace('\\', "/"))))
+        .map(|(index, path)| (index, path.trim_start_matches("./").to_owned()))
+        .filter(|(_, path)| is_content(path))
+        .collect()
+}
+
+/// Whether an entry is a symbolic link, and whether it is encrypted.
+pub fn link_and_encryption(archive: &Archive, index: usize) -> (bool, bool) {
+    archive.by_index_data(index).map_or((false, false), |it| (it.is_symlink(), it.encrypted()))
+}
+
 fn collect_under(
     root: &str,
     entries: &[Entry],
@@ -63,9 +76,7 @@ fn collect_under(
 ) -> Result<(), ReadError> {
     for (index, path) in entries {
         let Some(path) = path.strip_prefix(root) else { continue };
-        let (is_link, is_encrypted) = archive
-            .by_index_data(*index)
-            .map_or((false, false), |entry| (entry.is_symlink(), entry.encrypted()));
+        let (is_link, is_encrypted) = link_and_encryption(archive, *index);
         if is_link && (is_wanted(path) || may_be_folder(path, is_wanted)) {
             found.refuse(path, LINK)?;
         } else if is_wanted(path) && is_encrypted {
@@ -93,7 +104,7 @@ fn is_content(path: &str) -> bool {
 }
 
 /// The folder, with its slash, that holds all of the world's files and playthroughs.
-fn top_folder(entries: &[Entry]) -> Option<&str> {
+pub fn top_folder(entries: &[Entry]) -> Option<&str> {
     let paths = || entries.iter().map(|(_, path)| path.as_str());
     let is_of_world = |path: &&str| belongs_to_world(path) || path.ends_with(".play");
     shared_folder(paths()).or_else(|| shared_folder(paths().filter(is_of_world)))

@@ -116,7 +116,7 @@ fn resolve(root: &Path, written: &str, found: &mut Collector) -> Option<PathBuf>
     (path.starts_with(root) && path.is_file()).then_some(path)
 }
 
-fn relative_name(root: &Path, path: &Path) -> String {
+pub fn relative_name(root: &Path, path: &Path) -> String {
     let parts = path.strip_prefix(root).unwrap_or(path).iter().map(|part| part.to_string_lossy());
     parts.collect::<Vec<_>>().join("/")
 }

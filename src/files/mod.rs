@@ -1,6 +1,7 @@
 //! Reads a world's files into memory, from a single file, a folder or a zip.
 
 mod archive;
+mod assets;
 mod collector;
 mod folder;
 mod paths;
@@ -91,6 +92,15 @@ pub fn playthroughs(world: &Path) -> Result<Vec<SourceFile>, ReadError> {
     }
     found.files.sort_by(|a, b| a.path().cmp(b.path()));
     Ok(found.files)
+}
+
+/// Every file under the world's `assets` folder that is not hidden, in path order.
+pub fn assets(world: &Path) -> Result<assets::Assets, ReadError> {
+    match world.is_dir() {
+        true => assets::in_folder(world),
+        false if is_zip(world) => assets::in_zip(world),
+        false => assets::in_folder(folder_of(world)),
+    }
 }
 
 /// The files that a folder of these paths and bytes would give.

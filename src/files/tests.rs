@@ -175,3 +175,19 @@ fn translations_come_with_a_folder_a_lone_file_and_a_zip() {
         assert_eq!(paths(&read(&world).unwrap()), ["locale/fr.po", "w.json"]);
     }
 }
+
+#[test]
+fn assets_come_from_a_folder_a_lone_file_and_a_zip() {
+    let files = [
+        ("w.json", "{}"),
+        ("assets/b/c.png", "c"),
+        ("assets/a.css", "a"),
+        ("assets/.d/e", ""),
+        ("other/f", ""),
+    ];
+    let folder = folder(&files);
+    for world in [folder.path().into(), folder.path().join("w.json"), zip_of(&folder, &files)] {
+        let wanted = [("a.css".into(), b"a".to_vec()), ("b/c.png".into(), b"c".to_vec())];
+        assert_eq!(assets(&world).unwrap(), wanted);
+    }
+}
