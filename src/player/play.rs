@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::history::{self, History};
-use super::reply::{Outcome, Reply, Turn, is_timed, transcript_json};
+use super::reply::{Outcome, Reply, Turn, transcript_json};
 use super::request::{Envelope, Request};
 use super::waits::WaitLog;
 use crate::engine::{
@@ -45,11 +45,6 @@ impl Player {
 
     pub fn wait(&self) -> u64 {
         self.wait
-    }
-
-    /// Whether the story can tell that time passes.
-    pub fn is_timed(&self) -> bool {
-        is_timed(&self.machine)
     }
 
     pub fn take_output(&mut self) -> Vec<Output> {

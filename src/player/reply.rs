@@ -78,13 +78,8 @@ impl Reply {
 
     /// Adds what only the first reply says.
     pub fn greet(&mut self, machine: &Machine) {
-        (self.protocol, self.timed) = (Some(PROTOCOL), is_timed(machine));
+        (self.protocol, self.timed) = (Some(PROTOCOL), machine.world().uses_time());
     }
-}
-
-pub fn is_timed(machine: &Machine) -> bool {
-    let flows = machine.world().flows();
-    !flows.timed.is_empty() || !flows.cooldowns.is_empty() || machine.next_timer().is_some()
 }
 
 /// The reply when there is no story to describe.

@@ -38,7 +38,7 @@ pub(super) fn run(options: &Options, settings: Settings) -> anyhow::Result<Verdi
         autosaves: io::stdin().is_terminal(),
         has_quit: false,
     };
-    let is_timed = game.autosaves && game.player.is_timed();
+    let is_timed = game.autosaves && game.player.machine().world().uses_time();
     let mut terminal = Terminal::open(is_timed)?;
     game.screen.columns = terminal.columns;
     game.open(options.fresh);
