@@ -57,3 +57,10 @@ pub enum SlotKind {
     Text,
     In(Expr),
 }
+
+impl SlotKind {
+    /// Whether it takes something that is in reach.
+    pub fn takes_thing(&self) -> bool {
+        matches!(self, Self::Thing | Self::Item | Self::Npc | Self::Held)
+    }
+}

@@ -111,20 +111,23 @@ pub struct Exit {
     pub span: Span,
 }
 
-/// The attributes that the engine gives a meaning to.
-pub struct Attributes {
-    pub id: Ustr,
-    pub location: Ustr,
-    pub contents: Ustr,
-    pub name: Ustr,
-    pub aliases: Ustr,
-    pub short_desc: Ustr,
-    pub long_desc: Ustr,
-    pub hidden: Ustr,
-    pub portable: Ustr,
-    pub can_enter: Ustr,
-    pub text_no_entry: Ustr,
-    pub environment: Ustr,
+macro_rules! attributes {
+    ($($name:ident)*) => {
+        /// The attributes that the engine gives a meaning to.
+        pub struct Attributes {
+            $(pub $name: Ustr,)*
+        }
+
+        pub static ATTR: LazyLock<Attributes> =
+            LazyLock::new(|| Attributes { $($name: stringify!($name).into(),)* });
+    };
+}
+
+attributes! {
+    id location contents name aliases short_desc long_desc hidden portable can_enter text_no_entry
+    environment article proper plural pronoun
+    // These mean something only in a world with the standard library.
+    supporter openable open locked transparent scenery wearable worn dark light switchable on timer route
 }
 
 impl Attributes {
@@ -136,18 +139,3 @@ impl Attributes {
         [self.id, self.location, self.contents].contains(&name)
     }
 }
-
-pub static ATTR: LazyLock<Attributes> = LazyLock::new(|| Attributes {
-    id: "id".into(),
-    location: "location".into(),
-    contents: "contents".into(),
-    name: "name".into(),
-    aliases: "aliases".into(),
-    short_desc: "short_desc".into(),
-    long_desc: "long_desc".into(),
-    hidden: "hidden".into(),
-    portable: "portable".into(),
-    can_enter: "can_enter".into(),
-    text_no_entry: "text_no_entry".into(),
-    environment: "environment".into(),
-});

@@ -1,16 +1,22 @@
-//! The words of a command, and how well they name something.
+//! The words of a command, and how well they match a name.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use crate::engine::Key;
-use crate::engine::reader::Reader;
 use crate::source::fold;
-use crate::world::{ATTR, EntityId, Value};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Word<'a> {
     pub typed: &'a str,
     pub folded: Cow<'a, str>,
+    /// Its bytes in the line.
+    pub range: Range<usize>,
+}
+
+impl Word<'_> {
+    pub fn is_any(&self, words: &[&str]) -> bool {
+        words.contains(&&*self.folded)
+    }
 }
 
 /// How loosely some words name a thing. Lower is closer, and an exact id is 0.
@@ -24,8 +30,31 @@ fn parts(text: &str) -> impl Iterator<Item = &str> {
     text.split(is_gap).filter(|part| !part.is_empty())
 }
 
+fn parts_and_commas(text: &str) -> impl Iterator<Item = &str> {
+    let pieces = parts(text).flat_map(|part| part.split_inclusive(','));
+    let apart = pieces.flat_map(|piece| {
+        let (word, comma) = piece.split_at(piece.trim_end_matches(',').len());
+        [word, comma]
+    });
+    apart.filter(|part| !part.is_empty())
+}
+
+fn word<'a>(text: &'a str, typed: &'a str) -> Word<'a> {
+    let start = typed.as_ptr().addr() - text.as_ptr().addr();
+    Word { typed, folded: fold(typed), range: start..start + typed.len() }
+}
+
 pub(super) fn split(text: &str) -> Vec<Word<'_>> {
-    parts(text).map(|typed| Word { typed, folded: fold(typed) }).collect()
+    parts(text).map(|typed| word(text, typed)).collect()
+}
+
+/// Each comma is a word of its own.
+pub(super) fn split_at_commas(text: &str) -> Vec<Word<'_>> {
+    parts_and_commas(text).map(|typed| word(text, typed)).collect()
+}
+
+pub(super) fn range_of(words: &[Word]) -> Range<usize> {
+    words.first().zip(words.last()).map_or(0..0, |(first, last)| first.range.start..last.range.end)
 }
 
 pub(super) fn is_article(word: &str) -> bool {
@@ -50,8 +79,16 @@ pub(super) fn after<'w, 'a>(phrase: &str, words: &'w [Word<'a>]) -> Option<&'w [
     })
 }
 
+/// With one space wherever there was a gap.
 pub(super) fn joined(words: &[Word]) -> String {
-    words.iter().map(|word| word.typed).collect::<Vec<_>>().join(" ")
+    let mut text = String::new();
+    for (at, word) in words.iter().enumerate() {
+        if at > 0 && words[at - 1].range.end != word.range.start {
+            text.push(' ');
+        }
+        text.push_str(word.typed);
+    }
+    text
 }
 
 /// 0 for the name itself, 1 if only articles differ, and 2 with spaces for its underscores.
@@ -70,14 +107,31 @@ pub(super) fn likeness(words: &[Word], name: &str) -> Option<Looseness> {
     bare().eq(spaced.filter(|part| !is_article(part))).then_some(2)
 }
 
-impl Reader<'_> {
-    /// An id beats a name or an alias that is as close, so an id always picks its own thing.
-    pub(super) fn naming(&self, words: &[Word], thing: EntityId) -> Option<Looseness> {
-        let by_id = likeness(words, &self.entity_ref(thing).id).map(|loose| 2 * loose);
-        let given = [ATTR.name, ATTR.aliases].map(|name| self.get(Key::Attr(thing, name)));
-        let names =
-            given.iter().flat_map(|value| value.as_list().unwrap_or(std::slice::from_ref(value)));
-        let by_name = names.filter_map(Value::as_str).filter_map(|name| likeness(words, name));
-        by_name.map(|loose| 2 * loose + 1).chain(by_id).min()
-    }
+/// Whether a typed word is one of the words of a folded name. Punctuation may be left out, but not
+/// added: a full stop that is no part of the name ends the command.
+pub(super) fn is_part_of(typed: &str, name: &str) -> bool {
+    name.contains(typed) && parts_and_commas(name).any(|part| is_spelling_of(typed, part))
+}
+
+/// Whether a typed word is the one that says what the thing is, as `key` is in `key of the gate`.
+pub(super) fn is_head_of(typed: &str, name: &str) -> bool {
+    let head = parts_and_commas(name).take_while(|part| !matches!(*part, "of" | ",")).last();
+    head.is_some_and(|head| is_spelling_of(typed, head))
+}
+
+fn is_spelling_of(typed: &str, part: &str) -> bool {
+    let plain = part.trim_matches(|c: char| !c.is_alphanumeric());
+    typed == part
+        || typed == plain
+        || plain.strip_suffix("'s") == Some(typed)
+        || plain.split(['-', '_']).any(|piece| piece == typed)
+}
+
+/// Whether the words hold a folded phrase, whatever their punctuation.
+pub(super) fn mentions(words: &[Word], phrase: &str) -> bool {
+    let starts_at = |start: usize| {
+        let mut words = words[start..].iter();
+        parts(phrase).all(|part| words.next().is_some_and(|it| is_spelling_of(part, &it.folded)))
+    };
+    (0..words.len()).any(starts_at)
 }

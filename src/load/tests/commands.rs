@@ -47,15 +47,15 @@ fn blocked_exits_say_why_and_take_a_turn() {
 
 #[test]
 fn free_and_refused_commands_take_no_turn() {
-    shop("> think\nHm.\n> i\nYou are carrying coin.\n> thnik\nrefused: `thnik` is not a command here; did you mean `think`?…
-        > talk to\nrefused: `talk to` needs more.…\n? turns == 0 and wax == 9");
+    shop("> think\nHm.\n> i\nYou are carrying coin.\n> thnik\nrefused: That is not something you can do here.
+        > talk to\nrefused: What do you want to talk to?\n? turns == 0 and wax == 9");
 }
 
 #[test]
 fn things_go_by_name_and_alias_and_a_shared_one_is_refused() {
     shop(
         "> take key
-        refused: `take key` could mean `brass key`, `iron key`…
+        refused: Which do you mean, the brass key or the iron key?
         > Take the \"Iron Key\"
         Taken: iron key.
         > drop key
@@ -81,7 +81,7 @@ fn with_gives_a_target_and_entering_runs_the_rooms_action() {
 #[test]
 fn a_command_that_names_target_takes_one_and_keeps_to_its_environments() {
     shop(
-        "> hex grocer\nplayer hexes grocer\n> hex\nrefused: `hex` needs more.…
+        "> hex grocer\nplayer hexes grocer\n> hex\nrefused: What do you want to hex?
         > use key with chest\nkey_1 in chest\n> d\nVault.\nIn vault.\n> hex coin\nrefused: …",
     );
 }
