@@ -61,6 +61,13 @@ messages! {
     NothingToRepeat "nothing_to_repeat" [] "There is nothing to repeat.";
     NothingToCorrect "nothing_to_correct" [] "There is nothing to correct.";
     TooManyCommands "too_many_commands" [most] "A line may hold {most} commands at most.";
+    NotAnOption "not_an_option" [text, options] "{text} is not an option. The options are {options}.";
+    NoOptions "no_options" [] "There is nothing to type just now.";
+    WhichOption "which_option" [text, options] "{text} could be {options}. Type more, or its number.";
+    WantsInteger "wants_integer" [min, max] "The answer must be a whole number from {min} to {max}.";
+    WantsNumber "wants_number" [min, max] "The answer must be a number from {min} to {max}.";
+    WantsText "wants_text" [min, max] "The answer must be from {min} to {max} characters.";
+    Over "over" [] "The story is over.";
 
     // Replies
     BlockedExit "blocked_exit" [] "You can't go that way.";
