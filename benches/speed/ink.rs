@@ -2,8 +2,8 @@
 
 use clew::bench::Desk;
 
-use crate::support::story::Story;
-use crate::support::{faster, medians, seconds};
+use crate::support::story::{Language, Story};
+use crate::support::{faster, growth, medians, seconds, time};
 use crate::{INPUTS, SCENES, on_disk};
 
 const ROUNDS: usize = 9;
@@ -31,44 +31,84 @@ impl Ink {
     }
 }
 
+/// The story in each language, with a word for its rows.
+fn stories() -> [(Story, &'static str); 2] {
+    [(Language::Json, "JSON"), (Language::Ink, "ink")]
+        .map(|(language, name)| (Story { language, ..Story::new(SCENES) }, name))
+}
+
 pub fn open() {
-    let story = Story::new(SCENES);
-    let (folder, source) = (on_disk(story), story.ink());
-    let round = || [seconds(|| Desk::open(folder.path())), seconds(|| Ink::open(&source))];
-    faster("Source text to first wait", medians(ROUNDS, round), 10.0);
+    for (story, name) in stories() {
+        let (folder, source) = (on_disk(story), story.ink());
+        let round = || [seconds(|| Desk::open(folder.path())), seconds(|| Ink::open(&source))];
+        faster(&format!("Source text to first wait, {name}"), medians(ROUNDS, round), 15.0);
+    }
 }
 
 pub fn play() {
-    let (story, picks) = (Story::new(SCENES), Story::picks(INPUTS));
-    let (folder, source) = (on_disk(story), story.ink());
-    let round = || {
-        let (mut desk, mut ink) = (Desk::open(folder.path()), Ink::open(&source));
-        let times = [seconds(|| crate::play(&mut desk, &picks)), seconds(|| ink.play(&picks))];
-        assert_eq!([desk.integer("gold"), ink.gold()], [story.gold(&picks); 2]);
-        times
-    };
-    faster("10,000 choices, with history", medians(ROUNDS, round), 10.0);
+    let picks = Story::picks(INPUTS);
+    for (story, name) in stories() {
+        let (folder, source) = (on_disk(story), story.ink());
+        let round = || {
+            let (mut desk, mut ink) = (Desk::open(folder.path()), Ink::open(&source));
+            let times = [seconds(|| crate::play(&mut desk, &picks)), seconds(|| ink.play(&picks))];
+            assert_eq!([desk.integer("gold"), ink.gold()], [story.gold(&picks); 2]);
+            times
+        };
+        faster(&format!("10,000 choices, with history, {name}"), medians(ROUNDS, round), 15.0);
+    }
 }
 
 pub fn edit() {
-    faster("An edit to ready again, 10,000 inputs in", edit_among(1), 10.0);
-    faster("The same, with 1 of 50 files changed", edit_among(50), 30.0);
+    let reword: fn(&mut Story) = |story| story.draft += 1;
+    let rework: fn(&mut Story) = |story| story.first_gain += 1;
+    for (story, name) in stories() {
+        for (what, edit, target) in [("wording", reword, 50.0), ("early logic", rework, 20.0)] {
+            let mut played = Played::new(story, INPUTS);
+            let round = || {
+                let ours = played.reload_after(edit);
+                let (source, mut ink) = (played.story.ink(), None);
+                let theirs = seconds(|| ink.insert(Ink::open(&source)).play(&played.picks));
+                assert_eq!(ink.unwrap().gold(), played.story.gold(&played.picks));
+                [ours, theirs]
+            };
+            faster(
+                &format!("An edit of {what}, 10,000 in, {name}"),
+                medians(ROUNDS, round),
+                target,
+            );
+        }
+        let mut sizes = [1, 10]
+            .map(|times| Played::new(Story { scenes: SCENES * times, ..story }, INPUTS * times));
+        let times = medians(ROUNDS, || sizes.each_mut().map(|played| played.reload_after(reword)));
+        growth(&format!("Rewording at 10x story and history, {name}"), times, time, 2.0);
+    }
 }
 
-fn edit_among(files: usize) -> [f64; 2] {
-    let (mut story, picks) = (Story { files, ..Story::new(SCENES) }, Story::picks(INPUTS));
-    let folder = on_disk(story);
-    let mut desk = Desk::open(folder.path());
-    crate::play(&mut desk, &picks);
-    medians(ROUNDS, || {
-        story.first_gain += 1;
-        story.write_file(folder.path(), 0);
-        let (source, mut ink) = (story.ink(), None);
-        let times = [
-            seconds(|| desk.line(":reload")),
-            seconds(|| ink.insert(Ink::open(&source)).play(&picks)),
-        ];
-        assert_eq!([desk.integer("gold"), ink.unwrap().gold()], [story.gold(&picks); 2]);
-        times
-    })
+/// A story in one file, played for some inputs.
+struct Played {
+    story: Story,
+    picks: Vec<usize>,
+    folder: tempfile::TempDir,
+    desk: Desk,
+}
+
+impl Played {
+    fn new(story: Story, inputs: usize) -> Self {
+        let (folder, picks) = (on_disk(story), Story::picks(inputs));
+        let mut desk = Desk::open(folder.path());
+        crate::play(&mut desk, &picks);
+        Self { story, picks, folder, desk }
+    }
+
+    /// Seconds from the edited file on disk to the view that the studio would draw.
+    fn reload_after(&mut self, edit: fn(&mut Story)) -> f64 {
+        let old_line = self.story.line(0);
+        edit(&mut self.story);
+        self.story.write(self.folder.path());
+        let time = seconds(|| self.desk.line(":reload"));
+        assert_eq!(self.desk.integer("gold"), self.story.gold(&self.picks));
+        assert!(old_line == self.story.line(0) || !self.desk.has_said(&old_line));
+        time
+    }
 }

@@ -62,7 +62,7 @@ pub fn rooms() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("maze.json"), world.to_string()).unwrap();
     if let Some(peak) = peak_when_served(folder.path()) {
-        row("Peak memory, 10,000 rooms and items", &mib(peak), "under 60 MiB", peak < 60.0);
+        row("Peak memory, 10,000 rooms and items", &mib(peak), "under 45 MiB", peak < 45.0);
     }
 }
 

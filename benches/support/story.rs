@@ -5,18 +5,25 @@
 use std::fs;
 use std::path::Path;
 
+#[derive(Clone, Copy, Debug)]
+pub enum Language {
+    Json,
+    Ink,
+}
+
 #[derive(Clone, Copy)]
 pub struct Story {
     pub scenes: usize,
-    /// The files that the world's scenes are spread over.
-    pub files: usize,
+    pub language: Language,
+    /// How often the first scene's line has been reworded.
+    pub draft: usize,
     /// What the first scene adds to the gold. An edit changes it.
     pub first_gain: usize,
 }
 
 impl Story {
     pub fn new(scenes: usize) -> Self {
-        Self { scenes, files: 1, first_gain: 1 }
+        Self { scenes, language: Language::Json, draft: 0, first_gain: 1 }
     }
 
     /// The position of the option to take at each wait, the same in every run.
@@ -35,21 +42,28 @@ impl Story {
     }
 
     pub fn write(self, folder: &Path) {
-        (0..self.files).for_each(|file| self.write_file(folder, file));
+        let (name, text) = match self.language {
+            Language::Json => ("world.json", self.json()),
+            Language::Ink => ("story.ink", self.ink()),
+        };
+        fs::write(folder.join(name), text).unwrap();
     }
 
-    pub fn write_file(self, folder: &Path, file: usize) {
-        let scenes = file * self.scenes / self.files..(file + 1) * self.scenes / self.files;
-        let actions: Vec<_> = scenes.map(|scene| self.action(scene)).collect();
-        let head = r#""player": {"start_action": "k0"}, "variables": {"gold": 0}, "#;
-        let head = if file == 0 { head } else { "" };
-        let text = format!("{{{head}\"actions\": [\n{}]}}\n", actions.join(",\n"));
-        fs::write(folder.join(format!("part{file:02}.json")), text).unwrap();
+    fn json(self) -> String {
+        let actions: Vec<_> = (0..self.scenes).map(|scene| self.action(scene)).collect();
+        let head = r#""player": {"start_action": "k0"}, "variables": {"gold": 0}"#;
+        format!("{{{head}, \"actions\": [\n{}]}}\n", actions.join(",\n"))
     }
 
     pub fn ink(self) -> String {
         let knots: String = (0..self.scenes).map(|scene| self.knot(scene)).collect();
         format!("VAR gold = 0\n-> k0\n{knots}")
+    }
+
+    /// Each draft has another length, so that all the code after it moves.
+    pub fn line(self, scene: usize) -> String {
+        let very = "very ".repeat(if scene == 0 { self.draft } else { 0 });
+        format!("Hall {scene} is {very}cold, and water drips off the beams.")
     }
 
     fn gain(self, scene: usize) -> usize {
@@ -61,10 +75,10 @@ impl Story {
     }
 
     fn action(self, scene: usize) -> String {
-        let (gain, [left, right]) = (self.gain(scene), self.exits(scene));
+        let (line, gain, [left, right]) = (self.line(scene), self.gain(scene), self.exits(scene));
         format!(
             r#"{{"id": "k{scene}", "sequence": [
-  {{"block": "say", "params": "'Hall {scene} is cold, and water drips off the beams.'"}},
+  {{"block": "say", "params": "'{line}'"}},
   {{"block": "set", "params": "gold gold + {gain}"}},
   {{"block": "if", "params": "gold % 2 == 0"}},
   {{"block": "say", "params": "'The {{gold}} coins pair off.'"}},
@@ -76,10 +90,10 @@ impl Story {
     }
 
     fn knot(self, scene: usize) -> String {
-        let (gain, [left, right]) = (self.gain(scene), self.exits(scene));
+        let (line, gain, [left, right]) = (self.line(scene), self.gain(scene), self.exits(scene));
         format!(
             "=== k{scene} ===
-Hall {scene} is cold, and water drips off the beams.
+{line}
 ~ gold = gold + {gain}
 {{ gold % 2 == 0:
   The {{gold}} coins pair off.

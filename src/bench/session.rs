@@ -3,7 +3,8 @@
 use std::hint::black_box;
 use std::path::Path;
 
-use crate::engine::{Input, Settings};
+use crate::debug::Entry;
+use crate::engine::{Input, Output, Settings};
 use crate::host::Workspace;
 
 /// Its methods panic on any refusal, so that a benchmark cannot time a failure.
@@ -21,7 +22,8 @@ impl Desk {
     pub fn choose(&mut self, position: usize) -> usize {
         let session = self.0.session().unwrap();
         session.play(&Input::Choose(position), Vec::new()).unwrap();
-        session.take_output().map(|spoken| spoken.output.to_string().len()).sum()
+        let length = |said| if let Output::Say { text, .. } = said { text.len() } else { 0 };
+        session.take_output().map(|spoken| length(spoken.output)).sum()
     }
 
     /// Carries out an input line, and makes the view that the studio would draw.
@@ -30,6 +32,12 @@ impl Desk {
         let session = self.0.session().unwrap();
         session.take_output();
         black_box(session.view());
+    }
+
+    /// Whether the transcript has this line.
+    pub fn has_said(&mut self, text: &str) -> bool {
+        let mut lines = self.0.session().unwrap().transcript().iter();
+        lines.any(|line| matches!(&line.entry, Entry::Output(said) if said.to_string() == text))
     }
 
     pub fn integer(&mut self, expression: &str) -> i64 {

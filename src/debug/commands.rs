@@ -26,6 +26,7 @@ pub enum Verb {
     Frame,
     Do,
     Roll,
+    Elapse,
     Why,
     Who,
     Reach,
@@ -33,6 +34,7 @@ pub enum Verb {
     Save,
     Load,
     Record,
+    Locale,
     Help,
     Quit,
 }
@@ -78,6 +80,7 @@ pub const COMMANDS: &[CommandInfo] = &[
     command(Verb::Frame, "frame", &["f"], "N", "Select a call from the stack"),
     command(Verb::Do, "do", &[], "BLOCK | lua CODE", "Run a block or Lua now, and record it"),
     command(Verb::Roll, "roll", &[], "N", "Force the next roll"),
+    command(Verb::Elapse, "elapse", &[], "N", "Let time pass, as a game does"),
     command(Verb::Why, "why", &[], "TEXT", "Explain why an option, command, event or quest is or isn't on offer"),
     command(Verb::Who, "who", &[], "PATH", "List the writes to a variable or attribute"),
     command(Verb::Reach, "reach", &[], "FILE:LINE", "Search for inputs that lead to a line, and play them"),
@@ -85,6 +88,7 @@ pub const COMMANDS: &[CommandInfo] = &[
     command(Verb::Save, "save", &[], "FILE", "Write a save game"),
     command(Verb::Load, "load", &[], "FILE", "Open a save game"),
     command(Verb::Record, "record", &[], "NAME", "Write this branch as tests/NAME.play"),
+    command(Verb::Locale, "locale", &[], "[NAME]", "Play in another language, or in the source's"),
     command(Verb::Help, "help", &[], "", "List these commands"),
     command(Verb::Quit, "quit", &["q"], "", "Leave"),
 ];

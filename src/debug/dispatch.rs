@@ -1,157 +1,154 @@
 //! Carries out the debugger commands that need nothing outside the session.
 
-use super::stepping::Pace;
-use super::{Answer, AnswerLine, COMMANDS, Command, FrameContents, FrameView, Session, Verb};
-use crate::engine::{Change, Look, Refusal, RefusalCode};
-use crate::script::BindingKind;
-use crate::world::Value;
+use super::answer::{Answer, AnswerLine};
+use super::commands::{COMMANDS, Command, Verb};
+use super::runner::{Pace, Runner};
+use super::session::Session;
+use super::{inspect, who, why};
+use crate::engine::{Change, Input, Look, Machine, Refusal, RefusalCode, Status};
+use crate::world::{Ticks, Value};
 
 impl Session {
     pub fn command(&mut self, command: Command) -> Result<Answer, Refusal> {
-        self.carry_out(&command).inspect_err(|_| self.remarks.clear())
+        let answer = self.carry_out(command.verb, &command.argument);
+        let mut lines = self.take_answer().lines;
+        answer.map(|answer| {
+            lines.extend(answer.lines);
+            Answer { lines, ..answer }
+        })
     }
 
-    fn carry_out(&mut self, command: &Command) -> Result<Answer, Refusal> {
-        let text = command.argument.as_str();
-        match command.verb {
-            Verb::Step => self.advance(Pace::Into)?,
-            Verb::Continue => self.advance(Pace::Run)?,
+    fn carry_out(&mut self, verb: Verb, text: &str) -> Result<Answer, Refusal> {
+        let (frame, Runner { playback, points, interrupt, .. }) = (self.frame, &mut self.runner);
+        let machine = &mut playback.machine;
+        let moved = match verb {
+            Verb::Step => self.advance(Pace::Into),
+            Verb::Continue => self.advance(Pace::Run),
             Verb::Next | Verb::Finish => {
-                let depth = self.machine.depth();
-                self.advance(if command.verb == Verb::Next {
-                    Pace::Over(depth)
-                } else {
-                    Pace::Out(depth)
-                })?;
+                let pace = if verb == Verb::Next { Pace::Over } else { Pace::Out }(machine.depth());
+                self.advance(pace)
             }
-            Verb::Back => self.back()?,
-            Verb::Rewind => self.rewind()?,
-            Verb::Undo => self.undo()?,
-            Verb::Redo => self.redo()?,
+            Verb::Back => self.go(Runner::back),
+            Verb::Rewind => self.go(Runner::rewind),
+            Verb::Undo => self.go(Runner::undo),
+            Verb::Redo => self.go(Runner::redo),
             Verb::Restart => self.restart(),
-            Verb::Break => self.set_breakpoint(text)?,
-            Verb::Delete => self.delete(text)?,
-            Verb::Watch => self.watch(text)?,
-            Verb::Display => self.display(text)?,
-            Verb::Print => {
-                return self.show(|session| session.look_in_either_language(text, session.frame));
+            Verb::Do => self.intervene(Change::Do { block: text.into(), frame }),
+            Verb::Roll => self.intervene(Change::Roll(number("roll", text)?)),
+            Verb::Elapse => {
+                let time = Ticks::from_value(&number("elapse", text)?);
+                self.play(
+                    &Input::Elapse(time.map_err(|why| RefusalCode::BadArgument.because(why))?),
+                    Vec::new(),
+                )
             }
-            Verb::Lua => {
-                return self.show(|session| session.machine.evaluate_lua(text, session.frame));
+            Verb::Break if text.is_empty() => return Ok(points.list(machine, frame).into()),
+            Verb::Break => return points.add_breakpoint(text, machine.world()).map(Answer::text),
+            Verb::Delete => return points.delete(text).map(Answer::text),
+            Verb::Watch => return points.watch(text, machine, frame).map(Answer::text),
+            Verb::Display => return points.display(text, machine, frame).map(Answer::text),
+            Verb::Print => return self.show(|machine| inspect::evaluate(machine, text, frame)),
+            Verb::Lua => return self.show(|machine| machine.evaluate_lua(text, frame)),
+            Verb::Stack => return Ok(inspect::list_stack(machine)),
+            Verb::Frame => {
+                let (number, line) = inspect::find_frame(machine, text)?;
+                self.frame = number;
+                return Ok(vec![line].into());
             }
-            Verb::Stack => return Ok(self.list_stack()),
-            Verb::Frame => self.select_frame(text)?,
-            Verb::Do => self.intervene(Change::Do { block: text.into(), frame: self.frame })?,
-            Verb::Roll => self.force_roll(text)?,
-            Verb::Why => self.why(text)?,
-            Verb::Who => self.who(text)?,
-            Verb::Help => self.help(),
-            Verb::Reach | Verb::Reload | Verb::Save | Verb::Load | Verb::Record | Verb::Quit => {
+            Verb::Why => return why::why(playback, text, interrupt).map(Answer::from),
+            Verb::Who => {
+                return who::who(playback, text, frame, interrupt.clone()).map(Answer::from);
+            }
+            Verb::Help => return Ok(help()),
+            Verb::Reach
+            | Verb::Reload
+            | Verb::Save
+            | Verb::Load
+            | Verb::Record
+            | Verb::Locale
+            | Verb::Quit => RefusalCode::BadCommand
+                .refuse(format!("`{}` cannot be used here.", verb.info().name)),
+        };
+        moved.map(|()| Answer::default())
+    }
+
+    /// `step`, `next`, `finish` and `continue`.
+    fn advance(&mut self, pace: Pace) -> Result<(), Refusal> {
+        let status = self.machine().status();
+        if status == Status::Paused || self.runner.stepped_back_over().is_some() {
+            let is_new_input = status != Status::Paused && pace != Pace::Run;
+            return self.go(|runner| {
+                runner.redo_if_due();
+                runner.run(if is_new_input { Pace::Into } else { pace });
+                Ok(())
+            });
+        }
+        match (status, pace) {
+            (Status::Waiting, Pace::Run | Pace::Out(_)) => self.is_armed = false,
+            (Status::Waiting, _) => {
+                self.is_armed = true;
+                self.runner.remark("The next input will stop at its first block.");
+            }
+            (Status::Fault, _) => {
                 return RefusalCode::BadCommand
-                    .refuse(format!("`{}` cannot be used here.", command.verb.info().name));
+                    .refuse("The story cannot run past a fault. Fix it and reload, or go `back`.");
+            }
+            _ => {
+                return RefusalCode::BadCommand
+                    .refuse("The story is over. `back`, `undo` and `restart` go back into it.");
             }
         }
-        Ok(self.take_answer())
+        Ok(())
     }
 
-    /// The value of an expression in the innermost frame.
-    pub fn get(&mut self, text: &str) -> Result<Value, Refusal> {
-        self.machine.evaluate(text, 0).map(|look| look.value)
+    fn restart(&mut self) -> Result<(), Refusal> {
+        let pace = if std::mem::take(&mut self.is_armed) { Pace::Into } else { Pace::Run };
+        self.go(|runner| {
+            runner.restart(pace);
+            Ok(())
+        })
     }
 
-    /// In a Lua frame, what is no expression of the world's language may be one of Lua's.
-    pub(super) fn look_in_either_language(
-        &mut self,
-        text: &str,
-        frame: usize,
-    ) -> Result<Look, Refusal> {
-        match self.machine.evaluate(text, frame) {
-            Err(_) if self.machine.is_lua_frame(frame) => {
-                self.machine.evaluate_lua(&format!("return ({text})"), frame)
-            }
-            look => look,
+    fn intervene(&mut self, change: Change) -> Result<(), Refusal> {
+        let (at, frame, remarks) = (self.machine().place(), self.frame, self.runner.remarks.len());
+        self.go(|runner| runner.intervene(change))?;
+        if self.machine().place() == at {
+            // The breakpoint that the story was already at is no news.
+            self.runner.remarks.truncate(remarks);
+            self.select(frame);
         }
+        Ok(())
     }
 
     fn show(
         &mut self,
-        look: impl FnOnce(&mut Self) -> Result<Look, Refusal>,
+        look: impl FnOnce(&mut Machine) -> Result<Look, Refusal>,
     ) -> Result<Answer, Refusal> {
-        let look = look(self);
-        if self.machine.is_lua_frame(self.frame) {
+        let Runner { playback, interrupt, .. } = &mut self.runner;
+        playback.machine.interrupt_typed_lua_on(Some(interrupt.0.clone()));
+        let look = look(&mut playback.machine);
+        playback.machine.interrupt_typed_lua_on(None);
+        if playback.machine.is_lua_frame(self.frame) {
             // Lua may have changed its own tables and locals, so the call is made again.
-            self.rerun(self.moment().step, &mut crate::engine::Unobserved);
+            playback.refresh();
         }
-        let Look { value, printed } = look?;
-        printed.iter().for_each(|line| self.remark(&**line));
-        self.remark(value.literal().to_string());
-        Ok(Answer { value: Some(value), ..self.take_answer() })
+        look.map(Answer::from)
     }
+}
 
-    fn list_stack(&mut self) -> Answer {
-        let frames = self.machine.stack();
-        let lines: Vec<_> = frames
-            .iter()
-            .enumerate()
-            .map(|(number, frame)| self.frame_line(number, frame))
-            .collect();
-        let none = || Answer::text("No action is running.").lines;
-        Answer {
-            lines: if lines.is_empty() { none() } else { lines },
-            value: None,
-            frames: Some(frames),
-        }
-    }
+fn number(verb: &str, text: &str) -> Result<Value, Refusal> {
+    let fraction = || text.parse().ok().filter(|number: &f64| number.is_finite()).map(Value::Float);
+    let number = text.parse().map(Value::Int).ok().or_else(fraction);
+    number.ok_or_else(|| {
+        RefusalCode::BadCommand.because(format!("`{verb}` needs a number, not `{text}`."))
+    })
+}
 
-    fn frame_line(&self, number: usize, frame: &FrameView) -> AnswerLine {
-        let location = self.machine.world().sources.locate(frame.span);
-        let locals: Vec<_> = match &frame.contents {
-            FrameContents::Block(locals) => {
-                locals.iter().map(|(name, value)| format!("{name} = {}", value.brief())).collect()
-            }
-            FrameContents::Lua(stack, at) => {
-                let bindings = stack.frames[*at].bindings.iter().filter(|binding| {
-                    matches!(binding.kind, BindingKind::Argument | BindingKind::Local)
-                });
-                bindings
-                    .map(|binding| format!("{} = {}", binding.name, binding.value.text))
-                    .collect()
-            }
-        };
-        let text = format!("#{number} {} at {location}  {}", frame.name, locals.join(", "));
-        AnswerLine { text: text.trim_end().into(), location: Some(location), moment: None }
-    }
-
-    fn select_frame(&mut self, text: &str) -> Result<(), Refusal> {
-        let frames = self.machine.stack();
-        let Some((number, frame)) =
-            text.parse().ok().and_then(|number: usize| Some((number, frames.get(number)?)))
-        else {
-            return RefusalCode::BadCommand
-                .refuse(format!("There is no frame {text}. `stack` lists the frames."));
-        };
-        self.frame = number;
-        self.remarks.push(self.frame_line(number, frame));
-        Ok(())
-    }
-
-    fn force_roll(&mut self, text: &str) -> Result<(), Refusal> {
-        let fraction =
-            || text.parse().ok().filter(|number: &f64| number.is_finite()).map(Value::Float);
-        let Some(value) = text.parse().map(Value::Int).ok().or_else(fraction) else {
-            return RefusalCode::BadCommand.refuse(format!("`roll` needs a number, not `{text}`."));
-        };
-        self.intervene(Change::Roll(value))
-    }
-
-    fn help(&mut self) {
-        self.remark("Type a command, an option's number or label, or an answer. `!name args` sends an event.");
-        for info in COMMANDS {
-            self.remark(format!(
-                "{:<24} {}",
-                format!(":{} {}", info.name, info.usage),
-                info.summary
-            ));
-        }
-    }
+fn help() -> Answer {
+    let first =
+        "Type a command, an option's number or label, or an answer. `!name args` sends an event.";
+    let rows = COMMANDS
+        .iter()
+        .map(|it| format!("{:<24} {}", format!(":{} {}", it.name, it.usage), it.summary));
+    [first.to_owned()].into_iter().chain(rows).map(AnswerLine::from).collect::<Vec<_>>().into()
 }

@@ -1,9 +1,12 @@
-//! A way through a story from its start, which a test or a search can hand to the debugger.
+//! A way through a story, which a test or a search can hand to the debugger.
 
-use super::{Moment, Session};
-use crate::engine::{Machine, Observer, Place, Recorded, Refusal};
-use crate::script::Flow;
-use crate::world::WaitOption;
+use std::sync::Arc;
+
+use super::observers::Until;
+use super::playback::Playback;
+use super::runner::{Pace, Runner};
+use super::timeline::Moment;
+use crate::engine::{Heard, Machine, Observer, Recorded, Refusal, Save};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Route {
@@ -14,17 +17,17 @@ pub struct Route {
 }
 
 impl Route {
-    /// Plays it from the start, for an observer that never pauses. The machine is left with the
-    /// output of the last change.
+    /// Plays it from the story's start, for an observer that never pauses. The machine is left with
+    /// the output of the last change.
     pub fn play(&self, machine: &mut Machine, follower: &mut dyn Observer) -> Result<(), Refusal> {
         machine.restart(self.seed);
         for recorded in &self.changes {
-            let mut until = Until { step: recorded.paused.map(|pause| pause.step), follower };
+            let mut until = Until::new(recorded.paused.map(|pause| pause.step), follower);
             machine.run(&mut until);
             machine.take_output();
             machine.apply(recorded, &mut until)?;
         }
-        machine.run(&mut Until { step: self.step, follower });
+        machine.run(&mut Until::new(self.step, follower));
         Ok(())
     }
 
@@ -32,50 +35,45 @@ impl Route {
     pub fn lines(&self) -> Vec<String> {
         self.changes.iter().map(ToString::to_string).collect()
     }
-}
 
-struct Until<'a> {
-    step: Option<u64>,
-    follower: &'a mut dyn Observer,
-}
-
-impl Observer for Until<'_> {
-    fn stop(&mut self, place: Place, step: u64) -> Flow {
-        self.follower.stop(place, step);
-        if self.step == Some(step) { Flow::Pause } else { Flow::Run }
-    }
-
-    fn took(&mut self, option: &WaitOption) {
-        self.follower.took(option);
+    /// The way to the present, and the save that it starts from if that is not the story's start.
+    pub(super) fn to_present(playback: &Playback) -> (Option<Arc<Save>>, Self) {
+        let timeline = &playback.timeline;
+        let (first, start) = match timeline.last_resume(timeline.first, playback.cursor()) {
+            Some((number, save)) => (number, Some(Arc::new(save))),
+            None => {
+                (timeline.first, timeline.root.as_ref().map(|root| Arc::new(root.save.clone())))
+            }
+        };
+        let changes =
+            (first + 1..=playback.cursor()).filter_map(|it| timeline.change(it)).cloned().collect();
+        (start, Self { seed: playback.seed, changes, step: playback.moment().step })
     }
 }
 
-impl Session {
-    /// The way here from the story's start, unless the timeline's root is a snapshot.
-    pub fn route(&self) -> Option<Route> {
-        self.timeline.root.is_none().then(|| Route {
-            seed: self.seed,
-            changes: self.timeline.line.iter().take(self.cursor).cloned().collect(),
-            step: self.moment().step,
-        })
-    }
-
-    /// Plays a route as a branch. Breakpoints do not fire on the way.
-    pub fn follow(&mut self, route: &Route) -> Result<(), Refusal> {
-        if std::mem::replace(&mut self.seed, route.seed) != route.seed {
-            self.remark(format!("The seed is now {}.", route.seed));
-        }
+impl Runner {
+    /// Plays a route as a branch, or from a save as a new timeline. Breakpoints do not fire on the way.
+    pub fn follow(&mut self, start: Option<&Save>, route: &Route) -> Result<(), Refusal> {
         let points = std::mem::take(&mut self.points);
-        self.is_armed = false;
-        self.restart();
-        // The way there is played in silence, and its opening alone would mislead.
-        self.take_output();
-        self.points = points;
-        for (after, recorded) in route.changes.iter().enumerate() {
-            self.timeline.record(after, recorded.clone());
+        match start {
+            Some(save) => self.begin_timeline(save.clone(), "load", Heard::default()),
+            None => {
+                if std::mem::replace(&mut self.playback.seed, route.seed) != route.seed {
+                    self.remark(format!("The seed is now {}.", route.seed));
+                }
+                self.restart(Pace::Run);
+            }
         }
-        self.timeline.drop_oldest_branches();
-        self.transcript.stop_comparing_at(0);
-        self.jump(None, Moment { input: route.changes.len(), step: route.step })
+        // The way there is played in silence, and its opening alone would mislead.
+        self.outbox.pending.clear();
+        self.points = points;
+        let timeline = &mut self.playback.timeline;
+        let end = Moment { input: timeline.first + route.changes.len(), step: route.step };
+        for (after, recorded) in (timeline.first..).zip(&route.changes) {
+            timeline.record(after, recorded.clone());
+        }
+        timeline.drop_oldest_branches();
+        self.playback.transcript.stop_comparing_at(0);
+        self.jump(None, end)
     }
 }

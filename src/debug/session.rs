@@ -1,110 +1,76 @@
-//! A story at one moment of its timeline. Every front end drives one of these.
+//! The story that a front end drives.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::checkpoints::Checkpoints;
-use super::ear::{Delivered, Ear};
-use super::points::Points;
-use super::reload::Goal;
-use super::stepping::Pace;
-use super::timeline::{Snapshot, Timeline};
-use super::{
-    AnswerLine, Entry, FrameView, LuaCallView, Moment, StateTree, StoryView, TimelineView,
-    Transcript,
-};
+use super::answer::Answer;
+use super::observers::Interrupt;
+use super::outbox::Delivered;
+use super::playback::Playback;
+use super::points::PointView;
+use super::route::Route;
+use super::runner::{Pace, Runner};
+use super::state_tree::StateTree;
+use super::stored::StoredSession;
+use super::targets::place_at;
+use super::timeline::{BranchId, Moment};
+use super::transcript::Transcript;
+use super::view::{LuaCallView, StoryView, TimelineView};
 use crate::engine::{
-    Assignments, Input, Machine, Recorded, Refusal, Settings, Status, Store, Unobserved,
+    Assignments, Heard, Input, Machine, Output, Recorded, Refusal, Save, Settings, Store,
 };
-use crate::world::{Callee, Value, World};
+use crate::world::{Value, World};
 
+/// A story under the debugger, with what the author has selected in it.
+///
+/// Whatever moves the story leaves output for [`Self::take_output`] and remarks for
+/// [`Self::take_answer`]. Whatever is refused leaves the story where it was.
 pub struct Session {
-    pub(super) machine: Machine,
-    /// The seed of a story that starts afresh. A snapshot has its own.
-    pub(super) seed: u64,
-    pub(super) timeline: Timeline,
-    /// The number of the latest change that has been made.
-    pub(super) cursor: usize,
-    /// After stepping backwards: the last change that stepping forwards makes again.
-    pub(super) horizon: usize,
-    /// Where a replay that stopped early was going, and why it stopped.
-    pub(super) stalled: Option<(Goal, String)>,
-    pub(super) checkpoints: Checkpoints,
-    pub(super) transcript: Transcript,
-    pub(super) points: Points,
+    pub(super) runner: Runner,
+    /// The selected frame, counted from the innermost.
     pub(super) frame: usize,
     /// The next input stops at its first block.
     pub(super) is_armed: bool,
-    /// The store before the last move.
-    pub(super) before: Store,
-    pub(super) remarks: Vec<AnswerLine>,
-    pub(super) interrupt: Arc<AtomicBool>,
-    pub(super) ear: Ear,
+    /// The store before the last move, from which State marks what changed.
+    before: Store,
     serial: u64,
-}
-
-/// What the debugger has to say, apart from the story's output.
-#[derive(Clone, Debug, Default)]
-pub struct Answer {
-    pub lines: Vec<AnswerLine>,
-    pub value: Option<Value>,
-    pub frames: Option<Vec<FrameView>>,
-}
-
-impl Answer {
-    pub fn text(text: impl Into<String>) -> Self {
-        Self {
-            lines: vec![AnswerLine { text: text.into(), ..AnswerLine::default() }],
-            ..Self::default()
-        }
-    }
 }
 
 impl Session {
     /// Starts the story and runs it to its first wait. Setting `interrupt` pauses any long run.
     pub fn new(world: Arc<World>, settings: Settings, interrupt: Arc<AtomicBool>) -> Self {
         let mut session = Self::unstarted(world, settings, interrupt);
-        session.run(Pace::Run);
+        session.runner.run(Pace::Run);
         session
     }
 
-    pub(super) fn unstarted(
+    /// Replays what was stored, on the world as it now is.
+    pub fn remembering(
+        stored: StoredSession,
         world: Arc<World>,
         settings: Settings,
         interrupt: Arc<AtomicBool>,
     ) -> Self {
-        Self {
-            machine: Machine::new(world, settings),
-            seed: settings.seed,
-            timeline: Timeline::default(),
-            cursor: 0,
-            horizon: 0,
-            stalled: None,
-            checkpoints: Checkpoints::default(),
-            transcript: Transcript::default(),
-            points: Points::default(),
-            frame: 0,
-            is_armed: false,
-            before: Store::default(),
-            remarks: Vec::new(),
-            interrupt,
-            ear: Ear::default(),
-            serial: 1,
-        }
+        let mut session = Self::unstarted(world.clone(), settings, interrupt);
+        (session.runner.playback.timeline, session.runner.points) =
+            (stored.timeline(), stored.points);
+        session.runner.replay_on(world, &stored.goal);
+        session.before = session.machine().store().clone();
+        session
     }
 
-    /// A copy that can go about the timeline without disturbing this one. It is at the root.
-    pub(super) fn scout(&self) -> Self {
-        let settings = Settings { seed: self.seed, ..self.machine.settings() };
-        let mut scout =
-            Self::unstarted(self.machine.world().clone(), settings, self.interrupt.clone());
-        scout.timeline = self.timeline.clone();
-        scout.go_to_root();
-        scout
+    fn unstarted(world: Arc<World>, settings: Settings, interrupt: Arc<AtomicBool>) -> Self {
+        let runner = Runner::new(Playback::new(world, settings), Interrupt(interrupt));
+        Self { runner, frame: 0, is_armed: false, before: Store::default(), serial: 1 }
+    }
+
+    pub fn memory(&mut self) -> StoredSession {
+        let goal = self.runner.goal();
+        StoredSession::new(&self.runner.playback.timeline, goal, self.runner.points.clone())
     }
 
     pub fn machine(&self) -> &Machine {
-        &self.machine
+        &self.runner.playback.machine
     }
 
     /// Changes whenever the story moves, so that a game can tell when its options are stale.
@@ -113,30 +79,69 @@ impl Session {
     }
 
     pub fn moment(&self) -> Moment {
-        let step = (self.machine.status() == Status::Paused).then(|| self.machine.step());
-        Moment { input: self.cursor, step }
+        self.runner.playback.moment()
     }
 
     /// The author is in the middle of stepping: paused, or gone back over changes that will be made again.
     pub fn is_held(&self) -> bool {
-        self.machine.status() == Status::Paused || self.cursor < self.horizon
+        self.runner.playback.is_paused() || self.runner.playback.cursor() < self.runner.horizon
     }
 
     pub fn transcript(&self) -> &Transcript {
-        &self.transcript
+        &self.runner.playback.transcript
     }
 
     /// The recorded change that replay could not make.
     pub fn diverged(&self) -> Option<&Recorded> {
-        self.stalled.as_ref().and(self.timeline.change(self.cursor + 1))
+        let playback = &self.runner.playback;
+        self.runner.divergence.as_ref().and(playback.timeline.change(playback.cursor() + 1))
+    }
+
+    /// What the latest change said that it did not say before the last reload.
+    pub fn changed_output(&self) -> Vec<Output> {
+        self.transcript().changed_output(self.runner.playback.cursor())
+    }
+
+    /// The way here from the story's start, unless the timeline starts at a save.
+    pub fn route(&self) -> Option<Route> {
+        let (start, route) = self.route_from_root();
+        start.is_none().then_some(route)
+    }
+
+    /// The way here, and the save that it starts from if that is not the story's start.
+    pub fn route_from_root(&self) -> (Option<Arc<Save>>, Route) {
+        Route::to_present(&self.runner.playback)
     }
 
     pub fn take_output(&mut self) -> std::vec::Drain<'_, Delivered> {
-        self.ear.pending.drain(..)
+        self.runner.outbox.pending.drain(..)
     }
 
     pub fn take_answer(&mut self) -> Answer {
-        Answer { lines: std::mem::take(&mut self.remarks), ..Answer::default() }
+        std::mem::take(&mut self.runner.remarks).into()
+    }
+
+    /// The value of an expression in the innermost frame.
+    pub fn get(&mut self, text: &str) -> Result<Value, Refusal> {
+        self.runner.playback.machine.evaluate(text, 0).map(|look| look.value)
+    }
+
+    /// Moves the story. Unless that is refused, the changes that State marks are counted from here.
+    pub(super) fn go(
+        &mut self,
+        go: impl FnOnce(&mut Runner) -> Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
+        let before = self.machine().store().clone();
+        go(&mut self.runner)?;
+        (self.before, self.frame, self.serial) = (before, 0, self.serial + 1);
+        Ok(())
+    }
+
+    /// Selects a frame, or the outermost if there are not that many.
+    pub(super) fn select(&mut self, frame: usize) {
+        if frame > 0 {
+            self.frame = frame.min(self.runner.playback.machine.stack().len().saturating_sub(1));
+        }
     }
 
     /// Gives the story an input, after a game's values for its variables.
@@ -145,75 +150,83 @@ impl Session {
         self.play_recorded(recorded)
     }
 
+    /// What an input means here.
     pub fn interpret(&mut self, input: &Input, set: Assignments) -> Result<Recorded, Refusal> {
-        self.machine.interpret(input, set)
+        self.runner.playback.machine.interpret(input, set)
     }
 
     pub fn play_recorded(&mut self, recorded: Recorded) -> Result<(), Refusal> {
-        self.commit(recorded, if self.is_armed { Pace::Into } else { Pace::Run })?;
+        let pace = if self.is_armed { Pace::Into } else { Pace::Run };
+        self.go(|runner| runner.commit(recorded, pace))?;
         self.is_armed = false;
         Ok(())
     }
 
-    /// Makes a new change, records it, and runs on.
-    pub(super) fn commit(&mut self, recorded: Recorded, pace: Pace) -> Result<(), Refusal> {
-        let (before, heard_ahead) = (self.machine.store().clone(), self.heard_ahead());
-        self.enact(&recorded, &mut Unobserved)?;
-        self.before = before;
-        self.timeline.record(self.cursor - 1, recorded);
-        self.timeline.drop_oldest_branches();
-        self.transcript.stop_comparing_at(self.cursor);
-        (self.horizon, self.stalled, self.frame) = (0, None, 0);
-        self.ear.begin(self.cursor, heard_ahead);
+    /// Goes to a moment, on another branch if one is given.
+    pub fn jump(&mut self, branch: Option<BranchId>, to: Moment) -> Result<(), Refusal> {
+        self.go(|runner| runner.jump(branch, to))
+    }
+
+    /// Plays a route from the story's start as a branch. Breakpoints do not fire on the way.
+    pub fn follow(&mut self, route: &Route) -> Result<(), Refusal> {
+        self.follow_from(None, route)
+    }
+
+    /// The same, but a route that starts from a save begins a new timeline.
+    pub fn follow_from(&mut self, start: Option<&Save>, route: &Route) -> Result<(), Refusal> {
+        self.is_armed = false;
+        self.go(|runner| runner.follow(start, route))
+    }
+
+    /// Replays on this world what the edit can affect, up to the present.
+    pub fn reload(&mut self, world: Arc<World>) {
+        let frame = self.frame;
+        self.runner.reload(world);
+        self.start_afresh();
+        self.select(frame);
+    }
+
+    /// Takes up this world with the values that play has changed, and replays nothing.
+    pub fn reload_keeping_state(&mut self, world: Arc<World>) {
+        self.runner.reload_keeping_state(world);
+        self.start_afresh();
+    }
+
+    /// For a game that is attached: keeps the state in the same way, and the history too if it still replays.
+    pub fn reload_live(&mut self, world: Arc<World>) {
+        self.runner.reload_live(world);
+        self.start_afresh();
+    }
+
+    /// Values of two worlds cannot be compared, so after a reload nothing is marked as changed.
+    fn start_afresh(&mut self) {
+        (self.before, self.frame) = (self.machine().store().clone(), 0);
         self.serial += 1;
-        self.run(pace);
-        if self.timeline.is_overgrown() {
-            self.fold_history();
-        }
+    }
+
+    /// `label` says where the save came from.
+    pub fn load(&mut self, save: Save, label: &str) {
+        let _ = self.go(|runner| {
+            runner.begin_timeline(save, label, Heard::default());
+            runner.run(Pace::Run);
+            Ok(())
+        });
+    }
+
+    pub fn toggle_breakpoint(&mut self, file: &str, line: u32) -> Result<(), Refusal> {
+        let world = self.machine().world().clone();
+        let added = self.runner.points.toggle(place_at(&world, file, line)?, &world)?;
+        self.runner.remarks.extend(added.map(Into::into));
         Ok(())
     }
 
-    /// Called before any move that is not a new change.
-    pub(super) fn set_out(&mut self) {
-        self.before = self.machine.store().clone();
-        self.frame = 0;
-        self.serial += 1;
-    }
-
-    fn fold_history(&mut self) {
-        let halfway = self.timeline.first.midpoint(self.cursor + 1);
-        let Some(first) =
-            (halfway..self.cursor).find(|&input| self.timeline.end_of(input).step.is_none())
-        else {
-            return;
-        };
-        let mut scout = self.scout();
-        scout.seek(Moment { input: first, step: None });
-        self.timeline.fold(
-            first,
-            Snapshot { label: "(older inputs are folded away)".into(), save: scout.machine.save() },
-        );
-        self.checkpoints.drop_before(first + 1);
-    }
-
-    pub(super) fn remark(&mut self, text: impl Into<String>) {
-        self.remarks.push(AnswerLine { text: text.into(), ..AnswerLine::default() });
-    }
-
-    /// Moves the machine's output to the transcript, and to the front end unless this is a silent replay.
-    pub(super) fn collect(&mut self, audience: Audience) {
-        for output in self.machine.take_output() {
-            let is_repeat = self.ear.hear(self.cursor, &output);
-            if audience == Audience::Everyone {
-                self.ear.pending.push(Delivered { output: output.clone(), is_repeat });
-            }
-            self.transcript.push(self.cursor, Entry::Output(output));
-        }
+    pub fn point_views(&mut self) -> Vec<PointView> {
+        self.runner.points.views(&mut self.runner.playback.machine, self.frame)
     }
 
     pub fn view(&mut self) -> StoryView {
-        let (frames, points) = (self.machine.stack(), self.point_views());
-        let (machine, timeline) = (&self.machine, &self.timeline);
+        let (frames, points) = (self.runner.playback.machine.stack(), self.point_views());
+        let Playback { machine, timeline, transcript, .. } = &self.runner.playback;
         let world = machine.world().clone();
         StoryView {
             seed: machine.settings().seed,
@@ -221,41 +234,25 @@ impl Session {
             at: machine.at(),
             fault: machine.fault().map(|fault| fault.message.clone()),
             is_stepping: self.is_armed,
-            transcript: self.transcript.clone(),
+            transcript: transcript.clone(),
             options: machine.candidates().into_iter().map(|candidate| candidate.listing).collect(),
             question: machine.question().cloned(),
             frames,
+            flows: machine.flows(),
+            clock: machine.clock(),
+            next_timer: machine.next_timer(),
             selected_frame: self.frame,
-            last_lua_call: machine.last_lua_call().map(|call| LuaCallView {
-                name: callee_name(&call.callee, &world),
-                span: call.span,
-                args: call.args.clone(),
-                result: call.result.clone(),
-            }),
+            last_lua_call: LuaCallView::latest(machine),
             state: StateTree::new(world.clone(), machine.store().clone(), self.before.clone()),
             points,
             timeline: TimelineView {
                 first: timeline.first,
                 line: timeline.line.clone(),
-                cursor: self.cursor,
+                cursor: self.runner.playback.cursor(),
                 branches: timeline.branches.clone(),
-                diverged: self.stalled.as_ref().map(|(_, reason)| reason.clone()),
+                diverged: self.runner.divergence.as_ref().map(|it| it.message.clone()),
             },
             world,
         }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Audience {
-    Everyone,
-    Transcript,
-}
-
-fn callee_name(callee: &Callee, world: &World) -> String {
-    match callee {
-        Callee::File(file) => world.sources.file(*file).path().into(),
-        Callee::Function(file, name) => format!("{} {name}", world.sources.file(*file).path()),
-        Callee::Snippet(_) => "do lua".into(),
     }
 }

@@ -5,11 +5,58 @@ use std::sync::Arc;
 use imbl::Vector;
 use serde::{Deserialize, Serialize};
 
-use super::{Branch, BranchId, Moment};
 use crate::engine::{Change, Recorded, Save};
 use crate::world::Value;
 
 const MOST_BRANCHES: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BranchId(pub u32);
+
+/// Changes that were played, then left for others.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Branch {
+    pub id: BranchId,
+    /// The branch that it leaves. `None` is the current one.
+    pub parent: Option<BranchId>,
+    /// The number of the last change that it shares. Item `i` of `changes` is `fork + i + 1`.
+    pub fork: usize,
+    pub changes: Vector<Recorded>,
+}
+
+/// A point in time on the current branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Moment {
+    /// The number of the latest change made.
+    pub input: usize,
+    /// The stop that it is paused before, from 1. `None` is where that change comes to rest.
+    pub step: Option<u64>,
+}
+
+impl Ord for Moment {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        let order = |moment: &Self| (moment.input, moment.step.is_none(), moment.step);
+        order(self).cmp(&order(other))
+    }
+}
+
+impl PartialOrd for Moment {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Moment {
+    /// Just as a change is made, before any of its stops.
+    pub fn start_of(input: usize) -> Self {
+        Self { input, step: Some(0) }
+    }
+
+    /// Where a change comes to rest.
+    pub fn after(input: usize) -> Self {
+        Self { input, step: None }
+    }
+}
 
 /// A root other than the story's start.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -19,6 +66,11 @@ pub(super) struct Snapshot {
     pub save: Save,
 }
 
+/// A tree of changes, with one path through it laid out as the current `line`.
+///
+/// Changes are numbered along a path, so a number means the same on every branch up to its fork.
+/// The root is the story's start, or a snapshot. Every branch leads, through its parents, to a fork
+/// on the line. The timeline knows nothing of a world, which is why it outlives edits.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Timeline {
     pub root: Option<Arc<Snapshot>>,
@@ -63,6 +115,29 @@ impl Timeline {
 
     pub fn change(&self, number: usize) -> Option<&Recorded> {
         self.line.get(number.checked_sub(self.first + 1)?)
+    }
+
+    /// The latest of these changes that takes up a save, with that save.
+    pub fn last_resume(&self, after: usize, until: usize) -> Option<(usize, Save)> {
+        let save = |number| match &self.change(number)?.change {
+            Change::Resume(save) => Some((number, Save::parse(save).ok()?)),
+            _ => None,
+        };
+        (after + 1..=until).rev().find_map(save)
+    }
+
+    /// Makes this change a part of the one before, if it can be and nothing else follows either.
+    pub fn merge_last(&mut self, number: usize) -> Option<&Recorded> {
+        let is_free = number == self.last()
+            && self.branches.iter().all(|it| it.parent.is_some() || it.fork + 1 < number);
+        let (mut earlier, last) = (self.change(number - 1)?.clone(), self.change(number)?);
+        if !is_free || !earlier.absorb(last) {
+            return None;
+        }
+        self.bytes = self.bytes.saturating_sub(weight(last));
+        self.line.pop_back();
+        self.line.set(self.line.len() - 1, earlier);
+        self.line.back()
     }
 
     pub fn reword(&mut self, number: usize, change: Change) {
@@ -133,7 +208,7 @@ impl Timeline {
         }
     }
 
-    pub fn is_overgrown(&self) -> bool {
+    pub fn is_full(&self) -> bool {
         self.line.len() > Self::MOST_CHANGES || self.bytes > Self::MOST_BYTES
     }
 

@@ -1,5 +1,6 @@
 //! All that was typed and said on the way to the present moment.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use imbl::Vector;
@@ -71,6 +72,8 @@ pub struct Transcript {
     before_reload: Vector<TranscriptLine>,
     /// The last input that both versions have.
     compared_inputs: Option<usize>,
+    /// If that input was paused: how many of its lines had been reached. The rest are not new.
+    compared_lines: Option<usize>,
 }
 
 impl Transcript {
@@ -92,6 +95,12 @@ impl Transcript {
         if self.compared_inputs.is_none_or(|last| line.input > last) {
             return false;
         }
+        let is_past_pause = |lines| index - first_of_input(&self.lines, line.input) >= lines;
+        if self.compared_inputs == Some(line.input)
+            && self.compared_lines.is_some_and(is_past_pause)
+        {
+            return false;
+        }
         let old = |input| first_of_input(&self.before_reload, input);
         let mut same_input = old(line.input)..old(line.input + 1);
         !same_input.any(|at| self.before_reload[at].entry.reads_like(&line.entry))
@@ -100,6 +109,10 @@ impl Transcript {
     pub fn push(&mut self, input: usize, entry: Entry) {
         self.bytes += entry.bytes();
         self.lines.push_back(TranscriptLine { input, entry });
+        self.drop_oldest();
+    }
+
+    fn drop_oldest(&mut self) {
         while self.lines.len() > MOST_LINES || self.bytes > MOST_BYTES {
             self.bytes -= self.lines.pop_front().map_or(self.bytes, |line| line.entry.bytes());
         }
@@ -112,15 +125,66 @@ impl Transcript {
         self.bytes = if self.lines.is_empty() { 0 } else { self.bytes - bytes() };
     }
 
+    /// Goes back to the lines of an earlier copy.
+    pub(super) fn revert_to(&mut self, earlier: &Self) {
+        (self.lines, self.bytes) = (earlier.lines.clone(), earlier.bytes);
+    }
+
+    /// Puts other lines in the place of those of some inputs.
+    pub(super) fn replace(&mut self, inputs: Range<usize>, with: Self) {
+        let [start, end] = [inputs.start, inputs.end].map(|it| first_of_input(&self.lines, it));
+        if end == 0 && !self.lines.is_empty() {
+            // Those lines were dropped for their age.
+            return;
+        }
+        if end - start == with.lines.len() {
+            for (index, line) in (start..).zip(with.lines) {
+                self.bytes += line.entry.bytes();
+                self.bytes -= self.lines.set(index, line).entry.bytes();
+            }
+        } else {
+            let after = self.lines.split_off(end);
+            self.bytes -=
+                self.lines.split_off(start).iter().map(|it| it.entry.bytes()).sum::<usize>();
+            self.bytes += with.bytes;
+            self.lines.append(with.lines);
+            self.lines.append(after);
+        }
+        self.drop_oldest();
+    }
+
+    /// What this input said that it did not say before the last reload: the last few lines of it.
+    pub(super) fn changed_output(&self, input: usize) -> Vec<Output> {
+        const MOST: usize = 20;
+        let indices = (first_of_input(&self.lines, input)..self.lines.len()).rev();
+        let changed = indices.filter_map(|index| match &self.lines[index].entry {
+            Entry::Output(said @ Output::Say { .. }) if self.is_changed(index) => {
+                Some(said.clone())
+            }
+            _ => None,
+        });
+        let mut changed: Vec<_> = changed.take(MOST).collect();
+        changed.reverse();
+        changed
+    }
+
     /// From now on, lines are marked where they differ from those that are here now.
     pub fn start_comparing(&mut self) {
         self.compared_inputs = self.lines.last().map(|line| line.input);
-        self.before_reload = self.lines.clone();
+        (self.before_reload, self.compared_lines) = (self.lines.clone(), None);
+    }
+
+    /// The story is paused here, so there is nothing to compare later lines with.
+    pub(super) fn stop_comparing_here(&mut self) {
+        self.compared_lines =
+            self.compared_inputs.map(|it| self.len() - first_of_input(&self.lines, it));
     }
 
     /// Stops marking lines from this input on, because play has taken another way there.
     pub fn stop_comparing_at(&mut self, input: usize) {
-        self.compared_inputs = self.compared_inputs.min(input.checked_sub(1));
+        if self.compared_inputs >= Some(input) {
+            (self.compared_inputs, self.compared_lines) = (input.checked_sub(1), None);
+        }
     }
 }
 

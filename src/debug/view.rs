@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use imbl::Vector;
 
-use super::{StateTree, Transcript};
+use super::points::PointView;
+use super::state_tree::StateTree;
+use super::timeline::Branch;
+use super::transcript::Transcript;
+use crate::engine::{FlowView, Listing, Machine, Question, Recorded, Status};
 pub use crate::engine::{FrameContents, FrameView};
-use crate::engine::{Listing, Question, Recorded, Status};
-use crate::source::{Location, Span};
-use crate::world::{Value, World};
+use crate::source::Span;
+use crate::world::{Callee, Ticks, Value, World};
 
 /// Making and cloning one costs the same for any size of world or history.
 #[derive(Clone, Debug)]
@@ -28,6 +31,12 @@ pub struct StoryView {
     pub question: Option<Question>,
     /// Blocks and Lua in one stack, innermost first.
     pub frames: Vec<FrameView>,
+    /// Every flow, with where it waits.
+    pub flows: Vec<FlowView>,
+    /// The time that has passed.
+    pub clock: Ticks,
+    /// The time until an `after` next runs out.
+    pub next_timer: Option<Ticks>,
     pub selected_frame: usize,
     pub last_lua_call: Option<LuaCallView>,
     pub state: StateTree,
@@ -47,24 +56,16 @@ pub struct LuaCallView {
     pub result: Value,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct PointView {
-    /// What `delete` takes.
-    pub number: usize,
-    pub kind: PointKind,
-    /// The place, action, event or expression, with any `if`.
-    pub text: String,
-    /// Where to mark a breakpoint in the gutter.
-    pub location: Option<Location>,
-    /// The value of a watch or display, or why it has none.
-    pub value: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PointKind {
-    Breakpoint,
-    Watch,
-    Display,
+impl LuaCallView {
+    pub(super) fn latest(machine: &Machine) -> Option<Self> {
+        let (call, sources) = (machine.last_lua_call()?, &machine.world().sources);
+        let name = match &*call.callee {
+            Callee::File(file) => sources.file(*file).path().into(),
+            Callee::Function(file, name) => format!("{} {name}", sources.file(*file).path()),
+            Callee::Snippet(_) => "do lua".into(),
+        };
+        Some(Self { name, span: call.span, args: call.args.clone(), result: call.result.clone() })
+    }
 }
 
 /// The tree of all that was played. Changes are numbered from 1, and 0 is the story's start.
@@ -79,48 +80,4 @@ pub struct TimelineView {
     pub branches: Vec<Branch>,
     /// Why replay stopped before the next change, if it did.
     pub diverged: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct BranchId(pub u32);
-
-/// Changes that were played, then left for others.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Branch {
-    pub id: BranchId,
-    /// The branch that it leaves. `None` is the current one.
-    pub parent: Option<BranchId>,
-    /// The number of the last change that it shares. Item `i` of `changes` is `fork + i + 1`.
-    pub fork: usize,
-    pub changes: Vector<Recorded>,
-}
-
-/// A point in time on the current branch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Moment {
-    /// The number of the latest change made.
-    pub input: usize,
-    /// The stop that it is paused before, from 1. `None` is where that change comes to rest.
-    pub step: Option<u64>,
-}
-
-impl Ord for Moment {
-    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-        let order = |moment: &Self| (moment.input, moment.step.is_none(), moment.step);
-        order(self).cmp(&order(other))
-    }
-}
-
-impl PartialOrd for Moment {
-    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-/// One line of an answer from `why`, `who`, `stack` or `help`, which may lead somewhere.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct AnswerLine {
-    pub text: String,
-    pub location: Option<Location>,
-    pub moment: Option<Moment>,
 }

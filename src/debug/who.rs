@@ -2,8 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::replay::Interruptible;
-use super::{AnswerLine, Moment, Session};
+use super::answer::AnswerLine;
+use super::observers::Interrupt;
+use super::playback::Playback;
+use super::timeline::Moment;
 use crate::engine::{Key, Observer, Place, Refusal, RefusalCode};
 use crate::script::Flow;
 use crate::world::Value;
@@ -17,18 +19,20 @@ struct Write {
     new: Value,
 }
 
-struct Witness {
+/// The writes to one key.
+struct WriteLog {
     key: Key,
     now: Moment,
+    /// Newest first.
     latest: VecDeque<Write>,
     count: usize,
-    interruptible: Interruptible,
+    interrupt: Interrupt,
 }
 
-impl Observer for Witness {
+impl Observer for WriteLog {
     fn stop(&mut self, place: Place, step: u64) -> Flow {
         self.now.step = Some(step);
-        self.interruptible.stop(place, step)
+        self.interrupt.stop(place, step)
     }
 
     fn needs_old_values(&self) -> bool {
@@ -39,60 +43,55 @@ impl Observer for Witness {
         if key == self.key {
             self.count += 1;
             self.latest.truncate(MOST_SHOWN - 1);
-            self.latest.push_front(Write {
-                moment: self.now,
-                place,
-                old: old.clone(),
-                new: new.clone(),
-            });
+            let (old, new) = (old.clone(), new.clone());
+            self.latest.push_front(Write { moment: self.now, place, old, new });
         }
     }
 }
 
-impl Session {
-    pub(super) fn who(&mut self, text: &str) -> Result<(), Refusal> {
-        let Some(key) = self.machine.key_of(text, self.frame)? else {
-            return RefusalCode::BadCommand.refuse(format!(
-                "`{text}` is not a variable or an attribute, so no writes to it are kept."
-            ));
-        };
-        let now = self.moment();
-        let interruptible = Interruptible(self.interrupt.clone());
-        let mut witness = Witness { key, now, latest: VecDeque::new(), count: 0, interruptible };
-        let mut scout = self.scout();
-        for input in self.timeline.first..=now.input {
-            let to = if input == now.input { now } else { self.timeline.end_of(input) };
-            witness.now = Moment { input, step: None };
-            if scout.replay_to(to, &mut witness).is_err() || scout.moment() != to {
-                return RefusalCode::BadCommand.refuse("The search was interrupted.");
-            }
+pub(super) fn who(
+    playback: &mut Playback,
+    text: &str,
+    frame: usize,
+    interrupt: Interrupt,
+) -> Result<Vec<AnswerLine>, Refusal> {
+    let Some(key) = playback.machine.key_of(text, frame)? else {
+        return RefusalCode::BadCommand.refuse(format!(
+            "`{text}` is not a variable or an attribute, so no writes to it are kept."
+        ));
+    };
+    let now = playback.moment();
+    let mut log = WriteLog { key, now, latest: VecDeque::new(), count: 0, interrupt };
+    if !playback
+        .fork_before(0)
+        .replay_each(now, &mut log, |log, input| log.now = Moment::after(input))
+    {
+        return RefusalCode::BadCommand.refuse("The search was interrupted.");
+    }
+    let world = playback.machine.world();
+    let (path, value) = (key.path(world), playback.machine.store().get(world, key).brief());
+    let heading = match log.count {
+        0 => format!("{path} is {value}, and nothing has written to it on this branch."),
+        1 => format!("{path} is {value}, after one write:"),
+        count if count > MOST_SHOWN => {
+            format!("{path} is {value}, after {count} writes. The latest {MOST_SHOWN}:")
         }
-        let world = self.machine.world();
-        let (path, value) = (key.path(world), self.machine.store().get(world, key).brief());
-        self.remark(match witness.count {
-            0 => format!("{path} is {value}, and nothing has written to it on this branch."),
-            1 => format!("{path} is {value}, after one write:"),
-            count if count > MOST_SHOWN => {
-                format!("{path} is {value}, after {count} writes. The latest {MOST_SHOWN}:")
-            }
-            count => format!("{path} is {value}, after {count} writes, newest first:"),
-        });
-        let lines: Vec<_> = witness.latest.iter().map(|write| self.write_line(write)).collect();
-        self.remarks.extend(lines);
-        Ok(())
-    }
+        count => format!("{path} is {value}, after {count} writes, newest first:"),
+    };
+    let writes = log.latest.iter().map(|write| describe(write, playback));
+    Ok([heading.into()].into_iter().chain(writes).collect())
+}
 
-    fn write_line(&self, write: &Write) -> AnswerLine {
-        let sources = &self.machine.world().sources;
-        let recorded = self.timeline.change(write.moment.input);
-        let cause = recorded
-            .map_or("the start".into(), |it| format!("input {} `{it}`", write.moment.input));
-        // What a game sets or the author types is in no file.
-        let is_from_outside = write.moment.step.is_none()
-            && recorded.is_some_and(|it| !it.change.is_input() || !it.set.is_empty());
-        let location = (!is_from_outside).then(|| sources.locate(write.place.span(sources)));
-        let place = location.as_ref().map(|location| format!(" at {location}")).unwrap_or_default();
-        let text = format!("  {} → {}{place}, in {cause}", write.old.brief(), write.new.brief());
-        AnswerLine { text, location, moment: Some(write.moment) }
-    }
+fn describe(write: &Write, playback: &Playback) -> AnswerLine {
+    let sources = &playback.machine.world().sources;
+    let recorded = playback.timeline.change(write.moment.input);
+    let cause =
+        recorded.map_or("the start".into(), |it| format!("input {} `{it}`", write.moment.input));
+    // What a game sets or the author types is in no file.
+    let is_from_outside = write.moment.step.is_none()
+        && recorded.is_some_and(|it| !it.change.is_input() || !it.set.is_empty());
+    let location = (!is_from_outside).then(|| sources.locate(write.place.span(sources)));
+    let place = location.as_ref().map(|location| format!(" at {location}")).unwrap_or_default();
+    let text = format!("  {} → {}{place}, in {cause}", write.old.brief(), write.new.brief());
+    AnswerLine { text, location, moment: Some(write.moment) }
 }

@@ -1,10 +1,14 @@
-//! Copies of a story's state. A live Lua call cannot be copied, so it is run again instead.
+//! Copies of a story's state. A checkpoint runs a live Lua call again, and an image holds its memory.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::state::{Phase, StoryState};
-use super::{Machine, Observer, Place, Recorded, Refusal, Store, Unobserved};
+use super::flows::{FlowName, Instances};
+use super::lua::{CallSnapshot, LiveCall, LuaCalls};
+use super::meter::Meter;
+use super::state::{BlockFrame, Frame, Offer, OfferKind, Phase, StoryState, Waiting};
+use super::{Heard, Key, Machine, Observer, Place, Recorded, Refusal, Store, Unobserved};
 use crate::script::Flow;
+use crate::world::{EntityId, RoutineId, World};
 
 /// A story at rest, or about to start. It can be restored on any machine of the same world.
 #[derive(Clone, Debug)]
@@ -18,6 +22,40 @@ impl Checkpoint {
     /// Roughly the bytes that it keeps alive, if it shares none.
     pub fn weight(&self) -> usize {
         self.state.weight()
+    }
+
+    /// Roughly the bytes that it does not share with an earlier checkpoint.
+    pub fn weight_since(&self, earlier: Option<&Self>, world: &World) -> usize {
+        /// Changing one value copies the node of the store's tree that holds it.
+        const NODE: usize = 1 << 10;
+        let (store, own) =
+            (self.store(), size_of::<Self>() + self.weight() - self.store().weight());
+        let changed = |earlier: &Self| {
+            store
+                .differences(earlier.store())
+                .map(|key| NODE + store.get(world, key).weight())
+                .sum()
+        };
+        own + earlier.map_or(store.weight(), changed)
+    }
+
+    /// Whether a call or a flow is in the middle of one of these routines, which are in order.
+    pub fn is_inside_any(&self, routines: &[RoutineId]) -> bool {
+        let is_inside = |frame: &BlockFrame| routines.binary_search(&frame.routine.id).is_ok();
+        let stored = self.store().iter().filter(|(key, _)| matches!(key, Key::Flow(_)));
+        let mut flows = stored.flat_map(|(_, value)| Instances::from_value(value).0);
+        self.state.blocks().any(is_inside)
+            || self.store().has_flows()
+                && flows.any(|flow| flow.frames.iter().filter_map(Frame::as_block).any(is_inside))
+    }
+
+    /// A copy for a world with the same declarations, and the same code in the routines that it is inside.
+    pub fn in_world(&self, world: &World) -> Self {
+        let mut copy = self.clone();
+        for frame in copy.state.blocks_mut().filter(|frame| frame.is_shown()) {
+            frame.routine = world.routine(frame.routine.id).clone();
+        }
+        copy
     }
 
     /// The values that restoring starts from.
@@ -44,6 +82,91 @@ impl Checkpoint {
     }
 }
 
+/// Whether two stories are over in the same way, or wait outside Lua with the same on offer.
+fn is_same_rest(a: &Phase, b: &Phase) -> bool {
+    let is_same = |(a, b): (&Offer, &Offer)| {
+        (a.option, &a.item) == (b.option, &b.item)
+            && match (&a.kind, &b.kind) {
+                (OfferKind::Event(a), OfferKind::Event(b)) => a == b,
+                _ => a.label() == b.label(),
+            }
+    };
+    match (a, b) {
+        (Phase::Over(a), Phase::Over(b)) => a == b,
+        (Phase::Waiting(Waiting::Room), Phase::Waiting(Waiting::Room)) => true,
+        (Phase::Waiting(Waiting::Prompt(a)), Phase::Waiting(Waiting::Prompt(b))) => a == b,
+        (Phase::Waiting(Waiting::Options(a)), Phase::Waiting(Waiting::Options(b))) => {
+            a.len() == b.len() && a.iter().zip(b).all(is_same)
+        }
+        _ => false,
+    }
+}
+
+/// A story at any stop or wait, with its Lua calls. Only the machine that made it can restore it.
+pub struct MachineImage {
+    state: StoryState,
+    seed: u64,
+    meter: Meter,
+    muted: Heard,
+    live: Vec<CallSnapshot>,
+    parked: Vec<(FlowName, Vec<CallSnapshot>)>,
+    /// All but the calls themselves.
+    lua: LuaCalls,
+}
+
+impl MachineImage {
+    /// Roughly the bytes of its Lua calls and of its values.
+    pub fn bytes(&self) -> usize {
+        let calls = self.live.iter().chain(self.parked.iter().flat_map(|(_, calls)| calls));
+        calls.map(CallSnapshot::bytes).sum::<usize>() + self.state.weight()
+    }
+}
+
+impl Machine {
+    /// `None` if a Lua call cannot be copied. The output must have been taken.
+    pub fn image(&mut self) -> Option<MachineImage> {
+        let copy = |calls: &mut Vec<LiveCall>| {
+            calls.iter_mut().map(LiveCall::snapshot).collect::<Option<Vec<_>>>()
+        };
+        let LuaCalls { live, parked, log, last } = &mut self.lua;
+        Some(MachineImage {
+            live: copy(live)?,
+            parked: parked
+                .iter_mut()
+                .map(|(name, calls)| Some((name.clone(), copy(calls)?)))
+                .collect::<Option<_>>()?,
+            lua: LuaCalls { log: log.clone(), last: last.clone(), ..LuaCalls::default() },
+            state: self.state.clone(),
+            seed: self.env.settings.seed,
+            meter: self.meter.clone(),
+            muted: self.outbox.muted.clone(),
+        })
+    }
+
+    /// Tells whether it could. If not, the machine must be restored in some other way.
+    pub fn restore_image(&mut self, image: &MachineImage) -> bool {
+        // The live calls hold the memory that their copies go back into.
+        self.reset_to(image.state.clone());
+        let restore = |calls: &Vec<CallSnapshot>| {
+            calls.iter().map(CallSnapshot::restore).collect::<Option<Vec<_>>>()
+        };
+        let parked = image.parked.iter().map(|(name, calls)| Some((name.clone(), restore(calls)?)));
+        let (Some(live), Some(parked)) = (restore(&image.live), parked.collect()) else {
+            return false;
+        };
+        self.lua =
+            LuaCalls { live, parked, log: image.lua.log.clone(), last: image.lua.last.clone() };
+        (self.meter, self.outbox.muted) = (image.meter.clone(), image.muted.clone());
+        self.env.settings.seed = image.seed;
+        true
+    }
+
+    /// The entities whose descriptions have been read since this was last asked.
+    pub fn take_described(&self) -> impl Iterator<Item = EntityId> + use<> {
+        self.env.reads.described.take().into_iter()
+    }
+}
+
 /// Pauses before one step.
 struct Until(Option<u64>);
 
@@ -63,6 +186,34 @@ impl Machine {
         match &self.lua.log {
             Some(log) => Checkpoint { state: log.state.clone(), since: Some(log.changes.clone()) },
             None => Checkpoint { state: self.state.clone(), since: None },
+        }
+    }
+
+    /// Whether the story would go on from here just as from a checkpoint, made at rest outside Lua.
+    pub fn is_at(&self, checkpoint: &Checkpoint) -> bool {
+        let (now, then) = (&self.state, &checkpoint.state);
+        let position = |checkpoint: &Checkpoint| {
+            let mut hasher = DefaultHasher::new();
+            checkpoint.hash_position(&mut hasher);
+            hasher.finish()
+        };
+        !self.is_inside_lua()
+            && (now.ending, now.has_progressed, &now.parser)
+                == (then.ending, then.has_progressed, &then.parser)
+            && is_same_rest(&now.phase, &then.phase)
+            && now.agenda == then.agenda
+            && now.store.differences(&then.store).next().is_none()
+            && position(&self.checkpoint()) == position(checkpoint)
+    }
+
+    /// Makes one change of the last two in the record of a live Lua call, as [`Recorded::absorb`] does.
+    pub fn merge_last_changes(&mut self) {
+        if let Some(changes) =
+            self.lua.log.as_mut().map(|log| &mut log.changes).filter(|it| it.len() > 1)
+            && let Some(last) = changes.pop_back()
+            && !changes.back_mut().is_some_and(|earlier| earlier.absorb(&last))
+        {
+            changes.push_back(last);
         }
     }
 

@@ -103,6 +103,28 @@ impl<'de> Deserialize<'de> for Value {
 }
 
 impl Value {
+    /// The same value, with a float for each integer where another value has a float.
+    pub(super) fn with_floats_of(&self, other: &Self) -> Self {
+        match (self, other) {
+            (Self::Int(number), Self::Float(_)) => Self::Float(*number as f64),
+            (Self::List(items), Self::List(other)) => {
+                let like = |at| other.get(at).or(other.last()).unwrap_or(&Self::Nil);
+                Self::list(
+                    items.iter().enumerate().map(|(at, it)| it.with_floats_of(like(at))).collect(),
+                )
+            }
+            (Self::Map(map), Self::Map(other)) => {
+                let like = |key| other.get(key).unwrap_or(&Self::Nil);
+                Self::map(
+                    map.iter()
+                        .map(|(key, it)| (key.clone(), it.with_floats_of(like(key))))
+                        .collect(),
+                )
+            }
+            _ => self.clone(),
+        }
+    }
+
     /// The same value in another world. An entity that is gone becomes its id.
     pub(super) fn rebound(&self, world: &World) -> Self {
         match self {

@@ -1,5 +1,6 @@
 //! The debugger, driven through the input line.
 
+mod editing;
 mod explaining;
 mod properties;
 mod reloading;

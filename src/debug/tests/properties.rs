@@ -49,7 +49,7 @@ impl Play {
 }
 
 /// Takes one of the options, and gives what was said, or nothing if it was refused.
-fn take(session: &mut Session, pick: &Index) -> Option<String> {
+pub(super) fn take(session: &mut Session, pick: &Index) -> Option<String> {
     let machine = session.machine();
     let filled = |option: &Listing| {
         let example = machine
@@ -68,7 +68,7 @@ fn take(session: &mut Session, pick: &Index) -> Option<String> {
 }
 
 /// All that can be told of a session's story.
-fn picture(session: &mut Session) -> (Status, Save, Vec<Listing>, Vec<Entry>) {
+pub(super) fn picture(session: &mut Session) -> (Status, Save, Vec<Listing>, Vec<Entry>) {
     let view = session.view();
     (
         view.status,

@@ -117,9 +117,74 @@ fn stored_state_that_is_damaged_or_newer_is_refused() {
     let stored = include_str!("version_1.state");
     for (text, cause) in [
         (stored[..stored.len() / 2].into(), "damaged"),
-        (stored.replace("\"clew_state\":1", "\"clew_state\":2"), "version 2"),
+        (stored.replace("\"clew_state\":1", "\"clew_state\":9"), "version 9"),
         (stored.replace("\"parent\":null", "\"parent\":1"), "do not join up"),
     ] {
         assert_holds(&StoredSession::parse(&text).unwrap_err(), &[cause]);
+    }
+}
+
+#[test]
+fn a_reload_while_paused_marks_nothing_that_did_not_change() {
+    let mut author = Author::new(STORY);
+    author.type_in("shop; Work; :break a.lua:7; fight");
+    author.edit("\"hp\": 10", "\"mana\": 1, \"hp\": 10").reload();
+    assert_eq!(author.session.view().state.changes(9).len(), 0);
+    author.type_in(":continue");
+    let view = author.session.view();
+    assert_eq!(view.state.changes(9).iter().map(|it| &*it.label).collect::<Vec<_>>(), ["hp"]);
+    assert!((0..view.transcript.len()).all(|line| !view.transcript.is_changed(line)));
+}
+
+#[test]
+fn a_guess_at_a_breakpoint_or_a_choice_is_told() {
+    let mut author = Author::new(&STORY.replace("\"set gold gold + 1\"", ""));
+    author.type_in("shop; Work; :break world.json:6");
+    let remarks = author.edit("cry 2", "cry 3").edit("Work", "Toil").reload();
+    assert_holds(&remarks, &["breakpoint 1 was edited", "guessed that it is now `Toil`"]);
+}
+
+#[test]
+fn a_choice_is_not_taken_for_one_at_a_wait_that_was_put_before_its_own() {
+    let wait =
+        |label| format!(r#"{{"block": "player_choice", "options": [{{"option": "{label}"}}]}}"#);
+    let mut author =
+        Author::new(&format!(r#"{{"player": {{"start_action": [{}]}}}}"#, wait("Bye")));
+    author.type_in("Bye");
+    assert_holds(
+        &author.edit("n\": [", &format!("n\": [{},", wait("Hello"))).reload(),
+        &["Replay stopped"],
+    );
+}
+
+#[test]
+fn after_reload_keep_at_a_wait_inside_lua_back_and_step_undo_each_other() {
+    let mut author =
+        Author::new(&STORY.replace("  return nil", "  story.choose{'A'}\n  story.choose{'B'}"));
+    author.type_in("fight");
+    author.session.reload_keeping_state(world(&author.fixture));
+    assert_holds(&author.refusal(":back"), &["reload keep"]);
+    author.type_in("A");
+    assert_eq!(author.stops(":back", 2), ["story.choose{'B'}", "waiting"]);
+    assert_holds(&author.refusal(":back"), &["reload keep"]);
+    assert_eq!(author.stops(":step", 2), ["story.choose{'B'}", "waiting"]);
+}
+
+#[test]
+fn a_fault_in_a_description_is_kept_until_it_is_fixed() {
+    for line in ["north", "look"] {
+        let mut author = Author::new(
+            r#"{"player": {"start_room": "a"}, "variables": {"z": 0}, "rooms": [
+              {"id": "a", "short_desc": "A.", "long_desc": "{1 / z}", "connections": [{"direction": "north", "to": "b"}]},
+              {"id": "b", "short_desc": "{1 / z}", "action_on_entry": ["say 'In.'"]}]}"#,
+        );
+        author.type_in(line);
+        author.session.reload_keeping_state(world(&author.fixture));
+        assert_eq!(author.at(), "fault", "{line}");
+        author.session.take_output();
+        author.edit("1 / z", "7");
+        author.session.reload_keeping_state(world(&author.fixture));
+        assert_eq!(author.session.take_output().next().unwrap().output.to_string(), "7");
+        assert_eq!(author.get("[turns, visited(room)]"), "[1, 1]");
     }
 }

@@ -93,6 +93,41 @@ fn an_endless_loop_can_be_interrupted() {
     let mut author = Author::new(STORY);
     author.edit("return n // 2", "while true do end").reload();
     author.type_in(":break a.lua:3; fight; :delete");
-    author.session.interrupt.store(true, Ordering::Relaxed);
+    author.session.runner.interrupt.0.store(true, Ordering::Relaxed);
     assert_eq!(author.stops(":continue", 1), ["while true do end"]);
+}
+
+#[test]
+fn a_do_that_faults_is_refused_and_changes_nothing() {
+    let mut author = Author::new(&STORY.replace("n // 2", "n // story.vars.hp"));
+    for before in ["shop; Work; :undo", ":break a.lua:8; Work; fight"] {
+        author.type_in(before);
+        let whole = |it: &mut Author| {
+            (
+                super::properties::picture(&mut it.session),
+                it.session.moment(),
+                it.session.view().timeline.line,
+            )
+        };
+        let expected = whole(&mut author);
+        for block in
+            ["set hp 1 / 0", "lua story.vars.gold = 5; story.say('x'); damage = 0; error('no')"]
+        {
+            let refusal =
+                author.session.command(format!("do {block}").parse().unwrap()).unwrap_err();
+            assert!(!refusal.message.contains(".:1"), "{refusal}");
+            assert_eq!(
+                (whole(&mut author), author.session.take_output().len()),
+                (expected.clone(), 0)
+            );
+        }
+    }
+    assert_eq!(author.type_in(":print damage"), "3");
+}
+
+#[test]
+fn typed_lua_can_be_interrupted() {
+    let mut author = Author::new(STORY);
+    author.session.runner.interrupt.0.store(true, Ordering::Relaxed);
+    assert_holds(&author.refusal(":lua while true do end"), &["nterrupted"]);
 }

@@ -81,3 +81,30 @@ fn old_history_folds_into_a_snapshot() {
     author.reload();
     assert_eq!((author.get("hp"), author.session.moment().input), ("6".into(), timeline.cursor));
 }
+
+#[test]
+fn going_back_late_in_a_long_call_does_not_start_it_again() {
+    let mut author = Author::new(&STORY.replace(
+        "  return nil",
+        "  local t = {}\n  for i = 1, 20000 do\n    t[i % 9] = i\n  end\n  for i = 1, 99 do\n    story.choose{'On'}\n  end",
+    ));
+    author.type_in("fight; :back");
+    let calls = author.session.machine().lua_calls();
+    (0..202).for_each(|_| drop(author.type_in(":back")));
+    assert_eq!([author.at(), author.type_in(":print #t")], ["for i = 1, 20000 do", "8"]);
+    let started = author.session.machine().lua_calls() - calls;
+    author.type_in(&format!(":continue; {}:undo; :undo; :back", "On; ".repeat(90)));
+    assert_eq!(author.type_in(":print i"), "89");
+    assert_eq!((started, author.session.machine().lua_calls() - calls), (0, 0));
+}
+
+#[test]
+fn time_that_passes_idly_is_one_change() {
+    let mut author = Author::new(STORY);
+    author.type_in(&format!("fight; {}!knock; :elapse 2", ":elapse 0.5; ".repeat(100)));
+    let lines = |author: &mut Author| author.session.route().unwrap().lines();
+    assert_eq!(lines(&mut author), ["fight", ":elapse 50", "!knock", ":elapse 2"]);
+    assert_eq!(author.session.view().transcript.len(), 8);
+    author.type_in(":undo; :undo");
+    assert_eq!(author.session.machine().clock().to_string(), "50");
+}

@@ -1,13 +1,12 @@
 //! `why`, for what is written in the world but has no part in the present wait.
 
-use super::MOST_SHOWN;
-use crate::debug::Session;
+use super::explainer::{Explainer, MOST_SHOWN};
 use crate::engine::{Key, Obstacle, Status};
 use crate::world::{
     ATTR, Condition, Entity, EntityId, EntityKind, Exit, Expr, OptionKind, Value, World,
 };
 
-impl Session {
+impl Explainer<'_> {
     pub(super) fn explain_elsewhere(&mut self, world: &World, fits: &dyn Fn(&str) -> bool) {
         let quests = [EntityKind::Quest, EntityKind::Task]
             .into_iter()
@@ -20,9 +19,9 @@ impl Session {
         self.explain_other_commands(world, fits);
         self.explain_other_exits(world, fits);
         if let (true, Some(event)) =
-            (self.remarks.is_empty(), world.events.iter().find(|event| fits(&event.name)))
+            (self.lines.is_empty(), world.events.iter().find(|event| fits(&event.name)))
         {
-            self.remark_at(
+            self.say_at(
                 Some(event.span),
                 &format!("`{}` is declared, but nothing awaits it here", event.name),
             );
@@ -40,7 +39,7 @@ impl Session {
         });
         for (routine, option, label) in labelled.filter(|(.., label)| fits(label)).take(MOST_SHOWN)
         {
-            self.remark_at(
+            self.say_at(
                 Some(option.span),
                 &format!(
                     "`{label}` belongs to a wait in `{}`, and the story is not at that wait",
@@ -72,7 +71,7 @@ impl Session {
             _ => (owner, verb.to_owned(), span),
         });
         for (owner, label, span) in labelled.filter(|(_, label, _)| fits(label)).take(MOST_SHOWN) {
-            self.remark_at(Some(span), &format!("`{label}` is not on offer"));
+            self.say_at(Some(span), &format!("`{label}` is not on offer"));
             let obstacle = match owner.map(|owner| owner.this) {
                 Some(owner) if self.machine.is_in_room_loop() => match owner.kind {
                     EntityKind::Room => self.machine.obstacle_at(
@@ -96,12 +95,12 @@ impl Session {
         let is_meant = |exit: &&Exit| fits(&label(exit));
         let mut all = world.entities.iter().flat_map(|room| &room.exits);
         if let Some(exit) = here.exits.iter().find(is_meant) {
-            self.remark_at(Some(exit.span), &format!("`{}` is not on offer", label(exit)));
+            self.say_at(Some(exit.span), &format!("`{}` is not on offer", label(exit)));
             self.explain_obstacle(&self.outside_the_room_loop());
             self.explain_condition(here, exit.condition.as_ref());
         } else if let Some(exit) = all.find(is_meant) {
             let (room, way) = (here.this.id, &exit.direction);
-            self.remark_at(Some(here.span), &format!("`{room}` has no exit {way}"));
+            self.say_at(Some(here.span), &format!("`{room}` has no exit {way}"));
         }
     }
 
@@ -122,7 +121,7 @@ impl Session {
         let has_started = state != Value::Nil;
         let words = if has_started { format!("is {state}") } else { "has not started".into() };
         let heading = format!("The {} `{}` {words}", this.kind.noun(), this.id);
-        self.remark_at(Some(quest.span), &heading);
+        self.say_at(Some(quest.span), &heading);
         if state.as_str() == Some("complete") {
             return;
         }
@@ -130,10 +129,10 @@ impl Session {
         let leads = world.leads.iter().filter(|it| it.goal == this.index);
         let leads: Vec<_> = leads.filter(|it| it.finishes == has_started).collect();
         for lead in leads.iter().take(MOST_SHOWN) {
-            self.remark_at(Some(lead.span), &format!("  {}", lead.text));
+            self.say_at(Some(lead.span), &format!("  {}", lead.text));
         }
         if leads.is_empty() {
-            self.remark(match this.kind {
+            self.say(match this.kind {
                 _ if has_started => "  nothing finishes it",
                 EntityKind::Quest => "  no NPC lists it under `Quests`, so nothing starts it",
                 _ => "  it is in no `Task Tree` and no task requires it, so nothing starts it",

@@ -1,31 +1,51 @@
 //! The places in a world that can change one value.
 
 use crate::engine::Key;
-use crate::source::{FileKind, Span};
-use crate::world::{ATTR, EntityId, Expr, Op, Value, World, is_name_char};
+use crate::script::{self, Effect, Name, Site};
+use crate::source::Span;
+use crate::world::{EntityId, Expr, Value, World, Write};
 
-/// Those that certainly can come first, then those that work out what they change as they run.
-pub(super) fn setters(world: &World, key: Key) -> Vec<Span> {
-    let blocks = world.routines.iter().flat_map(|routine| &routine.code);
-    let mut found: Vec<(bool, Span)> =
-        blocks.filter_map(|instr| Some((!changes(&instr.op, key)?, instr.span))).collect();
-    if let Key::Visits(room) = key {
-        let exits = world.entities.iter().flat_map(|entity| &entity.exits);
-        found.extend(exits.filter(|exit| exit.to == room).map(|exit| (false, exit.span)));
-    }
-    found.extend(lua_setters(world, key).map(|span| (false, span)));
-    found.sort();
-    found.dedup_by_key(|(_, span)| *span);
-    found.into_iter().map(|(_, span)| span).collect()
+/// A place that can change the value.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Setter {
+    /// It works out what it changes as it runs, so that may be something else.
+    pub is_computed: bool,
+    pub span: Span,
 }
 
-/// `Some(true)` if the block changes the value, and `Some(false)` if it might.
-fn changes(op: &Op, key: Key) -> Option<bool> {
-    match (op, key) {
-        (Op::Move { thing, .. }, Key::Location(id)) if id != EntityId::PLAYER => names(thing, id),
-        (Op::Teleport(_), Key::Location(EntityId::PLAYER)) => Some(true),
-        (Op::Teleport(room), Key::Visits(id)) => names(room, id),
-        _ => fills(op.target()?, key),
+/// Those that name the value come first.
+pub(super) fn setters(world: &World, key: Key) -> Vec<Setter> {
+    let mut found = Vec::new();
+    for instr in world.routines.iter().flat_map(|routine| &routine.code) {
+        let is_named = instr.op.writes().into_iter().filter_map(|write| changes(write, key)).max();
+        found.extend(is_named.map(|is_named| Setter { is_computed: !is_named, span: instr.span }));
+    }
+    if let Key::Visits(room) = key {
+        let exits =
+            world.entities.iter().flat_map(|entity| &entity.exits).filter(|exit| exit.to == room);
+        found.extend(exits.map(|exit| Setter { is_computed: false, span: exit.span }));
+    }
+    for Site { span, effect, is_explicit } in script::effects(&world.sources) {
+        let is_named = lua_changes(&effect, key, world).map(|is_named| is_named && is_explicit);
+        let span = world.sources.line_span(span.file, world.sources.line_of(span));
+        found.extend(is_named.map(|is_named| Setter { is_computed: !is_named, span }));
+    }
+    found.sort_by_key(|setter| (setter.span, setter.is_computed));
+    found.dedup_by_key(|setter| setter.span);
+    found.sort();
+    found
+}
+
+/// `Some(true)` if the write names the value, and `Some(false)` if it might mean it.
+fn changes(write: Write, key: Key) -> Option<bool> {
+    match (write, key) {
+        (Write::Target(target), _) => fills(target, key),
+        (Write::Location { thing, .. }, Key::Location(id)) if id != EntityId::PLAYER => {
+            names(thing, id)
+        }
+        (Write::Room(_), Key::Location(EntityId::PLAYER)) => Some(true),
+        (Write::Room(room), Key::Visits(id)) => names(room, id),
+        _ => None,
     }
 }
 
@@ -41,39 +61,27 @@ fn fills(target: &Expr, key: Key) -> Option<bool> {
         (Expr::Var(id), _) => (key == Key::Var(*id)).then_some(true),
         (Expr::Attr(base, name), Key::Attr(owner, wanted)) if *name == wanted => names(base, owner),
         (Expr::Attr(base, _), _) => fills(base, key),
+        (Expr::Index(pair), Key::Attr(owner, _)) if names(&pair[0], owner) == Some(true) => {
+            Some(false)
+        }
         (Expr::Index(pair), _) => fills(&pair[0], key),
         _ => None,
     }
 }
 
-/// Lua is not compiled to anything that can be searched, so this goes by how its lines read.
-fn lua_setters(world: &World, key: Key) -> impl Iterator<Item = Span> {
-    let is_setter = move |line: &str| match key {
-        Key::Var(id) => assigns(line, &world.variable(id).name),
-        Key::Attr(_, name) if name != ATTR.contents => assigns(line, &name),
-        Key::Location(id) | Key::Visits(id) => {
-            let moves = ["story.give", "story.move", "story.remove", "story.teleport"]
-                .iter()
-                .any(|call| line.contains(call));
-            moves && line.contains(world.entity(id).this.id.as_str())
+fn lua_changes(effect: &Effect, key: Key, world: &World) -> Option<bool> {
+    let means = |name: &Name, text: &str| name.may_be(text).then(|| name.known().is_some());
+    let id = |id| world.entity(id).this.id.as_str();
+    match (effect, key) {
+        (Effect::WriteVariable(name), Key::Var(var)) => means(name, &world.variable(var).name),
+        (Effect::WriteAttribute { owner, name }, Key::Attr(entity, wanted)) => {
+            Some(means(owner, id(entity))? & means(name, &wanted)?)
         }
-        _ => false,
-    };
-    let scripts = world.sources.iter().filter(|(_, file)| file.kind() == FileKind::Lua);
-    scripts.flat_map(move |(id, file)| {
-        let lines = (1..).zip(file.text().lines()).filter(move |(_, line)| is_setter(line));
-        lines.map(move |(number, _)| world.sources.line_span(id, number))
-    })
-}
-
-/// Whether the line has `.name =` or `["name"] =`.
-fn assigns(line: &str, name: &str) -> bool {
-    line.match_indices(name).any(|(at, _)| {
-        let after = &line[at + name.len()..];
-        let rest = after.trim_start_matches(['"', '\'', ']', ' ']);
-        line[..at].ends_with(['.', '"', '\''])
-            && !after.starts_with(is_name_char)
-            && rest.starts_with('=')
-            && !rest.starts_with("==")
-    })
+        (Effect::Move { thing }, Key::Location(entity)) if entity != EntityId::PLAYER => {
+            means(thing, id(entity))
+        }
+        (Effect::Teleport(_), Key::Location(EntityId::PLAYER)) => Some(true),
+        (Effect::Teleport(room), Key::Visits(entity)) => means(room, id(entity)),
+        _ => None,
+    }
 }

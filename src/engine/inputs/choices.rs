@@ -7,8 +7,9 @@ use crate::engine::executor::Executor;
 use crate::engine::menu::Menu;
 use crate::engine::state::{Offer, Taken, Waiting};
 use crate::engine::{Choice, Refusal, RefusalCode, waits};
+use crate::identity::find_option;
 use crate::source::fold;
-use crate::world::{OptionKey, OptionKind, Value, Wait, WaitOption};
+use crate::world::{OptionKey, Value};
 
 /// Takes a recorded option, and returns it as it now reads if that is different.
 pub(super) fn choose(exec: &mut Executor, choice: &Choice) -> Result<Option<Choice>, Rejection> {
@@ -113,59 +114,35 @@ impl Menu<'_> {
         }
     }
 
+    /// The position of the option on offer that a record means.
     pub(super) fn position_of(&self, choice: &Choice) -> Result<usize, Refusal> {
-        let item = choice.item.as_ref().map(|item| item.rebound(self.reader.world));
-        let meant = self
-            .reader
-            .listed()
-            .map(|(wait, offers)| (wait, offers, self.meant_by(wait, &choice.key)));
-        let is_meant = |position: usize, label: &Arc<str>| match &meant {
-            Some((wait, offers, meant)) => {
-                offers[position].item == item
-                    && meant.is(&wait.options[offers[position].option].key, &choice.key)
+        let numbered = (1..).zip(self.labels());
+        let found = match self.reader.listed() {
+            Some((wait, offers)) => {
+                let item = choice.item.as_ref().map(|item| item.rebound(self.reader.world));
+                let meant = find_option(&choice.key, wait, self.reader.world);
+                let key = |position: usize| &wait.options[offers[position].option].key;
+                let is_meant = |at: usize| {
+                    offers[at].item == item && meant.is_some_and(|it| is_alike(key(at), it))
+                };
+                // Options that look alike are told apart by their sequences, and then by their order.
+                let alike = numbered.filter(|&(_, (at, _))| is_meant(at));
+                alike.min_by_key(|&(number, (at, _))| {
+                    (key(at).body != choice.key.body, Some(number) != choice.number)
+                })
             }
-            None => *label == choice.label,
+            None => {
+                let alike = numbered.filter(|(_, (_, label))| **label == choice.label);
+                alike.min_by_key(|&(number, _)| Some(number) != choice.number)
+            }
         };
-        let mut found =
-            (1..).zip(self.labels()).filter(|(_, (position, label))| is_meant(*position, label));
-        let Some(first) = found.next() else { return Err(self.not_offered(choice)) };
-        // Options that look alike are told apart by their sequences, and then by their order.
-        let has_body = |position: usize| {
-            meant.as_ref().is_none_or(|(wait, offers, _)| {
-                wait.options[offers[position].option].key.body == choice.key.body
-            })
-        };
-        let rank = |(number, (position, _)): &(usize, (usize, _))| {
-            (!has_body(*position), Some(*number) != choice.number)
-        };
-        Ok(found
-            .fold(first, |best, other| if rank(&other) < rank(&best) { other } else { best })
-            .1
-            .0)
-    }
-
-    fn meant_by(&self, wait: &Wait, key: &OptionKey) -> Likeness {
-        let keys =
-            || wait.options.iter().filter(|option| is_text(option)).map(|option| &*option.key);
-        let count = |likeness: Likeness| keys().filter(|other| likeness.is(other, key)).count();
-        let is_elsewhere = keys().next().is_some_and(|other| other.action != key.action)
-            && self.reader.world.find_routine(&key.action).is_some();
-        match () {
-            () if is_elsewhere => Likeness::None,
-            () if key.id.is_some() && count(Likeness::Id) > 0 => Likeness::Id,
-            () if count(Likeness::Label) > 0 => Likeness::Label,
-            () if count(Likeness::Body) == 1 => Likeness::Body,
-            () => Likeness::None,
-        }
+        found.map(|(_, (position, _))| position).ok_or_else(|| self.not_offered(choice))
     }
 
     fn not_offered(&self, choice: &Choice) -> Refusal {
         let hidden = self.reader.listed().and_then(|(wait, _)| {
-            let meant = self.meant_by(wait, &choice.key);
-            let option = wait
-                .options
-                .iter()
-                .find(|option| is_text(option) && meant.is(&option.key, &choice.key))?;
+            let meant = find_option(&choice.key, wait, self.reader.world)?;
+            let option = wait.options.iter().find(|option| Arc::ptr_eq(&option.key, meant))?;
             let candidates = self.candidates().into_iter();
             candidates
                 .filter(|candidate| candidate.listing.span == Some(option.span))
@@ -179,29 +156,10 @@ impl Menu<'_> {
     }
 }
 
-/// What tells a recorded option from the others at its wait.
-#[derive(Clone, Copy)]
-enum Likeness {
-    Id,
-    Label,
-    /// Only its label has been reworded.
-    Body,
-    None,
-}
-
-impl Likeness {
-    fn is(self, option: &OptionKey, recorded: &OptionKey) -> bool {
-        match self {
-            Self::Id => option.id == recorded.id,
-            Self::Label => option.label == recorded.label,
-            Self::Body => option.body == recorded.body && !recorded.twins.contains(&option.label),
-            Self::None => false,
-        }
-    }
-}
-
-fn is_text(option: &WaitOption) -> bool {
-    matches!(option.kind, OptionKind::Text { .. })
+/// Whether a record would take the one option for the other.
+fn is_alike(option: &Arc<OptionKey>, meant: &Arc<OptionKey>) -> bool {
+    Arc::ptr_eq(option, meant)
+        || option.id == meant.id && (meant.id.is_some() || option.label == meant.label)
 }
 
 /// An option of `story.choose` has only its label.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::place::SavedPlace;
+use super::places::{Finder, Outliner, SavedPlace};
+use crate::engine::flows::FlowName;
 use crate::engine::state::{Answer, BlockFrame, Context, Frame, Progress, Taken, Task};
 use crate::world::{EntityKind, OptionKey, RoutineId, Value, World};
 
@@ -16,6 +17,7 @@ pub(super) enum SavedFrame {
         action: Arc<str>,
         at: SavedPlace,
         has_started: bool,
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
         locals: BTreeMap<Arc<str>, Value>,
         context: SavedContext,
     },
@@ -36,14 +38,39 @@ pub(super) enum SavedFrame {
     },
     Command(crate::engine::parser::Step),
     EndTurn,
+    EndFlow(SavedFlowName),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct SavedFlowName {
+    pub action: Arc<str>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    args: Vec<Value>,
+}
+
+impl SavedFlowName {
+    pub fn new(name: &FlowName, world: &World) -> Self {
+        Self { action: world.routine(name.action).key.clone(), args: name.args.clone() }
+    }
+
+    pub fn restore(&self, finder: &Finder) -> Option<FlowName> {
+        let args = self.args.iter().map(|arg| arg.rebound(finder.world)).collect();
+        Some(FlowName { action: finder.routine(&self.action)?.id, args })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct SavedContext {
     #[serde(rename = "self")]
     this: Value,
+    #[serde(default, skip_serializing_if = "is_nil")]
     target: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     event: Option<Arc<str>>,
+}
+
+pub(super) fn is_nil(value: &Value) -> bool {
+    *value == Value::Nil
 }
 
 impl SavedContext {
@@ -62,10 +89,11 @@ impl SavedContext {
 }
 
 /// Blocks typed into the debugger are left out, as they are no part of any world.
-pub(super) fn save(frames: &[Frame], world: &World) -> Vec<SavedFrame> {
+pub(super) fn save(frames: &[Frame], outliner: &mut Outliner) -> Vec<SavedFrame> {
+    let world = outliner.world;
     let saved = frames.iter().enumerate().filter_map(|(index, frame)| match frame {
         Frame::Block(frame) => {
-            (frame.routine.id != RoutineId::TYPED).then(|| save_block(frame, world))
+            (frame.routine.id != RoutineId::TYPED).then(|| save_block(frame, outliner))
         }
         Frame::Task(task) => save_task(task, &frames[..index], world),
         Frame::Lua => None,
@@ -73,18 +101,18 @@ pub(super) fn save(frames: &[Frame], world: &World) -> Vec<SavedFrame> {
     saved.collect()
 }
 
-fn save_block(frame: &BlockFrame, world: &World) -> SavedFrame {
+fn save_block(frame: &BlockFrame, outliner: &mut Outliner) -> SavedFrame {
     let locals = frame.routine.locals.iter().cloned().zip(frame.locals.iter().cloned());
     SavedFrame::Block {
         action: frame.routine.key.clone(),
-        at: SavedPlace::new(&frame.routine, frame.pc, &world.sources),
+        at: outliner.place(&frame.routine, frame.pc),
         has_started: frame.progress == Progress::Inside,
         locals: locals.filter(|(_, value)| *value != Value::Nil).collect(),
-        context: SavedContext::new(frame.context, world),
+        context: SavedContext::new(frame.context, outliner.world),
     }
 }
 
-fn save_task(task: &Task, below: &[Frame], world: &World) -> Option<SavedFrame> {
+pub(super) fn save_task(task: &Task, below: &[Frame], world: &World) -> Option<SavedFrame> {
     Some(match task {
         Task::Intro => SavedFrame::Intro,
         Task::Command(step) => SavedFrame::Command(step.clone()),
@@ -103,7 +131,8 @@ fn save_task(task: &Task, below: &[Frame], world: &World) -> Option<SavedFrame> 
                 args: args.clone(),
             }
         }
-        Task::Answer(Answer::Lua(_)) | Task::EndFlow(_) => return None,
+        Task::EndFlow(name) => SavedFrame::EndFlow(SavedFlowName::new(name, world)),
+        Task::Answer(Answer::Lua(_)) => return None,
     })
 }
 
@@ -115,37 +144,40 @@ fn wait_on_top(frames: &[Frame]) -> Option<&crate::world::Wait> {
 }
 
 /// Fails with the action whose place is gone. What had yet to start is dropped if it is gone.
-pub(super) fn restore<'a>(saved: &'a [SavedFrame], world: &World) -> Result<Vec<Frame>, &'a str> {
+pub(super) fn restore<'a>(
+    saved: &'a [SavedFrame],
+    finder: &mut Finder,
+) -> Result<Vec<Frame>, &'a str> {
     let mut frames = Vec::new();
     for frame in saved {
         match frame {
             SavedFrame::Block { action, .. } => {
-                frames.push(Frame::Block(restore_block(frame, world).ok_or(&**action)?))
+                frames.push(Frame::Block(restore_block(frame, finder).ok_or(&**action)?))
             }
-            _ => frames.extend(restore_task(frame, &frames, world).map(Frame::Task)),
+            _ => frames.extend(restore_task(frame, &frames, finder).map(Frame::Task)),
         }
     }
     Ok(frames)
 }
 
-fn restore_block(saved: &SavedFrame, world: &World) -> Option<BlockFrame> {
+fn restore_block(saved: &SavedFrame, finder: &mut Finder) -> Option<BlockFrame> {
     let SavedFrame::Block { action, at, has_started, locals, context } = saved else { return None };
-    let routine = world.find_routine(action)?;
-    let (pc, is_same) = at.find(routine, &world.sources)?;
-    let local = |name| locals.get(name).map_or(Value::Nil, |value| value.rebound(world));
-    let frame = BlockFrame::new(
-        routine.clone(),
-        routine.locals.iter().map(local).collect(),
-        context.restore(world)?,
-    );
+    let (world, place) = (finder.world, finder.place(action, at)?);
+    let renamed = finder.renamed_locals(action, &place);
+    let local = |name: &Arc<str>| {
+        let saved_as = renamed.get(name).map_or(Some(name), Option::as_ref);
+        saved_as.and_then(|name| locals.get(name)).map_or(Value::Nil, |value| value.rebound(world))
+    };
+    let locals = place.routine.locals.iter().map(local).collect();
     Some(BlockFrame {
-        pc,
-        progress: if *has_started && is_same { Progress::Inside } else { Progress::Before },
-        ..frame
+        pc: place.pc,
+        progress: if *has_started && place.is_same { Progress::Inside } else { Progress::Before },
+        ..BlockFrame::new(place.routine.clone(), locals, context.restore(world)?)
     })
 }
 
-fn restore_task(saved: &SavedFrame, below: &[Frame], world: &World) -> Option<Task> {
+pub(super) fn restore_task(saved: &SavedFrame, below: &[Frame], finder: &Finder) -> Option<Task> {
+    let world = finder.world;
     let rebound =
         |values: &[Value]| values.iter().map(|value| value.rebound(world)).collect::<Vec<_>>();
     Some(match saved {
@@ -153,11 +185,12 @@ fn restore_task(saved: &SavedFrame, below: &[Frame], world: &World) -> Option<Ta
         SavedFrame::Intro => Task::Intro,
         SavedFrame::Command(step) => Task::Command(step.clone()),
         SavedFrame::EndTurn => Task::EndTurn,
+        SavedFrame::EndFlow(name) => Task::EndFlow(name.restore(finder)?),
         SavedFrame::Enter { room } => {
             Task::Enter(world.find_entity(EntityKind::Room, room)?.index, None)
         }
         SavedFrame::Run { action, args, context } => {
-            Task::Run(world.find_routine(action)?.id, rebound(args), context.restore(world)?)
+            Task::Run(finder.routine(action)?.id, rebound(args), context.restore(world)?)
         }
         SavedFrame::Answer { option, items, position, args } => {
             let options = &wait_on_top(below)?.options;
