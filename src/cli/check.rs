@@ -70,6 +70,14 @@ fn to_json(diagnostic: &Diagnostic, sources: &Sources) -> serde_json::Value {
         (diagnostic, diagnostic.text());
     let at = sources.locate(*span);
     let mut json = json!({"severity": severity, "code": code, "message": message, "file": at.file, "line": at.line, "column": at.column});
+    if let Some(hint) = &diagnostic.hint {
+        json["hint"] = json!(hint);
+    }
+    if let Some(fix) = &diagnostic.fix {
+        let [from, to] =
+            [fix.span.start, fix.span.end].map(|it| sources.file(fix.span.file).locate(it));
+        json["fix"] = json!({"replacement": fix.replacement, "file": from.file, "line": from.line, "column": from.column, "end_line": to.line, "end_column": to.column});
+    }
     if let Some((span, message)) = related {
         let at = sources.locate(*span);
         json["related"] =

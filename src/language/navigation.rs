@@ -1,10 +1,11 @@
 //! From a name to where it is defined and used.
 
-use super::{Analysis, Class, Lexer};
+use std::ops::Range;
+
+use super::Analysis;
 use crate::load::{Mention, Role, Symbol, SymbolKind};
-use crate::script::outline;
+use crate::script::summary;
 use crate::source::{FileId, FileKind, Span, fold};
-use crate::world::is_name_char;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Definition {
@@ -83,29 +84,18 @@ impl Analysis {
     /// The index knows only the files that blocks name, and misses modules.
     fn lua_functions(&self, file: FileId) -> Vec<Definition> {
         let source = self.sources.file(file);
-        let define = |(name, line): (String, u32)| {
-            let start =
-                source.line_range(line).start + find_word(source.line(line), &name).unwrap_or(0);
-            let scope = Some(Span::new(file, 0, source.text().len()));
-            let span = Span::new(file, start, start + name.len());
-            Definition {
-                symbol: Symbol { kind: SymbolKind::LuaFunction, name: name.into(), scope },
-                span,
-            }
+        let scope = Some(Span::new(file, 0, source.text().len()));
+        let define = |name: &str, range: &Range<usize>| Definition {
+            symbol: Symbol { kind: SymbolKind::LuaFunction, name: name.into(), scope },
+            span: Span::new(file, range.start, range.end),
         };
-        outline(source).functions.into_iter().map(define).collect()
+        summary(source).callable().map(|it| define(&it.name, &it.name_range)).collect()
     }
 
     /// A name, or the text of a string.
     fn lua_word_at(&self, file: FileId, offset: u32) -> Option<&str> {
         let source = self.sources.file(file);
-        let line = source.line_range(source.line_of(offset));
-        let (text, at) = (&source.text()[line.clone()], offset as usize - line.start);
-        let tokens = Lexer::new(Some(FileKind::Lua)).line(text).tokens.into_iter();
-        let mut names = tokens
-            .filter(|it| matches!(it.class, Class::String | Class::Variable | Class::Function));
-        let token = names.find(|token| (token.bytes.start..=token.bytes.end).contains(&at))?;
-        Some(text[token.bytes].trim_matches(['\'', '"']))
+        source.text().get(summary(source).word_at(offset)?)
     }
 
     fn lua_symbol(&self, file: FileId, word: &str) -> Option<Symbol> {
@@ -125,14 +115,4 @@ impl Analysis {
         };
         id.or_else(module).or_else(attribute)
     }
-}
-
-/// Whether some bytes of a text are a whole word, and no part of a longer one.
-pub fn stands_alone(text: &str, start: usize, end: usize) -> bool {
-    !text[..start].ends_with(is_name_char) && !text[end..].starts_with(is_name_char)
-}
-
-fn find_word(text: &str, word: &str) -> Option<usize> {
-    let mut starts = text.match_indices(word).map(|(start, _)| start);
-    starts.find(|&start| stands_alone(text, start, start + word.len()))
 }

@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use regex::RegexBuilder;
 
-use super::navigation::stands_alone;
-use super::shape::ENGINE_ATTRIBUTES;
 use super::{Analysis, noun};
-use crate::load::{self, Mention, Role, Setting, Symbol, SymbolKind};
+use crate::load::keys::is_engine_attribute;
+use crate::load::{self, Mention, Role, Setting, Symbol, SymbolKind, escape};
 use crate::source::{FileKind, Location, SourceFile, Sources, Span, fold};
-use crate::world::{EntityKind, is_plain_name, is_reserved, member_path};
+use crate::world::{EntityKind, is_name_char, is_plain_name, is_reserved, member_path};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Edit {
@@ -42,7 +41,7 @@ impl Analysis {
             _ if self.index.mentions_of(symbol).next().is_none() => {
                 format!("No block uses `{name}`")
             }
-            SymbolKind::Attribute if ENGINE_ATTRIBUTES.contains(&&**name) => {
+            SymbolKind::Attribute if is_engine_attribute(name) => {
                 format!("`{name}` is part of the language")
             }
             _ if self.index.mentions_of(symbol).any(is_implied) => {
@@ -102,7 +101,7 @@ impl Analysis {
         if new.is_empty() || new == &*symbol.name {
             return Some("Type a new name".into());
         }
-        if symbol.kind == SymbolKind::Attribute && ENGINE_ATTRIBUTES.contains(&new) {
+        if symbol.kind == SymbolKind::Attribute && is_engine_attribute(new) {
             return Some(format!("`{new}` is part of the language"));
         }
         let is_rival = |Mention { symbol: other, .. }: &&Mention| {
@@ -171,12 +170,6 @@ impl Analysis {
     }
 }
 
-/// The text as it is written between the quotes of a JSON string.
-pub fn escape(text: &str) -> String {
-    let quoted = serde_json::Value::from(text).to_string();
-    quoted[1..quoted.len() - 1].into()
-}
-
 pub(super) fn apply(sources: &Sources, edits: &[Edit]) -> Sources {
     let mut by_file = edits.chunk_by(|a, b| a.span.file == b.span.file).peekable();
     Sources::new(sources.iter().map(|(id, file)| {
@@ -206,4 +199,9 @@ fn spellings(
     let mut places: Vec<Location> = whole.map(|found| file.locate(found.start() as u32)).collect();
     places.dedup_by_key(|place| place.line);
     places.into_iter().map(|place| (place.clone(), file.line(place.line).trim().into())).collect()
+}
+
+/// Whether some bytes of a text are a whole word, and no part of a longer one.
+fn stands_alone(text: &str, start: usize, end: usize) -> bool {
+    !text[..start].ends_with(is_name_char) && !text[end..].starts_with(is_name_char)
 }

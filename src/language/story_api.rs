@@ -1,7 +1,7 @@
 //! The `story` table that Lua scripts are given.
 
-use super::{ITEMS, NPCS, ROOMS};
 use crate::load::SymbolKind::{self, Action, Attribute, Event, Variable};
+use crate::load::keys::{ITEM, NPC, ROOM};
 
 pub struct Member {
     pub syntax: &'static str,
@@ -34,21 +34,17 @@ pub const MEMBERS: &[Member] = &[
     member("room", "The room that the player is in", &[Attribute]),
     member("self", "The owner of the running call", &[Attribute]),
     member("target", "What the command is aimed at", &[Attribute]),
-    member("items", "Every item, by id", &[ITEMS]),
-    member("rooms", "Every room, by id", &[ROOMS]),
-    member("npcs", "Every character, by id", &[NPCS]),
+    member("items", "Every item, by id", &[ITEM]),
+    member("rooms", "Every room, by id", &[ROOM]),
+    member("npcs", "Every character, by id", &[NPC]),
     member("say(text)", "Show text", &[]),
     member("emit(name, …)", "Tell the game to do something", &[]),
     member("call(action, …)", "Run an action, and give its result", &[Action]),
-    member("has(item)", "Whether the player carries it", &[ITEMS]),
-    member("give(item)", "Put it in the inventory", &[ITEMS]),
-    member("remove(item)", "Take it out of play", &[ITEMS, NPCS]),
-    member(
-        "move(thing, place)",
-        "Put it in a room, or give it to a character",
-        &[ITEMS, NPCS, ROOMS],
-    ),
-    member("teleport(room)", "Move the player", &[ROOMS]),
+    member("has(item)", "Whether the player carries it", &[ITEM]),
+    member("give(item)", "Put it in the inventory", &[ITEM]),
+    member("remove(item)", "Take it out of play", &[ITEM, NPC]),
+    member("move(thing, place)", "Put it in a room, or give it to a character", &[ITEM, NPC, ROOM]),
+    member("teleport(room)", "Move the player", &[ROOM]),
     member("choose{label, …}", "Wait for a choice, and give its number from 1", &[]),
     member("wait(event, …)", "Wait for an event, and give its name and arguments", &[Event]),
     member("win()", "End the story with a win", &[]),

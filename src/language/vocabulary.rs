@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::noun;
 use crate::load::{Index, Mention, Role, SymbolKind};
-use crate::script::outline;
+use crate::script::summary;
 use crate::source::{FileKind, SourceFile, Sources, fold};
 
 #[derive(Clone, Debug)]
@@ -85,13 +84,13 @@ impl Vocabulary {
 }
 
 fn lua_names(file: &SourceFile) -> FileNames {
-    let function = |(name, line): (String, u32)| {
+    let function = |name: &str, line| {
         let detail = file.line(line).trim().chars().take(80).collect();
         (0..=u32::MAX, Name::new(SymbolKind::LuaFunction, name.into(), detail))
     };
     FileNames {
         shared: vec![Name::new(SymbolKind::LuaFile, file.path().into(), "Lua file".into())],
-        scoped: outline(file).functions.into_iter().map(function).collect(),
+        scoped: summary(file).callable().map(|it| function(&it.name, it.line)).collect(),
     }
 }
 
@@ -133,5 +132,20 @@ fn parameters(file: &SourceFile, Mention { symbol, span, .. }: &Mention, index: 
             params.map(|param| format!("<{param}> ")).collect()
         }
         _ => String::new(),
+    }
+}
+
+/// What an author calls a thing of this kind.
+pub fn noun(kind: SymbolKind) -> &'static str {
+    match kind {
+        SymbolKind::Entity(kind) => kind.noun(),
+        SymbolKind::Node => "dialogue node",
+        SymbolKind::Action => "action",
+        SymbolKind::Event => "event",
+        SymbolKind::Variable => "variable",
+        SymbolKind::Attribute => "attribute",
+        SymbolKind::Local => "local",
+        SymbolKind::LuaFile => "Lua file",
+        SymbolKind::LuaFunction => "Lua function",
     }
 }

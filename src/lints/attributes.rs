@@ -3,13 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use ustr::{Ustr, UstrSet};
 
-use super::{Scripts, instructions};
-use crate::language::ENGINE_ATTRIBUTES;
-use crate::source::{Diagnostic, Span, did_you_mean};
-use crate::world::{
-    BinaryOp, Builtin, Condition, EntityKind, EntityRef, Expr, Op, PatternPart, Shape, SlotKind,
-    Value, World, is_name_char,
-};
+use super::scripts::Scripts;
+use super::walk::{each_expression, instructions, word_in};
+use crate::load::keys::{engine_attributes, is_engine_attribute, standard_attribute};
+use crate::source::{Diagnostic, Span, nearest};
+use crate::world::{BinaryOp, Builtin, EntityKind, EntityRef, Expr, Op, Value, World};
 
 /// A suggestion and an exact place each take a search, so only the first lints get them.
 const MOST_DETAILED: usize = 100;
@@ -21,7 +19,10 @@ type Owner = Option<EntityRef>;
 pub fn never_set(world: &World, scripts: &Scripts) -> Vec<Diagnostic> {
     let Some(set) = SetAttributes::gather(world, scripts) else { return Vec::new() };
     let mut first_reads = FxHashMap::<(Owner, Ustr), Span>::default();
-    each_expression(world, &mut |expr, span| {
+    each_expression(world, &mut |expr, span, _| {
+        if world.sources.is_builtin(span.file) {
+            return;
+        }
         expr.walk(&mut |part| {
             if let Some((owner, name)) = attribute(part).filter(|it| !set.has(it.0, it.1)) {
                 let first = first_reads.entry((owner, name)).or_insert(span);
@@ -33,12 +34,15 @@ pub fn never_set(world: &World, scripts: &Scripts) -> Vec<Diagnostic> {
     unset.sort_by_key(|&((owner, name), span)| (span, name, owner.map(|owner| owner.index)));
     let lint = |(rank, ((owner, name), span)): (usize, ((Owner, Ustr), Span))| {
         let whose = owner.map_or("anything".into(), |owner| format!("`{}`", world.path_of(owner)));
-        let (hint, span) = match rank < MOST_DETAILED {
-            true => (set.hint(owner, name), word_in(world, span, &name)),
-            false => (String::new(), span),
-        };
-        let message = format!("`{name}` is never set on {whose}, so it is always nil{hint}");
-        Diagnostic::warning("unset-attribute", span, message)
+        let message = format!("`{name}` is never set on {whose}, so it is always nil");
+        let is_detailed = rank < MOST_DETAILED;
+        let span = if is_detailed { word_in(world, span, &name) } else { span };
+        let lint = Diagnostic::warning("unset-attribute", span, message);
+        match is_detailed.then(|| set.nearest(owner, name)).flatten() {
+            Some(meant) if world.sources.text(span) == name.as_str() => lint.with_suggestion(meant),
+            Some(meant) => lint.with_hint(format!("did you mean `{meant}`?")),
+            None => lint,
+        }
     };
     unset.into_iter().enumerate().map(lint).collect()
 }
@@ -64,13 +68,14 @@ fn attribute(expr: &Expr) -> Option<(Owner, Ustr)> {
 struct SetAttributes<'a> {
     pairs: FxHashSet<(Owner, Ustr)>,
     names: UstrSet,
-    named_in_lua: &'a FxHashSet<&'a str>,
+    scripts: &'a Scripts,
+    has_library: bool,
 }
 
 impl<'a> SetAttributes<'a> {
     /// `None` if any attribute might be set.
     fn gather(world: &World, scripts: &'a Scripts) -> Option<Self> {
-        let named_in_lua = scripts.attributes()?;
+        scripts.written_attributes()?;
         let mut pairs = FxHashSet::default();
         for entity in &world.entities {
             pairs.extend(entity.attributes.iter().map(|(name, _)| (Some(entity.this), *name)));
@@ -92,7 +97,7 @@ impl<'a> SetAttributes<'a> {
             }
         }
         let names = pairs.iter().map(|(_, name)| *name).collect();
-        Some(Self { pairs, names, named_in_lua })
+        Some(Self { pairs, names, scripts, has_library: world.standard.is_some() })
     }
 
     fn has(&self, owner: Owner, name: Ustr) -> bool {
@@ -100,12 +105,15 @@ impl<'a> SetAttributes<'a> {
             Some(_) => self.pairs.contains(&(owner, name)) || self.pairs.contains(&(None, name)),
             None => self.names.contains(&name),
         };
-        is_set || self.named_in_lua.contains(&*name) || ENGINE_ATTRIBUTES.contains(&&*name)
+        is_set
+            || self.scripts.mentions(&name)
+            || is_engine_attribute(&name)
+            || self.has_library && standard_attribute::KEYS.has(&name)
     }
 
-    fn hint(&self, owner: Owner, name: Ustr) -> String {
+    fn nearest(&self, owner: Owner, name: Ustr) -> Option<&'static str> {
         let known = self.names.iter().filter(|&&known| self.has(owner, known));
-        did_you_mean(&name, known.map(Ustr::as_str).chain(ENGINE_ATTRIBUTES))
+        nearest(&name, known.map(Ustr::as_str).chain(engine_attributes()))
     }
 }
 
@@ -127,62 +135,4 @@ fn is_collection(world: &World, expr: &Expr) -> bool {
         _ => None,
     };
     matches!(first, Some(Value::List(_) | Value::Map(_)))
-}
-
-/// Visits each expression that the author wrote, with a span that holds it.
-fn each_expression(world: &World, visit: &mut impl FnMut(&Expr, Span)) {
-    let mut conditions: Vec<&Condition> = Vec::new();
-    for instr in instructions(world).filter(|instr| instr.is_stop) {
-        let Op::Wait(wait) = &instr.op else {
-            instr.op.inputs().into_iter().for_each(|expr| visit(expr, instr.span));
-            continue;
-        };
-        for option in &wait.options {
-            conditions.extend(&option.condition);
-            let clauses = option.condition.as_ref().map_or(0, |it| it.clauses.len());
-            option.inputs()[clauses..].iter().for_each(|expr| visit(expr, option.span));
-        }
-    }
-    for entity in &world.entities {
-        entity.templates.iter().for_each(|(_, text, span)| visit(text, *span));
-        for exit in &entity.exits {
-            conditions.extend(&exit.condition);
-            exit.refusal.iter().for_each(|text| visit(text, exit.span));
-        }
-    }
-    for (_, command) in world.all_commands() {
-        conditions.extend(&command.condition);
-        command
-            .refusal
-            .iter()
-            .chain(slot_lists(&command.shape))
-            .for_each(|it| visit(it, command.span));
-    }
-    world.hooks.intro.iter().for_each(|(text, span)| visit(text, *span));
-    let handlers = world.events.iter().flat_map(|event| &event.handlers);
-    conditions.extend(handlers.flat_map(|handler| &handler.condition));
-    conditions.extend(world.global_conditions.iter().map(|global| &global.condition));
-    for clause in conditions.iter().flat_map(|condition| &condition.clauses) {
-        visit(&clause.expr, clause.span);
-    }
-}
-
-fn slot_lists(shape: &Shape) -> impl Iterator<Item = &Expr> {
-    let patterns = if let Shape::Patterns(patterns) = shape { &patterns[..] } else { &[] };
-    patterns.iter().flatten().filter_map(|part| match part {
-        PatternPart::Slot(_, SlotKind::In(list)) => Some(list),
-        _ => None,
-    })
-}
-
-/// Narrows a span to a word in it, preferring one that follows a dot.
-fn word_in(world: &World, span: Span, word: &str) -> Span {
-    let text = world.sources.text(span);
-    let is_whole = |&at: &usize| {
-        !text[..at].ends_with(is_name_char) && !text[at + word.len()..].starts_with(is_name_char)
-    };
-    let places = text.match_indices(word).map(|(at, _)| at).filter(is_whole);
-    let Some(at) = places.min_by_key(|&at| !text[..at].ends_with('.')) else { return span };
-    let start = span.start as usize + at;
-    Span::new(span.file, start, start + word.len())
 }

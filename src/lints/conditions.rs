@@ -4,9 +4,8 @@
 //! from before it comes in, and where a block might change what it is about.
 
 use super::facts::Facts;
-use super::flow::{goes_on, jumps};
 use crate::source::Diagnostic;
-use crate::world::{Instr, Op, Routine};
+use crate::world::{Instr, Op, Pc, Routine, Write};
 
 /// The first and the last of the instructions that jump to a place.
 type Arrivals = Option<(usize, usize)>;
@@ -32,14 +31,23 @@ pub fn impossible(routine: &Routine) -> Vec<Diagnostic> {
                     lint("an earlier test rules it out").with_related(earlier, "the earlier test")
                 }));
             }
-            Op::Jump(_) | Op::Say(..) | Op::Emit { .. } => {}
-            Op::Goto { .. } | Op::Return(_) | Op::Interrupt { .. } | Op::End(_) => {}
-            Op::Set { target, .. } => facts.forget_about(target),
-            Op::Roll(roll) => facts.forget_about(&roll.into),
-            _ => facts = Facts::default(),
+            op => forget_changes(&mut facts, op, pc),
         }
     }
     lints
+}
+
+fn forget_changes(facts: &mut Facts<'_>, op: &Op, pc: usize) {
+    if !op.transfers().is_empty() && !op.successors(pc as Pc).is_empty() {
+        *facts = Facts::default();
+    }
+    for write in op.writes() {
+        match write {
+            Write::Target(target) => facts.forget_about(target),
+            Write::Said(_) | Write::Rolls(_) => {}
+            _ => *facts = Facts::default(),
+        }
+    }
 }
 
 fn arrive<'a>(facts: &mut Facts<'a>, code: &'a [Instr], pc: usize, (first, last): (usize, usize)) {
@@ -47,7 +55,8 @@ fn arrive<'a>(facts: &mut Facts<'a>, code: &'a [Instr], pc: usize, (first, last)
         return *facts = Facts::default();
     }
     facts.forget_since(first + 1);
-    let is_only_way_in = first == last && !goes_on(&code[pc - 1].op);
+    let is_only_way_in =
+        first == last && !code[pc - 1].op.successors(pc as Pc - 1).contains(&(pc as Pc));
     if is_only_way_in && let Op::JumpUnless(test, _) = &code[first].op {
         facts.assume(test, false, pc, code[first].span);
     }
@@ -56,8 +65,12 @@ fn arrive<'a>(facts: &mut Facts<'a>, code: &'a [Instr], pc: usize, (first, last)
 fn arrivals(code: &[Instr]) -> Vec<Arrivals> {
     let mut arrivals = vec![None; code.len() + 1];
     for (pc, instr) in code.iter().enumerate() {
-        for target in jumps(&instr.op) {
-            arrivals[target].get_or_insert((pc, pc)).1 = pc;
+        let mut targets = instr.op.successors(pc as Pc);
+        if let Some(next) = targets.iter().position(|&target| target == pc as Pc + 1) {
+            targets.swap_remove(next);
+        }
+        for target in targets {
+            arrivals[target as usize].get_or_insert((pc, pc)).1 = pc;
         }
     }
     arrivals

@@ -1,13 +1,13 @@
-//! Where a routine can go from each instruction, and the blocks that it can never come to.
+//! The blocks that a routine can never come to.
 
-use super::reachable;
+use super::walk::reachable;
 use crate::source::Diagnostic;
-use crate::world::{Ending, Instr, Op, Routine};
+use crate::world::{Ending, Instr, Op, Pc, Routine};
 
 /// One lint for each stretch of such blocks.
 pub fn unreachable_code(routine: &Routine) -> Vec<Diagnostic> {
     let code = &routine.code;
-    let next = |pc: usize| jumps(&code[pc].op).chain(goes_on(&code[pc].op).then_some(pc + 1));
+    let next = |pc: usize| code[pc].op.successors(pc as Pc).into_iter().map(|pc| pc as usize);
     let is_reached = reachable(code.len(), [0], next);
     let (mut lints, mut start) = (Vec::new(), 0);
     for stretch in is_reached.chunk_by(|one, other| one == other) {
@@ -45,19 +45,4 @@ fn leaving_block(op: &Op) -> Option<&'static str> {
         Op::Interrupt { .. } => "interrupt",
         _ => return None,
     })
-}
-
-/// Whether the next instruction can run straight after this one.
-pub fn goes_on(op: &Op) -> bool {
-    leaving_block(op).is_none() && !matches!(op, Op::Jump(_) | Op::Wait(_))
-}
-
-pub fn jumps(op: &Op) -> impl Iterator<Item = usize> {
-    let (target, options) = match op {
-        Op::Jump(target) | Op::JumpUnless(_, target) => (Some(*target), &[][..]),
-        Op::For(head) => (Some(head.exit), &[][..]),
-        Op::Wait(wait) => (None, &wait.options[..]),
-        _ => (None, &[][..]),
-    };
-    target.into_iter().chain(options.iter().map(|option| option.body)).map(|pc| pc as usize)
 }

@@ -7,14 +7,20 @@ mod attributes;
 mod conditions;
 mod facts;
 mod flow;
+mod keys;
+mod lines;
 mod rooms;
 mod scripts;
 #[cfg(test)]
 mod tests;
+mod truth;
 mod unused;
+mod walk;
 
-use crate::source::{Diagnostic, Sources};
-use crate::world::{Instr, World};
+use rustc_hash::FxHashSet;
+
+use crate::source::{Diagnostic, FileKind, Sources};
+use crate::world::World;
 use scripts::Scripts;
 
 /// Adds a world's lints to the diagnostics of its load, which stay in order.
@@ -25,11 +31,22 @@ pub fn add_lints(world: &World, diagnostics: &mut Vec<Diagnostic>) {
     found.extend(unused::actions(world, &scripts));
     found.extend(unused::events(world, &scripts));
     found.extend(attributes::never_set(world, &scripts));
-    for routine in &world.routines {
+    // The loader itself warns of the surest misspellings.
+    let warned: FxHashSet<_> = diagnostics.iter().map(|it| it.span).collect();
+    found.extend(
+        keys::misspelt(world, &scripts).into_iter().filter(|it| !warned.contains(&it.span)),
+    );
+    found.extend(truth::always_true(world, &scripts));
+    found.extend(lines::repeated_ids(world));
+    // These lints are about WDL++, and about code that the author can change.
+    let sources = &world.sources;
+    let is_linted = |file| sources.file(file).kind() == FileKind::Json && !sources.is_builtin(file);
+    for routine in world.routines.iter().filter(|routine| is_linted(routine.span.file)) {
         found.extend(flow::unreachable_code(routine));
         found.extend(conditions::impossible(routine));
     }
-    diagnostics.extend(found.into_iter().filter(|lint| !is_allowed(lint, &world.sources)));
+    found.retain(|lint| is_linted(lint.span.file) && !is_allowed(lint, sources));
+    diagnostics.extend(found);
     diagnostics.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.span));
 }
 
@@ -39,24 +56,4 @@ fn is_allowed(lint: &Diagnostic, sources: &Sources) -> bool {
     let comment = format!("// allow {}", lint.code);
     file.line(line).trim_end().ends_with(&comment)
         || line > 1 && file.line(line - 1).trim() == comment
-}
-
-fn instructions(world: &World) -> impl Iterator<Item = &Instr> {
-    world.routines.iter().flat_map(|routine| &routine.code)
-}
-
-/// Which of `count` nodes can be reached from the roots.
-fn reachable<Next: IntoIterator<Item = usize>>(
-    count: usize,
-    roots: impl IntoIterator<Item = usize>,
-    next: impl Fn(usize) -> Next,
-) -> Vec<bool> {
-    let mut is_reached = vec![false; count];
-    let mut pending: Vec<usize> = roots.into_iter().collect();
-    while let Some(node) = pending.pop() {
-        if node < count && !std::mem::replace(&mut is_reached[node], true) {
-            pending.extend(next(node));
-        }
-    }
-    is_reached
 }

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Scripts, instructions, reachable};
+use super::scripts::Scripts;
+use super::walk::{instructions, reachable};
 use crate::source::Diagnostic;
-use crate::world::{ATTR, Entity, EntityId, EntityKind, Exit, Expr, Op, Value, World};
+use crate::world::{ATTR, Entity, EntityId, EntityKind, Exit, Expr, Transfer, Value, World, Write};
 
 pub fn unreachable(world: &World, scripts: &Scripts) -> Vec<Diagnostic> {
     let Some(arrivals) = arrivals(world, scripts) else { return Vec::new() };
@@ -31,12 +32,14 @@ pub fn unreachable(world: &World, scripts: &Scripts) -> Vec<Diagnostic> {
 /// The rooms that are entered without an exit, or `None` if that could be any of them.
 fn arrivals(world: &World, scripts: &Scripts) -> Option<Vec<EntityId>> {
     let mut rooms = Vec::from_iter(world.hooks.start_room);
-    for instr in instructions(world) {
-        if let Op::Teleport(room) = &instr.op {
-            add_destinations(world, room, &mut rooms)?;
+    for instr in instructions(world).filter(|it| !world.sources.is_builtin(it.span.file)) {
+        for transfer in instr.op.transfers() {
+            if let Transfer::Enter(room) = transfer {
+                add_destinations(world, room, &mut rooms)?;
+            }
         }
     }
-    let named = scripts.given_to("teleport")?.iter();
+    let named = scripts.entered()?.into_iter();
     let found = named.filter_map(|id| world.find_entity(EntityKind::Room, id));
     rooms.extend(found.map(|room| room.index));
     Some(rooms)
@@ -57,10 +60,11 @@ fn add_destinations(world: &World, expr: &Expr, rooms: &mut Vec<EntityId>) -> Op
 }
 
 fn filled_by_moves(world: &World) -> FxHashSet<EntityId> {
-    let places = instructions(world).filter_map(|instr| match &instr.op {
-        Op::Move { place: Expr::Const(Value::Entity(place)), .. } => Some(place.index),
-        _ => None,
-    });
+    let places =
+        instructions(world).flat_map(|it| it.op.writes()).filter_map(|write| match write {
+            Write::Location { place: Expr::Const(Value::Entity(place)), .. } => Some(place.index),
+            _ => None,
+        });
     places.collect()
 }
 

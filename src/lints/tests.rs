@@ -20,14 +20,14 @@ fn lints_of(world: &str, lua: &str) -> Vec<[String; 3]> {
         assert!(include_str!("../../docs/lints.md").contains(&format!("| `{}` |", lint.code)));
     }
     let marked = |span| sources.text(span).trim_matches('"').into();
-    lints.into_iter().map(|it| [it.code.into(), marked(it.span), it.message]).collect()
+    lints.into_iter().map(|it| [it.code.into(), marked(it.span), it.text()]).collect()
 }
 
 /// A world that runs these blocks, with more sections or other ones.
 fn world(blocks: Value, sections: Value) -> String {
     let mut world = json!({
         "player": {"start_room": "hall", "start_action": blocks},
-        "variables": {"n": 0, "s": "", "bag": {}},
+        "variables": {"n": null, "s": null, "bag": {}, "count": 0, "word": ""},
         "rooms": [{"id": "hall"}],
         "items": [{"id": "lamp", "oil": 3}, {"id": "rope"}],
     });
@@ -65,8 +65,8 @@ fn unreachable_rooms() {
         ("", "story.teleport('PIT') -- story.teleport(x)", &["crypt"]),
         ("", "story.teleport 'crypt'", &[]),
         ("", "story.teleport('p' .. x)", &[]),
-        ("", "local go = story.teleport", &[]),
-        ("", "local s = story", &[]),
+        ("", "local go = story.teleport go(x)", &[]),
+        ("", "use(story)", &[]),
     ] {
         check(blocks(code), &rooms, lua, "unreachable-room", lost);
     }
@@ -221,6 +221,50 @@ fn conditions_that_can_hold() {
     ] {
         check(blocks(code), &json!({}), "function f() end", code, &[]);
     }
+}
+
+#[test]
+fn near_misses_of_built_in_keys() {
+    let items = |item| json!({"items": [item]});
+    for (item, code, marked) in [
+        (json!({"portabel": true, "id": "a", "hiden": false}), "", &["portabel", "hiden"][..]),
+        (
+            json!({"id": "a", "Hidden": true, "nmae": "x", "alias": ["y"]}),
+            "",
+            &["Hidden", "nmae", "alias"],
+        ),
+        (json!({"id": "a", "potable": true}), "say a.potable", &[]),
+        (json!({"id": "a", "ridden": true, "fame": "x", "hiden": 3, "lockd": true}), "", &[]),
+        (json!({"id": "a", "portable": true, "potable": true}), "", &[]),
+    ] {
+        check(blocks(code), &items(item), "", "misspelt-key", marked);
+    }
+    let classic = json!({"ROOMS": {"cave": {"canEnter": false}}, "player": {"start_room": "cave", "each_trun": "x"}, "rooms": []});
+    check(json!([]), &classic, "", "misspelt-key", &["each_trun", "canEnter"]);
+}
+
+#[test]
+fn counts_and_texts_tested_for_truth() {
+    for (code, lua, marked) in [
+        ("if count; endif; set count count + 1", "", &["count"][..]),
+        ("assert not word; say n and lamp.oil ? 1 : 2", "", &["word", "lamp.oil"]),
+        ("while visited(hall); endwhile", "", &["visited(hall)"]),
+        ("prompt_string who 0 9 'Who?'; if who; endif", "", &["who"]),
+        ("if n; let k 1; endif; if k; endif; say n or count", "", &[]),
+        ("if count; endif; set count nil", "", &[]),
+        ("if lamp.oil; endif; set self.oil false", "", &[]),
+        ("if count; endif", "story.vars.count = f()", &[]),
+        ("if count > 0 and word != ''; endif; while 1; endwhile", "", &[]),
+    ] {
+        check(blocks(code), &json!({}), lua, "always-true", marked);
+    }
+}
+
+#[test]
+fn different_lines_with_one_id() {
+    let say = |text: &str, id: &str| json!({"block": format!("say '{text}'"), "id": id});
+    let lines = json!([say("A", "one"), say("B", "two"), say("C", "one"), say("B", "two")]);
+    check(lines, &json!({}), "", "repeated-line-id", &["say 'C'"]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Setting;
 use super::json::{Json, Text};
+use super::keys::Keys;
 use super::report::Report;
 use crate::source::fold;
 use crate::world::{MAX_VALUE_DEPTH, Value};
@@ -116,19 +117,18 @@ impl Report {
     }
 
     /// Warns of each key that is not among these.
-    pub fn check_keys(&mut self, object: Json<'_>, known: &[&str]) {
-        for (key, _) in object.fields().filter(|(key, _)| !known.contains(&key.as_str())) {
-            self.unknown_key(key, known);
+    pub fn check_keys(&mut self, object: Json<'_>, known: Keys) {
+        for (key, _) in object.fields().filter(|(key, _)| !known.has(key)) {
+            self.unknown_key(key, known.names());
         }
     }
 
-    pub fn unknown_key(&mut self, key: Text<'_>, known: &[&str]) {
+    pub fn unknown_key(&mut self, key: Text<'_>, known: impl Iterator<Item = &'static str>) {
         // Authors and other tools use such keys for notes of their own.
-        if key.starts_with(['$', '_']) || *key == *"comment" {
-            return;
+        if !key.starts_with(['$', '_']) && *key != *"comment" {
+            self.warn("unknown-key", key.span(), format!("{key} means nothing here"));
+            self.suggest(key, known);
         }
-        let hint = self.suggest(&key, known.iter().copied());
-        self.warn("unknown-key", key.span(), format!("{key} means nothing here{hint}"));
     }
 
     pub fn value(&mut self, json: Json<'_>) -> Value {

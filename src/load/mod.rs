@@ -6,15 +6,20 @@
 mod builder;
 mod classic;
 mod code;
+mod copies;
 mod fields;
+mod foreign;
 mod index;
 mod ink;
 mod json;
+mod key_spans;
+pub mod keys;
 mod link;
 mod report;
 mod scripts;
 mod sections;
 mod standard;
+pub mod syntax;
 #[cfg(test)]
 mod tests;
 mod typed;
@@ -30,8 +35,10 @@ use report::Report;
 use scripts::Scripts;
 use sections::Sections;
 
-pub use code::{BLOCKS, BlockInfo};
 pub use index::{Index, Mention, Role, Setting, Symbol, SymbolKind};
+pub use json::escape;
+pub use key_spans::KeySpans;
+pub use syntax::BLOCKS;
 pub use typed::{block, expression};
 
 #[derive(Debug)]
@@ -55,6 +62,7 @@ pub fn index(sources: &Sources) -> Index {
 pub struct Loader {
     documents: FxHashMap<FileId, Arc<Document>>,
     scripts: Scripts,
+    ink: ink::Ink,
     earlier: Option<link::Earlier>,
 }
 
@@ -75,17 +83,19 @@ impl Loader {
     }
 
     fn run(&mut self, sources: &Sources, report: &mut Report) -> Loaded {
-        let documents = self.parse(sources, MAX_JSON_VALUES);
+        let mut documents = self.parse(sources, MAX_JSON_VALUES);
+        documents.retain(|document| classic::mounts(document) || !foreign::is_foreign(document));
         let (store, plain) = classic::mount(&documents);
         let mut sections = Sections::default();
         let roots = plain.into_iter().map(root_of).chain(store.iter().map(|it| Ok(it.json())));
         let skipped = roots.filter_map(|root| root.and_then(|it| sections.add(it, report)).err());
         let skipped = skipped.collect();
+        sections.drop_copies(sources, report);
 
         report.scripts = std::mem::take(&mut self.scripts);
         // Mentions are noted only by compiling.
         let earlier = self.earlier.as_ref().filter(|_| report.mentions.is_none());
-        let (world, plain_actions) = link::link(sources, &sections, earlier, report);
+        let (world, plain_actions) = link::link(sources, &sections, earlier, &mut self.ink, report);
         self.scripts = std::mem::take(&mut report.scripts).for_next_load();
 
         let mut diagnostics = std::mem::take(&mut report.diagnostics);
@@ -132,8 +142,9 @@ fn root_of(document: &Document) -> Result<Json<'_>, Diagnostic> {
 /// When no file holds a world, the reasons why each was skipped are errors.
 fn no_world(skipped: Vec<Diagnostic>) -> Vec<Diagnostic> {
     if skipped.is_empty() {
-        let message = "there is no world here: a world needs a `.json` or `.wdl` file";
-        return vec![Diagnostic::error("not-a-world", Span::new(FileId(u32::MAX), 0, 0), message)];
+        let message = "there is no world here";
+        let error = Diagnostic::error("not-a-world", Span::new(FileId(u32::MAX), 0, 0), message);
+        return vec![error.with_hint("a world needs a `.json`, `.wdl` or `.ink` file")];
     }
     skipped.into_iter().map(|reason| Diagnostic { severity: Severity::Error, ..reason }).collect()
 }

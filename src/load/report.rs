@@ -1,10 +1,10 @@
 //! Collects problems and mentions, and resolves the ids that give rise to both.
 
-use super::json::Text;
+use super::json::{Text, escape};
 use super::scripts::Scripts;
-use super::{Mention, Role, Symbol, SymbolKind};
-use crate::source::{Code, Diagnostic, Severity, Span, did_you_mean};
-use crate::world::{Dialect, EntityKind, EntityRef, RoutineId, World};
+use super::{Mention, Role, Setting, Symbol, SymbolKind};
+use crate::source::{Code, Diagnostic, Fix, Severity, Span, nearest, odd_character};
+use crate::world::{Dialect, EntityKind, EntityRef, RoutineId, World, is_plain_name};
 
 /// Each suggestion looks at every candidate, so without a limit a broken world takes quadratic time.
 const MAX_SUGGESTIONS: u32 = 100;
@@ -54,23 +54,58 @@ impl Report {
         self.relate(first, "first defined here");
     }
 
-    pub fn suggest<'c>(&mut self, name: &str, among: impl IntoIterator<Item = &'c str>) -> String {
+    /// Says what to do about the last problem.
+    pub fn advise(&mut self, hint: impl Into<String>) {
+        if let Some(last) = self.diagnostics.last_mut() {
+            last.hint = Some(hint.into());
+        }
+    }
+
+    /// Gives the last problem an edit that removes it.
+    pub fn fix(&mut self, span: Span, replacement: &str) {
+        if let Some(last) = self.diagnostics.last_mut() {
+            last.fix = Some(Fix { span, replacement: escape(replacement) }.into());
+        }
+    }
+
+    /// Offers what the unknown name of the last problem was meant to be, if anything is close.
+    pub fn suggest<'c>(&mut self, name: Text<'_>, among: impl IntoIterator<Item = &'c str>) {
         if self.suggestions == MAX_SUGGESTIONS {
-            return String::new();
+            return;
         }
         self.suggestions += 1;
-        did_you_mean(name, among)
+        let Some(meant) = nearest(&name.meaning(), among) else {
+            return self.name_odd_character(name, None);
+        };
+        self.advise(format!("did you mean `{meant}`?"));
+        self.name_odd_character(name, Some(meant));
+        match name.setting {
+            Setting::Quoted => self.fix(name.span(), &meant.replace('\'', "''")),
+            Setting::Word if !is_plain_name(meant) => {}
+            // A name that its file implies is written nowhere.
+            _ if name.span().start == name.span().end => {}
+            _ => self.fix(name.span(), meant),
+        }
     }
 
     /// A suggestion or, when no candidate is close, other advice.
     pub fn suggest_or<'c>(
         &mut self,
-        name: &str,
+        name: Text<'_>,
         among: impl IntoIterator<Item = &'c str>,
         advice: &str,
-    ) -> String {
-        let hint = self.suggest(name, among);
-        if hint.is_empty() { format!(": {advice}") } else { hint }
+    ) {
+        self.advise(advice);
+        self.suggest(name, among);
+    }
+
+    /// Without this, a name and its suggestion could look the same.
+    fn name_odd_character(&mut self, name: Text<'_>, meant: Option<&str>) {
+        let mut foreign = name.chars().filter(|&c| meant.is_none_or(|meant| !meant.contains(c)));
+        if let Some((odd, last)) = foreign.find_map(odd_character).zip(self.diagnostics.last_mut())
+        {
+            last.message += &format!(", which has {} in it", odd.name);
+        }
     }
 
     /// Notes that `at` names something, and returns the note if one is kept.
@@ -124,22 +159,22 @@ impl Report {
             self.mention_entity(found, id);
             return Some(found);
         }
-        let hint = match named.first() {
-            Some(other) => format!(": that is the id of {}", with_article(other.kind)),
+        let nouns = kinds.iter().map(|kind| kind.noun()).collect::<Vec<_>>().join(" or ");
+        self.add(severity, "unknown-id", id.span(), format!("there is no {nouns} {id}"));
+        match named.first() {
+            Some(other) => self.advise(format!("that is the id of {}", with_article(other.kind))),
             None => {
                 let ids = kinds.iter().flat_map(|&kind| world.entity_ids(kind));
-                self.suggest_or(&name, ids, "define it, or correct the id")
+                self.suggest_or(id, ids, "define it, or correct the id");
             }
-        };
-        let nouns = kinds.iter().map(|kind| kind.noun()).collect::<Vec<_>>().join(" or ");
-        self.add(severity, "unknown-id", id.span(), format!("there is no {nouns} {id}{hint}"));
+        }
         None
     }
 
     pub fn action(&mut self, world: &World, id: Text<'_>) -> Option<RoutineId> {
         let Some(found) = world.find_action(&id.meaning()) else {
-            let hint = self.suggest_or(&id, world.action_names(), "add it to `actions`");
-            self.error("unknown-action", id.span(), format!("there is no action {id}{hint}"));
+            self.error("unknown-action", id.span(), format!("there is no action {id}"));
+            self.suggest_or(id, world.action_names(), "add it to `actions`");
             return None;
         };
         self.mention(SymbolKind::Action, &world.routine(found).name, id, Role::Read);

@@ -1,32 +1,15 @@
 //! Gathers the sections of every file, in either spelling.
 
 use super::json::{Json, Text};
+use super::keys::{
+    Key, Type, action, added_sections, classic_sections, described, identified, sections,
+};
 use super::report::Report;
 use crate::source::{Diagnostic, Severity, nearest};
 use crate::world::{Dialect, EntityKind};
 
 /// The newest version of the language that can be read.
 pub const LANGUAGE_VERSION: i64 = 1;
-
-pub const CLASSIC_SECTIONS: [&str; 6] = ["GAME", "ROOMS", "ITEMS", "NPCS", "CLASSES", "QUESTS"];
-pub const SECTIONS: [&str; 16] = [
-    "clew",
-    "player",
-    "variables",
-    "rooms",
-    "items",
-    "npcs",
-    "actions",
-    "globalconditions",
-    "events",
-    "global_events",
-    "ink",
-    "externals",
-    "uses",
-    "messages",
-    "rules",
-    "speakers",
-];
 
 /// A room, an item or an NPC.
 #[derive(Clone, Copy)]
@@ -50,6 +33,7 @@ pub struct Sections<'a> {
     pub global_events: Vec<Json<'a>>,
     pub classes: Vec<(Text<'a>, Json<'a>)>,
     pub quests: Vec<Json<'a>>,
+    /// Each of these has one value for each file that gives the section.
     pub ink: Vec<Json<'a>>,
     pub externals: Vec<Json<'a>>,
     pub uses: Vec<Json<'a>>,
@@ -62,17 +46,37 @@ pub struct Sections<'a> {
 }
 
 pub fn is_section(key: &str) -> bool {
-    SECTIONS.contains(&key) || CLASSIC_SECTIONS.contains(&key)
+    sections::KEYS.has(key) || classic_sections::KEYS.has(key)
+}
+
+/// Whether a document is a single action.
+fn is_action(root: Json<'_>) -> bool {
+    root.get(action::SEQUENCE).is_some()
+        && root.get(action::ID).or(root.get(action::VERB)).is_some()
+}
+
+/// Whether a document has any part of a world that every version of the language knows.
+pub fn holds_world(root: Json<'_>) -> bool {
+    is_action(root) || root.entries().any(|(key, _)| is_section(&key))
+}
+
+/// The value of an added section, unless its type shows that it is something else.
+fn added<'a>(root: Json<'a>, key: &Key) -> Option<Json<'a>> {
+    root.get(key).filter(|json| match key.value {
+        Type::Map(_) => json.is_object(),
+        _ => json.is_list(),
+    })
 }
 
 impl<'a> Sections<'a> {
     /// Adds a document, or tells why it is no part of a world.
     pub fn add(&mut self, root: Json<'a>, report: &mut Report) -> Result<(), Diagnostic> {
-        if root.get("sequence").is_some() && root.get("id").or(root.get("action")).is_some() {
+        if is_action(root) {
             self.actions.push(root);
-        } else if root.entries().any(|(key, _)| is_section(&key)) {
-            root.fields().for_each(|(key, value)| self.add_section(key, value, report));
-            report.dialect = Dialect::Modern;
+        } else if holds_world(root)
+            || added_sections::KEYS.iter().any(|it| added(root, it).is_some())
+        {
+            self.add_sections(root, report);
         } else {
             return Err(not_a_world(root));
         }
@@ -80,44 +84,44 @@ impl<'a> Sections<'a> {
         Ok(())
     }
 
-    fn add_section(&mut self, key: Text<'a>, json: Json<'a>, report: &mut Report) {
-        let is_classic = CLASSIC_SECTIONS.contains(&key.as_str());
-        report.dialect = if is_classic { Dialect::Classic } else { Dialect::Modern };
-        match key.as_str() {
-            "clew" => check_version(json, report),
-            "player" => self.players.extend(report.object(json)),
-            "variables" => {
-                self.variables.extend(report.object(json).into_iter().flat_map(Json::entries))
+    fn add_sections(&mut self, root: Json<'a>, report: &mut Report) {
+        // Both spellings add to one list of entities, in the order in which they are written.
+        for (key, json) in root.fields() {
+            match ENTITY_SECTIONS.iter().find(|section| section.0.is(&key)) {
+                Some(&(_, kind, dialect)) => {
+                    report.dialect = dialect;
+                    self.add_entities(kind, json, report);
+                }
+                None => check_section(root, key, json, report),
             }
-            "rooms" | "ROOMS" => self.add_entities(EntityKind::Room, json, report),
-            "items" | "ITEMS" => self.add_entities(EntityKind::Item, json, report),
-            "npcs" | "NPCS" => self.add_entities(EntityKind::Npc, json, report),
-            "actions" => self.actions.extend(report.list(json)),
-            "globalconditions" => self.global_conditions.extend(report.list(json)),
-            "events" => self.events.extend(report.list(json)),
-            "global_events" => self.global_events.extend(report.list(json)),
-            "ink" => self.ink.push(json),
-            "externals" => self.externals.push(json),
-            "uses" => self.uses.push(json),
-            "messages" => self.messages.push(json),
-            "speakers" => self.speakers.push(json),
-            "rules" => self.rules.extend(json.items()),
-            "GAME" => self.games.extend(report.object(json)),
-            "CLASSES" => self.classes.extend(by_id(json, report)),
-            // In a folder store, each quest is a file.
-            "QUESTS" if json.is_object() => {
-                self.quests.extend(json.fields().map(|(_, quest)| quest))
-            }
-            "QUESTS" => self.quests.extend(report.list(json)),
-            _ if is_classic_entry(json) => {
-                let message = format!(
-                    "{key} is ignored, because it is in no section: look for one `}}` too many before it"
-                );
-                report.warn("misplaced-brace", key.span(), message);
-            }
-            _ if key.starts_with(char::is_uppercase) => report.unknown_key(key, &CLASSIC_SECTIONS),
-            _ => report.unknown_key(key, &SECTIONS),
         }
+        report.dialect = Dialect::Classic;
+        self.games.extend(report.object_at(root, classic_sections::GAME));
+        let classes = root.get(classic_sections::CLASSES);
+        self.classes.extend(classes.into_iter().flat_map(|classes| by_id(classes, report)));
+        match root.get(classic_sections::QUESTS).filter(|quests| quests.is_object()) {
+            // In a folder store, each quest is a file.
+            Some(quests) => self.quests.extend(quests.fields().map(|(_, quest)| quest)),
+            None => self.quests.extend(report.list_at(root, classic_sections::QUESTS)),
+        }
+
+        report.dialect = Dialect::Modern;
+        root.get(sections::VERSION).into_iter().for_each(|json| check_version(json, report));
+        self.players.extend(report.object_at(root, sections::PLAYER));
+        let variables = report.object_at(root, sections::VARIABLES);
+        self.variables.extend(variables.into_iter().flat_map(Json::entries));
+        self.actions.extend(report.list_at(root, sections::ACTIONS));
+        self.global_conditions.extend(report.list_at(root, sections::CONDITIONS));
+        self.events.extend(report.list_at(root, sections::EVENTS));
+        self.global_events.extend(report.list_at(root, sections::HANDLERS));
+
+        self.ink.extend(added(root, added_sections::INK));
+        self.externals.extend(added(root, added_sections::EXTERNALS));
+        self.uses.extend(added(root, added_sections::USES));
+        self.messages.extend(added(root, added_sections::MESSAGES));
+        self.speakers.extend(added(root, added_sections::SPEAKERS));
+        self.rules
+            .extend(added(root, added_sections::RULES).into_iter().flat_map(|it| report.list(it)));
     }
 
     fn add_entities(&mut self, kind: EntityKind, json: Json<'a>, report: &mut Report) {
@@ -127,43 +131,86 @@ impl<'a> Sections<'a> {
             return self.entities.extend(by_id(json, report).into_iter().map(define));
         }
         for body in report.list(json) {
-            self.entities
-                .extend(report.required_id(body, kind.noun(), "id").map(|id| define((id, body))));
+            let id = report.required_id(body, kind.noun(), identified::ID);
+            self.entities.extend(id.map(|id| define((id, body))));
         }
     }
 }
 
+const ENTITY_SECTIONS: [(&Key, EntityKind, Dialect); 6] = [
+    (sections::ROOMS, EntityKind::Room, Dialect::Modern),
+    (sections::ITEMS, EntityKind::Item, Dialect::Modern),
+    (sections::NPCS, EntityKind::Npc, Dialect::Modern),
+    (classic_sections::ROOMS, EntityKind::Room, Dialect::Classic),
+    (classic_sections::ITEMS, EntityKind::Item, Dialect::Classic),
+    (classic_sections::NPCS, EntityKind::Npc, Dialect::Classic),
+];
+
+/// Warns of a key at the top of a file that is ignored.
+fn check_section(root: Json<'_>, key: Text<'_>, json: Json<'_>, report: &mut Report) {
+    match added_sections::KEYS.find(&key) {
+        _ if is_section(&key) => {}
+        Some(section) if added(root, section).is_some() => {}
+        Some(section) => {
+            let wanted = match section.value {
+                Type::Map(_) => "an object, in `{ }`",
+                _ => "a list, in `[ ]`",
+            };
+            let message = format!("{key} is ignored, because it should be {wanted}");
+            report.warn("wrong-type", json.opening(), message);
+        }
+        None if is_classic_entry(json) => {
+            let message = format!("{key} is ignored, because it is in no section");
+            report.warn("misplaced-brace", key.span(), message);
+            report.advise("look for one `}` too many before it");
+        }
+        None if key.starts_with(char::is_uppercase) => {
+            report.unknown_key(key, classic_sections::KEYS.names());
+        }
+        None => report.unknown_key(key, lower_case_sections()),
+    }
+}
+
+fn lower_case_sections() -> impl Iterator<Item = &'static str> {
+    sections::KEYS.names().chain(added_sections::KEYS.names())
+}
+
 fn not_a_world(root: Json<'_>) -> Diagnostic {
     const PROBLEM: &str = "this file has none of a world's sections";
-    let near = root.entries().find_map(|(key, _)| Some((key, nearest(&key, SECTIONS)?)));
-    let (span, message) = match near {
-        Some((key, meant)) => (key.span(), format!("{PROBLEM}; did you mean `{meant}`?")),
-        None => (root.opening(), format!("{PROBLEM}, such as `player` or `rooms`")),
-    };
-    Diagnostic::warning("not-a-world", span, message)
+    let near =
+        root.entries().find_map(|(key, _)| Some((key, nearest(&key, sections::KEYS.names())?)));
+    match near {
+        Some((key, meant)) => {
+            Diagnostic::warning("not-a-world", key.span(), PROBLEM).with_suggestion(meant)
+        }
+        None => {
+            let message = format!("{PROBLEM}, such as `player` or `rooms`");
+            Diagnostic::warning("not-a-world", root.opening(), message)
+        }
+    }
 }
 
 /// Whether a value looks like a room, an item or an NPC, wherever it has ended up.
 pub fn is_classic_entry(json: Json<'_>) -> bool {
-    json.get("short_desc").or_else(|| json.get("long_desc")).is_some()
+    described::KEYS.iter().any(|key| json.get(key).is_some())
 }
 
 /// The objects of a classic section, each under its id.
 fn by_id<'a>(section: Json<'a>, report: &mut Report) -> Vec<(Text<'a>, Json<'a>)> {
     let mut found = Vec::new();
     for (id, body) in report.object(section).into_iter().flat_map(Json::fields) {
-        if CLASSIC_SECTIONS.contains(&id.as_str()) && !is_classic_entry(body) {
-            let message = format!("{id} is inside another section: a `}}` is missing before it");
+        if classic_sections::KEYS.has(&id) && !is_classic_entry(body) {
+            let message = format!("{id} is inside another section");
             report.add(Severity::Error, "misplaced-brace", id.span(), message);
+            report.advise("a `}` is missing before it");
         } else if *id == *"__type" {
             report.unknown_type(body);
         } else if body.is_object() {
             found.push((id.trimmed(), body));
         } else {
-            let message = format!(
-                "{id} is outside the entry that it belongs to: look for one `}}` too many before it"
-            );
+            let message = format!("{id} is outside the entry that it belongs to");
             report.warn("misplaced-brace", id.span(), message);
+            report.advise("look for one `}` too many before it");
         }
     }
     found
@@ -173,15 +220,15 @@ fn check_version(json: Json<'_>, report: &mut Report) {
     match json.as_number().and_then(|number| number.parse::<f64>().ok()) {
         Some(version) if version > LANGUAGE_VERSION as f64 => {
             let message = format!(
-                "this world is in version {version} of the language, and this Clew reads version {LANGUAGE_VERSION}: update Clew"
+                "this world is in version {version} of the language, and this Clew reads version {LANGUAGE_VERSION}"
             );
             report.error("newer-version", json.span(), message);
+            report.advise("update Clew");
         }
         Some(1.0) => {}
-        _ => report.error(
-            "wrong-type",
-            json.opening(),
-            format!("the language's version should be {LANGUAGE_VERSION}"),
-        ),
+        _ => {
+            let message = format!("the language's version should be {LANGUAGE_VERSION}");
+            report.error("wrong-type", json.opening(), message);
+        }
     }
 }

@@ -53,5 +53,5 @@ fn compile(
     read(&mut compiler);
     let routine = compiler.finish().finish();
     let first = report.diagnostics.into_iter().find(Diagnostic::is_error);
-    first.map_or(Ok(routine), |error| Err(error.message))
+    first.map_or(Ok(routine), |error| Err(error.text()))
 }

@@ -57,9 +57,27 @@ impl Diagnostic {
         Self { related: Some((span, label.into())), ..self }
     }
 
-    /// The message, then the hint.
+    pub fn with_hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
+    pub fn with_fix(self, span: Span, replacement: impl Into<String>) -> Self {
+        Self { fix: Some(Fix { span, replacement: replacement.into() }.into()), ..self }
+    }
+
+    /// Offers a name in place of the one that the span marks.
+    pub fn with_suggestion(self, meant: &str) -> Self {
+        let span = self.span;
+        self.with_hint(format!("did you mean `{meant}`?")).with_fix(span, meant)
+    }
+
+    /// The message and the hint as one sentence.
     pub fn text(&self) -> String {
-        self.hint.as_ref().map_or(self.message.clone(), |hint| format!("{}; {hint}", self.message))
+        match &self.hint {
+            Some(question) if question.ends_with('?') => format!("{}; {question}", self.message),
+            Some(advice) => format!("{}: {advice}", self.message),
+            None => self.message.clone(),
+        }
     }
 
     pub fn is_error(&self) -> bool {

@@ -47,6 +47,51 @@ pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str
     nearest(name, candidates).map_or_else(String::new, |near| format!("; did you mean `{near}`?"))
 }
 
+/// A text as a message quotes it: in backticks, and cut short if it is long.
+pub fn quote(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let end = text.floor_char_boundary(LONGEST);
+    format!("`{}{}`", &text[..end], if end < text.len() { "…" } else { "" })
+}
+
+/// A character that cannot be seen, or that passes for one on the keyboard.
+pub struct OddCharacter {
+    /// Such as "an en dash (U+2013)".
+    pub name: String,
+    /// What it passes for.
+    pub plain: &'static str,
+}
+
+impl OddCharacter {
+    pub fn advice(&self) -> String {
+        match self.plain {
+            "" => "delete it".into(),
+            " " => "write an ordinary space".into(),
+            plain => format!("write `{plain}`"),
+        }
+    }
+}
+
+pub fn odd_character(c: char) -> Option<OddCharacter> {
+    let (name, plain) = match c {
+        '\u{2013}' => ("an en dash", "-"),
+        '\u{2014}' => ("an em dash", "-"),
+        '\u{2212}' => ("a typeset minus sign", "-"),
+        '\u{2010}'..='\u{2015}' | '\u{fe58}' | '\u{fe63}' | '\u{ff0d}' => ("a typeset dash", "-"),
+        '\u{a0}' | '\u{202f}' => ("a no-break space", " "),
+        '\u{2000}'..='\u{200a}' | '\u{205f}' | '\u{3000}' => ("a typeset space", " "),
+        '\u{200b}' => ("an invisible zero-width space", ""),
+        '\u{ad}' => ("an invisible soft hyphen", ""),
+        '\u{feff}' => ("an invisible byte order mark", ""),
+        '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' => {
+            ("an invisible character", "")
+        }
+        _ if c.is_control() && !c.is_whitespace() => ("an invisible control character", ""),
+        _ => return None,
+    };
+    Some(OddCharacter { name: format!("{name} (U+{:04X})", u32::from(c)), plain })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

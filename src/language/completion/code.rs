@@ -1,111 +1,90 @@
 //! Completes inside a block's params, an expression, or the `{expr}` of prose.
 
-use super::super::rename::escape;
-use super::super::shape::ENGINE_ATTRIBUTES;
 use super::super::vocabulary::Name;
-use super::super::{ITEMS, NPCS, ROOMS};
-use super::{Offer, split_last_word};
-use crate::load::SymbolKind::{self, Action, Attribute, Local, LuaFile, Variable};
-use crate::world::{
-    Builtin, EntityKind, Function, KEYWORDS, is_plain_name, is_reserved, member_path,
-};
+use super::offer::Offer;
+use crate::load::SymbolKind::{self, Action, Attribute, Event, Local, LuaFile, Variable};
+use crate::load::escape;
+use crate::load::keys::{ITEM, NPC, ROOM, engine_attributes};
+use crate::load::syntax::{Grammar, Kind, Node, Referent, Token, Tree, Wanted, namespace};
+use crate::world::{Builtin, Function, KEYWORDS, is_plain_name, is_reserved, member_path};
 
 impl Offer<'_> {
-    pub(super) fn params(&mut self, block: &str, params: &str) {
-        let (block, (lead, typed)) = (block.to_ascii_lowercase(), split_last_word(params));
-        let is_own_word = lead.is_empty() || lead.ends_with(' ');
-        let position = Some(lead.split_whitespace().count()).filter(|_| is_own_word);
-        let kinds: &[SymbolKind] = match (block.as_str(), position) {
-            ("say", _) if params.starts_with('\'') => return self.prose(params),
-            (prompt, _) if prompt.starts_with("prompt_") && params.contains('\'') => {
-                return self.prose(params);
-            }
-            ("lua", _) if self.lua_callee(params) => return,
-            ("emit" | "let" | "for", Some(0)) => &[],
-            ("call" | "goto" | "interrupt", Some(0)) => &[Action],
-            ("give", Some(0)) => &[ITEMS, Local],
-            ("remove" | "move", Some(0)) => &[ITEMS, NPCS, Local],
-            ("move", Some(1)) => &[ROOMS, NPCS, Local],
-            ("teleport", Some(0)) => &[ROOMS, Local],
-            ("stat", Some(1)) => &[Attribute],
-            _ => return self.expression(params),
-        };
+    /// `code` ends at the cursor. With a letter added there, its last leaf is what is being typed.
+    pub(super) fn code(&mut self, code: &str, grammar: Grammar) {
+        let text = format!("{code}x");
+        let tree = Tree::unresolved(&text, grammar);
+        let Some(leaf) = tree.leaves().next_back() else { return };
+        let typed = &code[leaf.inner_range().start..];
+        let parent = leaf.parent();
+        let first_sibling = parent.map_or("", |parent| &text[parent.parts::<1>()[0].inner_range()]);
+        let is_quoted = leaf.token() == Some(Token::Unclosed);
         self.replacing(typed);
-        self.add_names(kinds, in_expression);
+        match (leaf.kind(), parent.map(Node::kind)) {
+            (Kind::Id(Referent::LuaFile), _) => self.add_ids(&[LuaFile]),
+            (Kind::Id(Referent::LuaFunction), _) => self.add_lua_functions(first_sibling),
+            (Kind::Id(Referent::Action), _) if is_quoted => self.add_quoted(&[Action]),
+            (Kind::Id(Referent::Action), _) => self.add_ids(&[Action]),
+            (Kind::Id(Referent::Event), _) if is_quoted => self.add_quoted(&[Event]),
+            (Kind::Id(Referent::Event), _) => self.add_ids(&[Event]),
+            (Kind::String, Some(Kind::Entity(wanted))) => self.add_quoted(&symbols(wanted)),
+            (Kind::String, Some(Kind::Index)) => {
+                self.add_quoted(namespace(first_sibling).map(SymbolKind::Entity).as_slice());
+            }
+            _ if is_quoted || starts_with_digit(typed) => {}
+            (Kind::Id(Referent::Entity(wanted)), _) => {
+                self.add_names(&symbols(wanted), in_expression);
+                self.add_names(&[Local], in_expression);
+            }
+            (Kind::Id(Referent::Result), _) => self.add_names(&[Local, Variable], in_expression),
+            (Kind::Id(Referent::Attribute), Some(Kind::Attribute)) => {
+                self.add_names(&[Attribute], in_expression);
+            }
+            (Kind::Id(Referent::Attribute), _) if !starts_with_digit(first_sibling) => {
+                self.add_fields(namespace(first_sibling).map_or(Attribute, SymbolKind::Entity));
+            }
+            (Kind::Name(_), _) => self.add_values(typed),
+            _ => {}
+        }
     }
 
-    pub(super) fn prose(&mut self, text: &str) {
-        let text_start = text.rfind('}').map_or(0, |closer| closer + 1);
-        let unescaped = text[text_start..].rsplit("{{").next().unwrap_or_default();
-        if let Some((_, code)) = unescaped.split_once('{') {
-            self.expression(code);
+    fn add_values(&mut self, typed: &str) {
+        self.found.are_likely = !typed.is_empty();
+        self.add_names(&[Local, Variable], in_expression);
+        Builtin::NAMED.iter().for_each(|(name, _)| self.add_word(name, "built in"));
+        self.add_names(&[ITEM, NPC, ROOM], in_expression);
+        for (name, _) in Function::NAMED {
+            self.add(name, "function", format!("{name}("), ")");
         }
-    }
-
-    pub(super) fn expression(&mut self, code: &str) {
-        if code.matches('\'').count() % 2 == 1 {
-            return self.quoted(code);
-        }
-        let (lead, typed) = split_last_word(code);
-        self.replacing(typed);
-        match lead.strip_suffix('.').map(|base| split_last_word(base).1) {
-            _ if typed.starts_with(|c: char| c.is_ascii_digit()) || lead.ends_with('?') => {}
-            Some(base) if base.starts_with(|c: char| c.is_ascii_digit()) => {}
-            Some(base) => self.add_fields(namespace(base).unwrap_or(Attribute)),
-            None => {
-                self.found.are_likely = !typed.is_empty();
-                self.add_names(&[Local, Variable], in_expression);
-                Builtin::NAMED.iter().for_each(|(name, _)| self.add_word(name, "built in"));
-                self.add_names(&[ITEMS, NPCS, ROOMS], in_expression);
-                for (name, _) in Function::NAMED {
-                    self.add(name, "function", format!("{name}("), ")");
-                }
-                KEYWORDS.iter().for_each(|word| self.add_word(word, ""));
-            }
-        }
+        KEYWORDS.iter().for_each(|word| self.add_word(word, ""));
     }
 
     /// The names that can follow a dot.
     pub(super) fn add_fields(&mut self, kind: SymbolKind) {
         self.add_names(&[kind], |name| is_plain_name(&name.text).then(|| name.text.to_string()));
-        for name in ENGINE_ATTRIBUTES.iter().filter(|_| kind == Attribute) {
-            if self.found.items.iter().all(|item| item.label != *name) {
+        for name in engine_attributes().filter(|_| kind == Attribute) {
+            if self.found.items.iter().all(|item| item.label != name) {
                 self.add_word(name, "attribute");
             }
         }
     }
 
-    fn quoted(&mut self, code: &str) {
-        let Some((lead, typed)) = code.rsplit_once('\'') else { return };
-        if let Some(kind) = lead.strip_suffix('[').and_then(|it| namespace(split_last_word(it).1)) {
-            self.replacing(typed);
-            self.add_names(&[kind], |name| Some(escape(&name.text.replace('\'', "''"))));
-        } else if let Some((_, arguments)) = code.rsplit_once("lua(") {
-            self.lua_callee(arguments);
-        }
+    fn add_quoted(&mut self, kinds: &[SymbolKind]) {
+        self.add_names(kinds, |name| Some(escape(&name.text.replace('\'', "''"))));
     }
 
-    /// True if the cursor is in the quotes of the file or of its function.
-    fn lua_callee(&mut self, arguments: &str) -> bool {
-        match arguments.trim_start().split('\'').collect::<Vec<_>>()[..] {
-            ["", typed] => {
-                self.replacing(typed);
-                self.add_ids(&[LuaFile]);
-            }
-            ["", file, gap, typed] if gap.trim_matches([' ', ',']).is_empty() => {
-                self.replacing(typed);
-                let (sources, vocabulary) = (&self.analysis.sources, &self.analysis.vocabulary);
-                let path = sources.find(file).map_or("", |file| sources.file(file).path());
-                vocabulary.around(path, 1).for_each(|name| self.add_word(&name.text, &name.detail));
-            }
-            _ => return false,
-        }
-        true
+    fn add_lua_functions(&mut self, file: &str) {
+        let (sources, vocabulary) = (&self.analysis.sources, &self.analysis.vocabulary);
+        let path = sources.find(file).map_or("", |file| sources.file(file).path());
+        vocabulary.around(path, 1).for_each(|name| self.add_word(&name.text, &name.detail));
     }
 }
 
-fn namespace(word: &str) -> Option<SymbolKind> {
-    EntityKind::NAMED.into_iter().find(|kind| kind.namespace() == word).map(SymbolKind::Entity)
+fn symbols(wanted: Wanted) -> Vec<SymbolKind> {
+    wanted.kinds().iter().copied().map(SymbolKind::Entity).collect()
+}
+
+fn starts_with_digit(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_digit())
 }
 
 fn in_expression(name: &Name) -> Option<String> {

@@ -1,7 +1,7 @@
 //! Completes what Lua can reach of the story.
 
 use super::super::story_api::{MEMBERS, Member};
-use super::{Offer, split_last_word};
+use super::offer::{Offer, split_last_word};
 use crate::load::SymbolKind::{Attribute, LuaFile, LuaFunction};
 
 impl Offer<'_> {

@@ -1,14 +1,13 @@
-//! Holds the schema to what the loader accepts.
+//! Type the schema to what the loader accepts.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use regex::Regex;
 use serde_json::{Map, Value, json};
 use walkdir::WalkDir;
 
-use super::{FILE_OF_SECTIONS, Holds, schema};
-use crate::load::{Role, SymbolKind, index, load};
+use super::schema;
+use crate::load::load;
 use crate::source::Sources;
 
 /// The text of each of the project's files that is under a folder and has an extension.
@@ -37,6 +36,7 @@ fn is_valid(value: &Value, rule: &Value, root: &Value) -> bool {
         "allOf" => list(with).iter().all(|rule| passes(value, rule)),
         "const" => value == with,
         "type" => list(with).iter().any(|kind| is_of_type(value, kind.as_str().unwrap())),
+        "required" if !value.is_object() => true,
         "required" => list(with).iter().all(|key| value.get(key.as_str().unwrap()).is_some()),
         "items" => value.as_array().into_iter().flatten().all(|item| passes(item, with)),
         "properties" => fields().all(|(key, field)| passes(field, &with[key])),
@@ -79,6 +79,16 @@ fn the_schema_and_the_loader_judge_alike() {
         (true, json!({"action": "SING", "if": ["true"], "sequence": [{"block": "end"}]})),
         (true, json!({"rooms": [{"id": "b", "action_on_entry": ["end"]}], "events": ["bell"]})),
         (true, json!({"ITEMS": {"gem": {"in": "a", "actions": [{"action": "TAKE"}]}}})),
+        (
+            true,
+            json!({"rooms": [null, {"id": "b", "hidden": null, "connections": null}], "x": null}),
+        ),
+        (
+            true,
+            json!({"id": "x", "if": null, "sequence": [null, {"block": "end", "params": null}]}),
+        ),
+        (true, json!({"sequence": null, "player": null, "ITEMS": {"gem": null}, "events": [null]})),
+        (false, json!({"rooms": [{"id": null}]})),
         (false, json!({"rooms": [{"short_desc": "No id."}]})),
         (false, json!({"rooms": [{"id": "b", "connections": [{"direction": "up"}]}]})),
         (false, json!({"items": [{"id": "gem", "portable": "yes"}]})),
@@ -93,87 +103,4 @@ fn the_schema_and_the_loader_judge_alike() {
         assert_eq!(loaded.diagnostics.is_empty(), is_right, "{file} {:?}", loaded.diagnostics);
         assert_eq!(is_valid(&file, &schema, &schema), is_right, "{file}");
     }
-}
-
-/// Gives each kind of object every word that the loader's source quotes, and sees which it takes.
-#[test]
-fn the_shape_has_the_keys_that_the_loader_has() {
-    let quoted = Regex::new(r#""([A-Za-z][A-Za-z_]*( [A-Z][a-z]+)?)""#).unwrap();
-    let source = texts("src/load", "rs").concat();
-    let mut words: BTreeSet<&str> =
-        quoted.captures_iter(&source).map(|found| found.get(1).unwrap().as_str()).collect();
-    words.remove("comment");
-    let mut places = Vec::new();
-    find_objects(FILE_OF_SECTIONS, &mut Vec::new(), &mut places);
-    assert!(places.len() > 40);
-    // The loader passes over other keys in a classic condition or handover, as chiventure does.
-    let unchecked =
-        [&[Some("conditions"), None][..], &[Some("nodes"), None, Some("actions"), None]];
-    places.retain(|(path, _)| !unchecked.iter().any(|end| path.ends_with(end)));
-    for (path, holds) in places {
-        let listed: BTreeSet<&str> = holds.keys().map(|key| key.name).collect();
-        let words = &words | &listed;
-        let blocks = if holds == Holds::Block { &["say", "event_input"][..] } else { &["x"] };
-        let taken = blocks.iter().flat_map(|block| taken_keys(&path, &words, block));
-        let mut taken: BTreeSet<&str> = taken.collect();
-        if let Holds::Entity(_) = holds {
-            // Some of its keys are attributes, and a classic one has its id outside.
-            taken.remove("id");
-            taken.extend(&listed);
-        }
-        let odd = &taken ^ &listed;
-        assert!(odd.is_empty(), "shape.rs and the loader differ on {odd:?} at {path:?}");
-    }
-}
-
-/// A step into a value: a key, or else the first element of a list.
-type Step = Option<&'static str>;
-
-fn find_objects(holds: Holds, path: &mut Vec<Step>, found: &mut Vec<(Vec<Step>, Holds)>) {
-    let is_recursive = matches!(holds, Holds::Block | Holds::Branch);
-    if is_recursive && found.iter().any(|(_, other)| *other == holds) {
-        return;
-    }
-    let inside: Vec<(Step, Holds)> = match holds {
-        Holds::List(element) => vec![(None, *element)],
-        Holds::Map(value) => vec![(Some("x"), *value)],
-        _ => holds.keys().map(|key| (Some(key.name), key.holds)).collect(),
-    };
-    found.extend(holds.keys().next().map(|_| (path.clone(), holds)));
-    for (step, holds) in inside {
-        path.push(step);
-        find_objects(holds, path, found);
-        path.pop();
-    }
-}
-
-/// The words that, as keys of the object at `path`, are neither unknown nor made attributes.
-fn taken_keys<'a>(path: &[Step], words: &BTreeSet<&'a str>, block: &str) -> Vec<&'a str> {
-    let mut probe: Value = words.iter().map(|&word| (word, "x")).collect();
-    probe["block"] = block.into();
-    if path.is_empty() {
-        // With this key, the file would be a single action.
-        probe["sequence"] = Value::Null;
-    }
-    let text = path.iter().rev().fold(probe.clone(), |inner, step| match step {
-        Some(key) => {
-            let mut outer = json!({"id": "x", "call": "x", "block": "event_input", "nodes": [{"id": "x"}], "Quest Name": "x", "Task Name": "x"});
-            outer[key] = inner;
-            outer
-        }
-        None => json!([inner]),
-    });
-    let (text, probe) = (text.to_string(), probe.to_string());
-    let start = text.find(&probe).unwrap();
-    let sources = Sources::from_texts([("a.json", &*text)]);
-    let index = index(&sources);
-    let unknown = index.diagnostics.iter().filter(|it| it.code == "unknown-key").map(|it| it.span);
-    let defined = index.mentions.iter().filter(|it| it.role == Role::Define);
-    let attributes = defined.filter(|it| it.symbol.kind == SymbolKind::Attribute).map(|it| it.span);
-    let spans = unknown.chain(attributes);
-    let spans = spans.filter(|span| (start..start + probe.len()).contains(&(span.start as usize)));
-    let refused: BTreeSet<&str> = spans.map(|span| sources.text(span).trim_matches('"')).collect();
-    let is_taken =
-        |word: &&str| !refused.contains(word) && (*word != "sequence" || !path.is_empty());
-    words.iter().copied().filter(is_taken).collect()
 }

@@ -1,52 +1,52 @@
-//! Tokens inside JSON strings: blocks, expressions and prose.
+//! Colours blocks, expressions and prose from their syntax trees.
 
 use super::{Class, Scanner};
+use crate::load::syntax::{BlockKind, Grammar, Kind, Node, Referent, Token, Tree, split_block};
 use crate::world::is_reserved;
 
 pub fn block(scanner: &mut Scanner) {
     scanner.peek();
-    let name = scanner.word();
+    let name = &scanner.rest()[..split_block(scanner.rest())];
     scanner.take(name.len(), Class::Block);
-    params(scanner, name);
+    code(scanner, BlockKind::find(name).map_or(Grammar::Expression, Grammar::Block));
 }
 
-pub fn params(scanner: &mut Scanner, block: &str) {
-    let next = scanner.peek();
-    match block.to_ascii_lowercase().as_str() {
-        // Apostrophes in what is said are text, so only the last one can close it.
-        "say" if next == Some('\'') => {
-            scanner.take(1, Class::Punctuation);
-            let rest = scanner.rest();
-            scanner.within(rest.trim_end().strip_suffix('\'').unwrap_or(rest).len(), prose);
-            scanner.take_rest(Class::Punctuation);
+/// Takes all that is left.
+pub fn code(scanner: &mut Scanner, grammar: Grammar) {
+    let (start, text) = (scanner.at, scanner.rest());
+    let text = if grammar == Grammar::Template { text } else { text.trim_end() };
+    let tree = Tree::unresolved(text, grammar);
+    let template = tree.nodes().find(|node| matches!(node.kind(), Kind::Template | Kind::Unclosed));
+    let template = template.map_or(0..0, Node::range);
+    for leaf in tree.leaves() {
+        let range = leaf.range();
+        if template.contains(&range.start) && leaf.kind() != Kind::Prose {
+            continue;
         }
-        "call" | "goto" | "interrupt" | "emit" => {
-            scanner.take(scanner.word().len(), Class::Function);
+        // In a template, all between two runs of prose is one placeholder.
+        if template.contains(&(scanner.at - start)) {
+            scanner.take(start + range.start - scanner.at, Class::Interpolation);
         }
-        _ => {}
+        scanner.at = start + range.start;
+        scanner.take(range.len(), class(leaf, &text[range]));
     }
-    expression(scanner);
+    scanner.take((start + template.end).saturating_sub(scanner.at), Class::Interpolation);
 }
 
-pub fn expression(scanner: &mut Scanner) {
-    while let Some(next) = scanner.peek() {
-        if next == '\'' {
-            let length = scanner.rest()[1..].find('\'').map_or(usize::MAX, |end| end + 2);
-            scanner.take(length, Class::String);
-        } else {
-            scanner.take_code(|word| (is_reserved(word) || word == "in").then_some(Class::Keyword));
+fn class(leaf: Node<'_>, text: &str) -> Class {
+    match (leaf.kind(), leaf.token(), text) {
+        (Kind::Prose, ..) => Class::Prose,
+        (_, Some(Token::Quoted | Token::Unclosed), _) => Class::String,
+        (_, Some(Token::Number), _) => Class::Number,
+        (Kind::Id(Referent::Action | Referent::Message | Referent::Function), ..) => {
+            Class::Function
         }
+        (Kind::Punctuation, _, "lua") => Class::Function,
+        (Kind::Name(_), _, "true" | "false" | "nil") => Class::Constant,
+        (Kind::Name(_) | Kind::Id(Referent::Entity(_)), ..) if is_reserved(text) => Class::Keyword,
+        (Kind::Name(_) | Kind::Id(_) | Kind::Wildcard, ..) => Class::Variable,
+        (_, Some(Token::Name), _) => Class::Keyword,
+        (.., "(" | ")" | "[" | "]" | "{" | "}" | "," | "." | ":" | "'") => Class::Punctuation,
+        _ => Class::Operator,
     }
-}
-
-pub fn prose(scanner: &mut Scanner) {
-    while let Some(brace) = scanner.rest().find('{') {
-        if scanner.rest()[brace..].starts_with("{{") {
-            scanner.take(brace + 2, Class::Prose);
-        } else {
-            scanner.take(brace, Class::Prose);
-            scanner.take_through("}", Class::Interpolation);
-        }
-    }
-    scanner.take_rest(Class::Prose);
 }

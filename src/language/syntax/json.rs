@@ -2,76 +2,65 @@
 
 use std::sync::Arc;
 
-use super::super::shape::{FILE, Holds};
-use super::{Class, Scanner, Within, blocks};
+use super::{Class, Place, Scanner, Within, blocks};
+use crate::load::keys::{Type, file};
+use crate::load::syntax::{BlockKind, Grammar};
 
 /// Brackets deeper than this are only counted, which keeps dropping a state shallow.
 const DEEPEST: usize = 200;
 
-/// What a string in some place would be.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Slot {
-    /// A key of such an object.
-    Key(Holds),
-    Value(Holds),
-    /// An element of a list, which holds such values.
-    Element(Holds),
-    /// The `params` of the block with this name.
-    Params(Arc<str>),
-}
-
 #[derive(Clone, Debug, Default)]
-pub struct State {
+pub struct JsonLexer {
     open: Option<Arc<Bracket>>,
     pub(super) depth: usize,
-    /// What the last key holds, until its value has been read.
-    member: Option<Holds>,
+    /// What the last key value, until its value has been read.
+    member: Option<Type>,
     /// The `block` of the innermost object.
-    block: Option<Arc<str>>,
+    block: Option<BlockKind>,
     in_comment: bool,
 }
 
 #[derive(Debug)]
 struct Bracket {
-    holds: Holds,
+    value: Type,
     is_list: bool,
     outer: Option<Arc<Bracket>>,
 }
 
-impl State {
-    pub(super) fn line(&mut self, scanner: &mut Scanner) -> (Within, Slot) {
+impl JsonLexer {
+    pub(super) fn line(&mut self, scanner: &mut Scanner) -> (Within, Place) {
         while let Some(next) = scanner.peek() {
             if self.in_comment {
                 self.in_comment = !scanner.take_through("*/", Class::Comment);
             } else if scanner.rest().starts_with("//") {
                 scanner.take_rest(Class::Comment);
-                return (Within::Comment, self.slot());
+                return (Within::Comment, self.place());
             } else if scanner.rest().starts_with("/*") {
                 scanner.take(2, Class::Comment);
                 self.in_comment = true;
             } else if next == '"' {
-                let (start, slot) = (scanner.at + 1, self.slot());
+                let (start, place) = (scanner.at + 1, self.place());
                 if !self.string(scanner) {
-                    return (Within::String(start), slot);
+                    return (Within::String(start), place);
                 }
             } else {
-                let (is_being_typed, slot) = (scanner.word() == scanner.rest(), self.slot());
+                let (is_being_typed, place) = (scanner.word() == scanner.rest(), self.place());
                 self.symbol(scanner, next);
                 if is_being_typed {
-                    return (Within::Code, slot);
+                    return (Within::Code, place);
                 }
             }
         }
-        (if self.in_comment { Within::Comment } else { Within::Code }, self.slot())
+        (if self.in_comment { Within::Comment } else { Within::Code }, self.place())
     }
 
-    fn slot(&self) -> Slot {
+    fn place(&self) -> Place {
         match (&self.open, self.member, &self.block) {
-            (None, ..) => Slot::Value(FILE),
-            (Some(list), ..) if list.is_list => Slot::Element(list.holds.element()),
-            (Some(object), None, _) => Slot::Key(object.holds),
-            (_, Some(Holds::Params), Some(block)) => Slot::Params(block.clone()),
-            (_, Some(holds), _) => Slot::Value(holds),
+            (None, ..) => Place::Value(Type::Object(file::KEYS)),
+            (Some(list), ..) if list.is_list => Place::Element(list.value.element()),
+            (Some(object), None, _) => Place::Key(object.value),
+            (_, Some(Type::Params), Some(block)) => Place::Params(*block),
+            (_, Some(value), _) => Place::Value(value),
         }
     }
 
@@ -98,12 +87,12 @@ impl State {
     fn enter(&mut self, bracket: char) {
         self.depth += 1;
         if self.depth <= DEEPEST {
-            let holds = match self.slot() {
-                Slot::Value(holds) | Slot::Element(holds) => holds,
-                Slot::Key(_) | Slot::Params(_) => Holds::Any,
+            let value = match self.place() {
+                Place::Value(value) | Place::Element(value) => value,
+                Place::Key(_) | Place::Params(_) => Type::Any,
             };
             let outer = self.open.take();
-            self.open = Some(Arc::new(Bracket { holds, is_list: bracket == '[', outer }));
+            self.open = Some(Arc::new(Bracket { value, is_list: bracket == '[', outer }));
         }
         (self.member, self.block) = (None, None);
     }
@@ -119,22 +108,21 @@ impl State {
     /// False if the line ends before the string does.
     fn string(&mut self, scanner: &mut Scanner) -> bool {
         let (text, is_closed) = scanner.quoted('"');
-        let slot = self.slot();
-        self.member = match slot {
-            Slot::Key(object) => Some(object.member(text)),
+        let place = self.place();
+        self.member = match place {
+            Place::Key(object) => Some(object.member(text)),
             _ => None,
         };
-        if slot == Slot::Value(Holds::Block) {
-            self.block = Some(text.trim().into());
+        if matches!(place, Place::Value(Type::Block)) {
+            self.block = BlockKind::find(text);
         }
         scanner.take(1, Class::Punctuation);
-        scanner.within(text.len(), |inside| match slot {
-            Slot::Key(_) => inside.take_rest(Class::Key),
-            Slot::Params(block) => blocks::params(inside, &block),
-            Slot::Value(holds) | Slot::Element(holds) => match holds {
-                Holds::Block => blocks::block(inside),
-                Holds::Expr | Holds::Params | Holds::Awaited => blocks::expression(inside),
-                Holds::Prose => blocks::prose(inside),
+        scanner.within(text.len(), |inside| match place {
+            Place::Key(_) => inside.take_rest(Class::Key),
+            Place::Params(block) => blocks::code(inside, Grammar::Block(block)),
+            Place::Value(value) | Place::Element(value) => match (value, value.grammar()) {
+                (Type::Block, _) => blocks::block(inside),
+                (_, Some(grammar)) => blocks::code(inside, grammar),
                 _ => inside.take_rest(Class::String),
             },
         });

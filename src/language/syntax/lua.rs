@@ -8,12 +8,12 @@ const KEYWORDS: [&str; 19] = [
 ];
 
 #[derive(Clone, Debug, Default)]
-pub struct State {
+pub struct LuaLexer {
     /// The long comment or string that is open, and how many `=` its brackets have.
     long: Option<(Class, usize)>,
 }
 
-impl State {
+impl LuaLexer {
     pub(super) fn line(&mut self, scanner: &mut Scanner) -> Within {
         while let Some(next) = scanner.peek() {
             let rest = scanner.rest();

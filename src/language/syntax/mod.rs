@@ -6,74 +6,29 @@ mod lua;
 mod scanner;
 #[cfg(test)]
 mod tests;
+mod token;
 
-use std::ops::Range;
+pub use scanner::Scanner;
+pub use token::{Class, Lexed, Place, Token, Within};
 
-pub use json::Slot;
-
+use crate::load::syntax::{BlockKind, split_block};
 use crate::source::FileKind;
 use crate::world::is_name_char;
-use scanner::Scanner;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    Key,
-    String,
-    /// Text that the player reads.
-    Prose,
-    Number,
-    Constant,
-    Keyword,
-    /// The name of a block.
-    Block,
-    Function,
-    Variable,
-    Operator,
-    Comment,
-    Punctuation,
-    /// `{expr}` in prose.
-    Interpolation,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Token {
-    /// In the line.
-    pub bytes: Range<usize>,
-    pub class: Class,
-}
 
 /// What the lines so far mean for the next one. It is cheap to clone.
 #[derive(Clone, Debug)]
 pub enum Lexer {
-    Json(json::State),
-    Lua(lua::State),
+    Json(json::JsonLexer),
+    Lua(lua::LuaLexer),
     Plain,
-}
-
-/// What the last byte of a line is part of.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Within {
-    Code,
-    Comment,
-    /// A string that is still open, whose text starts at this byte.
-    String(usize),
-}
-
-#[derive(Debug)]
-pub struct Lexed {
-    /// In order. Spaces between tokens belong to none.
-    pub tokens: Vec<Token>,
-    pub end: Within,
-    /// In JSON, what the open string is for, or else what would come next.
-    pub slot: Option<Slot>,
 }
 
 impl Lexer {
     /// The state at the top of a file.
     pub fn new(kind: Option<FileKind>) -> Self {
         match kind {
-            Some(FileKind::Json) => Self::Json(json::State::default()),
-            Some(FileKind::Lua) => Self::Lua(lua::State::default()),
+            Some(FileKind::Json) => Self::Json(json::JsonLexer::default()),
+            Some(FileKind::Lua) => Self::Lua(lua::LuaLexer::default()),
             Some(FileKind::Ink | FileKind::Po) | None => Self::Plain,
         }
     }
@@ -95,15 +50,15 @@ impl Lexer {
     pub fn line(&mut self, line: &str) -> Lexed {
         let mut tokens = Vec::new();
         let mut scanner = Scanner::new(line, &mut tokens);
-        let (end, slot) = match self {
+        let (end, place) = match self {
             Self::Json(state) => {
-                let (end, slot) = state.line(&mut scanner);
-                (end, Some(slot))
+                let (end, place) = state.line(&mut scanner);
+                (end, Some(place))
             }
             Self::Lua(state) => (state.line(&mut scanner), None),
             Self::Plain => (Within::Comment, None),
         };
-        Lexed { tokens, end, slot }
+        Lexed { tokens, end, place }
     }
 }
 
@@ -111,8 +66,11 @@ impl Lexer {
 pub fn opens_block(kind: FileKind, line: &str) -> bool {
     match kind {
         FileKind::Json => {
-            let openers = ["\"if ", "\"elseif ", "\"else\"", "\"while ", "\"for "];
-            openers.iter().any(|opener| line.starts_with(opener)) && !line.contains("\"end")
+            use BlockKind::{Else, ElseIf, For, If, While};
+            let block =
+                line.split('"').nth(1).filter(|_| line.starts_with('"')).unwrap_or_default();
+            let kind = BlockKind::find(&block[..split_block(block)]);
+            matches!(kind, Some(If | ElseIf | Else | While | For)) && !line.contains("\"end")
         }
         FileKind::Ink | FileKind::Po => false,
         FileKind::Lua => {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::load::code::Compiler;
 use crate::load::json::Json;
+use crate::load::keys::{handover, need, node, verb};
 use crate::load::report::Report;
 use crate::source::{Severity, fold};
 use crate::world::{
@@ -29,7 +30,7 @@ pub fn add_conditions(
     owner: Json<'_>,
     condition: &mut Option<Condition>,
 ) {
-    for json in compiler.report.list_at(owner, "conditions") {
+    for json in compiler.report.list_at(owner, verb::NEEDS) {
         if let Some(test) = json.as_string() {
             compiler.add_clauses(condition.get_or_insert_default(), test);
         } else if let Some(clause) = inventory_clause(compiler, json) {
@@ -39,14 +40,13 @@ pub fn add_conditions(
 }
 
 fn inventory_clause(compiler: &mut Compiler<'_>, json: Json<'_>) -> Option<Clause> {
-    let kind = compiler.report.required_id(json, "condition", "type")?;
+    let kind = compiler.report.required_id(json, "condition", need::TYPE)?;
     if fold(&kind) != "inventory" {
-        let message =
-            format!("this condition is ignored: the only type is `INVENTORY`, not {kind}");
-        compiler.report.warn("unknown-type", kind.span(), message);
+        compiler.report.warn("unknown-type", kind.span(), "this condition is ignored");
+        compiler.report.advise(format!("the only type is `INVENTORY`, not {kind}"));
         return None;
     }
-    let id = compiler.report.required_id(json, "condition", "item_id")?;
+    let id = compiler.report.required_id(json, "condition", need::ITEM)?;
     let item = compiler.report.entity(
         compiler.world,
         &[EntityKind::Item],
@@ -68,8 +68,8 @@ pub fn succeed(
     let stock = |opening: &str| {
         Expr::Const(format!("{opening} {} the {}.", command.verb, fold(&owner.id)).into())
     };
-    let is_scripted = json.get("sequence").or(json.get("action_id")).is_some();
-    match compiler.report.text_at(json, "text_success") {
+    let is_scripted = json.get(verb::SEQUENCE).or(json.get(verb::ACTION_ID)).is_some();
+    match compiler.report.text_at(json, verb::SUCCESS) {
         Some(text) => {
             let speech = Speech::One(compiler.prose(text));
             compiler.builder.stop(Op::Say(speech, None), text.span());
@@ -127,25 +127,24 @@ pub fn settle_verbs(commands: &mut Vec<Command>, report: &mut Report) {
 
 /// What happens on arrival at a node of dialogue.
 pub fn node_actions(compiler: &mut Compiler<'_>, npc: EntityRef, node: Json<'_>) {
-    for json in compiler.report.list_at(node, "actions") {
+    for json in compiler.report.list_at(node, node::ACTIONS) {
         node_action(compiler, npc, json);
     }
 }
 
 fn node_action(compiler: &mut Compiler<'_>, npc: EntityRef, json: Json<'_>) -> Option<()> {
-    let kind = compiler.report.required_id(json, "action", "action")?;
+    let kind = compiler.report.required_id(json, "action", handover::KIND)?;
     let is_gift = match &*fold(&kind) {
         "give_item" => true,
         "take_item" => false,
         _ => {
-            let message = format!(
-                "this is ignored: a node's action is `GIVE_ITEM` or `TAKE_ITEM`, not {kind}"
-            );
-            compiler.report.warn("unknown-type", kind.span(), message);
+            compiler.report.warn("unknown-type", kind.span(), "this is ignored");
+            let hint = format!("a node's action is `GIVE_ITEM` or `TAKE_ITEM`, not {kind}");
+            compiler.report.advise(hint);
             return None;
         }
     };
-    let id = compiler.report.required_id(json, "action", "action_id")?;
+    let id = compiler.report.required_id(json, "action", handover::ITEM)?;
     let severity = if is_gift { Severity::Error } else { compiler.report.strictness() };
     let item = compiler.report.entity(compiler.world, &[EntityKind::Item], id, severity)?;
     if is_gift {

@@ -1,21 +1,11 @@
 //! The `CLASSES` section, and what a class gives the player.
 
 use crate::load::json::{Json, Text};
+use crate::load::keys::class;
 use crate::load::link::Linker;
 use crate::load::sections::Sections;
 use crate::source::fold;
 use crate::world::{Dialect, EntityId};
-
-const KEYS: &[&str] = &[
-    "short_desc",
-    "long_desc",
-    "attributes",
-    "base_stats",
-    "prefab",
-    "effects",
-    "skill_tree",
-    "starting_skills",
-];
 
 impl Linker<'_> {
     /// Checks every class, and copies the player's. The player's own attributes come later, and win.
@@ -26,8 +16,8 @@ impl Linker<'_> {
         let own = std::mem::take(&mut self.entity_mut(EntityId::PLAYER).attributes);
         self.report.dialect = Dialect::Classic;
         for &(id, class) in &sections.classes {
-            self.report.check_keys(class, KEYS);
-            if self.report.flag_at(class, "prefab") == Some(true) {
+            self.report.check_keys(class, class::KEYS);
+            if self.report.flag_at(class, class::PREFAB) == Some(true) {
                 let message = format!(
                     "Clew does not know the prefab {id}, so this class has only what is written here"
                 );
@@ -44,20 +34,15 @@ impl Linker<'_> {
         if let Some(wanted) =
             wanted.filter(|_| classes.len() > 0 && !classes.clone().any(is_wanted))
         {
-            let hint =
-                self.report.suggest_or(&wanted, classes.map(Text::as_str), "add it to `CLASSES`");
-            self.report.error(
-                "unknown-id",
-                wanted.span(),
-                format!("there is no class {wanted}{hint}"),
-            );
+            self.report.error("unknown-id", wanted.span(), format!("there is no class {wanted}"));
+            self.report.suggest_or(wanted, classes.map(Text::as_str), "add it to `CLASSES`");
         }
     }
 
     /// A class's attributes, and the current value of each of its stats.
     fn grants<'a>(&mut self, class: Json<'a>) -> Vec<(Text<'a>, Json<'a>)> {
         let [attributes, stats] =
-            ["attributes", "base_stats"].map(|key| self.report.object_at(class, key));
+            [class::ATTRIBUTES, class::STATS].map(|key| self.report.object_at(class, key));
         let current = |(name, stat)| Some((name, self.report.required(stat, "stat", "current")?));
         let stats = stats.into_iter().flat_map(Json::fields).filter_map(current);
         attributes.into_iter().flat_map(Json::fields).chain(stats).collect()

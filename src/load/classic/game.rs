@@ -1,6 +1,7 @@
 //! The `GAME` section.
 
 use crate::load::json::Json;
+use crate::load::keys::{ending, game};
 use crate::load::link::Linker;
 use crate::source::Severity;
 use crate::world::{Dialect, Ending, EntityKind, Op};
@@ -10,16 +11,13 @@ impl Linker<'_> {
     pub fn define_game(&mut self, games: &[Json<'_>]) -> bool {
         self.report.dialect = Dialect::Classic;
         let mut has_start = false;
-        for (key, json) in games.iter().flat_map(|game| game.fields()) {
-            match key.as_str() {
-                "start" => {
-                    has_start = self.report.id(json).is_some();
-                    self.set_start_room(json);
-                }
-                "intro" => self.set_intro(json),
-                "end" => {}
-                _ => self.report.unknown_key(key, &["start", "intro", "end"]),
+        for &body in games {
+            self.report.check_keys(body, game::KEYS);
+            if let Some(start) = body.get(game::START) {
+                has_start = self.report.id(start).is_some();
+                self.set_start_room(start);
             }
+            body.get(game::INTRO).into_iter().for_each(|intro| self.set_intro(intro));
         }
         self.report.dialect = Dialect::Modern;
         has_start
@@ -28,15 +26,15 @@ impl Linker<'_> {
     /// The end room's own action on entry must be known by now, since it runs before the win.
     pub fn define_end(&mut self, games: &[Json<'_>]) {
         self.report.dialect = Dialect::Classic;
-        for end in games.iter().filter_map(|game| game.get("end")) {
+        for end in games.iter().filter_map(|body| body.get(game::END)) {
             self.set_end_room(end);
         }
         self.report.dialect = Dialect::Modern;
     }
 
     fn set_end_room(&mut self, end: Json<'_>) -> Option<()> {
-        self.report.check_keys(end, &["in_room"]);
-        let id = self.report.required_id(end, "`end`", "in_room")?;
+        self.report.check_keys(end, ending::KEYS);
+        let id = self.report.required_id(end, "`end`", ending::ROOM)?;
         let room = self.report.entity(&self.world, &[EntityKind::Room], id, Severity::Warning)?;
         let on_entry = self.world.entity(room.index).on_entry;
         let win = self.routine("GAME.end", end.span(), |compiler| {

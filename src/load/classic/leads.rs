@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::progress::Topic;
-use super::quests::{Goal, Mission, Quests};
+use super::quests::{Goal, Mission, Quests, Topic};
 use crate::load::link::Linker;
 use crate::source::Span;
 use crate::world::{EntityKind, EntityRef, Lead, World};
@@ -50,11 +49,8 @@ impl Quests<'_> {
             } else if gives_quests {
                 format!("only a talk in which `{}` starts a quest finishes it", npc.id)
             } else {
-                let message = format!(
-                    "this task cannot be finished: list it under the `Tasks` of `{}`",
-                    npc.id
-                );
-                linker.report.warn("impossible-mission", span, message);
+                linker.report.warn("impossible-mission", span, "this task cannot be finished");
+                linker.report.advise(format!("list it under the `Tasks` of `{}`", npc.id));
                 continue;
             };
             linker.world.leads.push(finishes(task, text, span));

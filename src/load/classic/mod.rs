@@ -10,6 +10,7 @@ mod store;
 mod unchecked_take;
 
 pub use actions::{add_conditions, node_actions, settle_verbs, succeed};
+pub use progress::Progress;
 pub use quests::Quests;
-pub use store::mount;
+pub use store::{mount, mounts};
 pub use unchecked_take::check_takes;

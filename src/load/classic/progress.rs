@@ -1,17 +1,25 @@
 //! Writes the routines that start quests, finish tasks, pay rewards and pick an NPC's dialogue.
 
 use super::actions::give;
-use super::quests::{Goal, Mission, Quests, find};
+use super::quests::{
+    COMPLETE, Goal, Mission, Quests, Topic, attribute, find, is_in_state, player_attribute,
+};
 use crate::load::builder::Builder;
 use crate::load::json::Json;
+use crate::load::keys::{npc_structure, quest_topic, task_topic, topic};
 use crate::load::link::Linker;
 use crate::source::Span;
 use crate::world::{BinaryOp, EntityId, EntityKind, EntityRef, Expr, Op, RoutineId, World};
 
 const ACTIVE: &str = "active";
-pub(super) const COMPLETE: &str = "complete";
 
-pub(super) struct Routines {
+/// The quests, with their routines if there are any quests.
+pub struct Progress<'a> {
+    quests: Quests<'a>,
+    routines: Option<Routines>,
+}
+
+struct Routines {
     /// For each goal, the routine that makes it active and the one that completes it.
     goals: Vec<[RoutineId; 2]>,
     /// For each group, the routine that makes its unfinished tasks inactive.
@@ -21,7 +29,7 @@ pub(super) struct Routines {
 }
 
 impl Routines {
-    pub fn write(linker: &mut Linker<'_>, quests: &Quests<'_>) -> Self {
+    fn write(linker: &mut Linker<'_>, quests: &Quests<'_>) -> Self {
         let span = quests.goals[0].span;
         let reserve = |goal: &Goal<'_>| {
             ["start", "finish"]
@@ -129,7 +137,12 @@ impl Routines {
     }
 }
 
-impl Quests<'_> {
+impl<'a> Progress<'a> {
+    pub fn write(linker: &mut Linker<'_>, quests: Quests<'a>) -> Self {
+        let routines = (!quests.goals.is_empty()).then(|| Routines::write(linker, &quests));
+        Self { quests, routines }
+    }
+
     /// The routine that picks among an NPC's dialogues, if it has any for quests or tasks.
     pub fn on_talk(
         &self,
@@ -139,9 +152,9 @@ impl Quests<'_> {
         plain: Option<RoutineId>,
     ) -> Option<RoutineId> {
         let topics = topics(linker, npc, body);
-        self.add_talk_leads(linker, npc, &topics);
+        self.quests.add_talk_leads(linker, npc, &topics);
         let routines = self.routines.as_ref().filter(|_| !topics.is_empty())?;
-        let meet = routines.meet(linker, self, npc);
+        let meet = routines.meet(linker, &self.quests, npc);
         let goto = |builder: &mut Builder, dialogue: Option<RoutineId>, span| {
             builder.emit(
                 dialogue.map_or(Op::Return(Expr::NIL), |routine| Op::Goto {
@@ -153,14 +166,14 @@ impl Quests<'_> {
         };
         Some(linker.generate(&format!("{}.talk", npc.id), body.span(), |builder, world| {
             for (goal, dialogue, span) in topics {
-                let (position, is_quest) = (self.position(goal), goal.kind == EntityKind::Quest);
+                let (position, is_quest) = (self.quests.position(goal), goal.kind == EntityKind::Quest);
                 let [start, finish] = routines.goals[position];
                 builder.only_if(is_ready(world, goal, (!is_quest).then_some(ACTIVE)), span, |builder| {
                     if is_quest {
                         call(builder, start, span);
                         call(builder, routines.recheck, span);
                         meet.into_iter().for_each(|meet| call(builder, meet, span));
-                    } else if matches!(self.goals[position].mission, Mission::Meet(met) if met == npc.index) {
+                    } else if matches!(self.quests.goals[position].mission, Mission::Meet(met) if met == npc.index) {
                         call(builder, finish, span);
                     }
                     call(builder, routines.recheck, span);
@@ -172,20 +185,18 @@ impl Quests<'_> {
     }
 }
 
-/// A quest or a task that an NPC lists, with its dialogue and where it is listed.
-pub(super) type Topic = (EntityRef, Option<RoutineId>, Span);
-
 /// The quests come first.
 fn topics(linker: &mut Linker<'_>, npc: EntityRef, body: Json<'_>) -> Vec<Topic> {
     let mut topics = Vec::new();
-    for (list, key, kind) in
-        [("Quests", "Quest Name", EntityKind::Quest), ("Tasks", "Task Name", EntityKind::Task)]
-    {
+    for (list, keys, key, kind) in [
+        (npc_structure::QUESTS, quest_topic::KEYS, quest_topic::NAME, EntityKind::Quest),
+        (npc_structure::TASKS, task_topic::KEYS, task_topic::NAME, EntityKind::Task),
+    ] {
         for json in linker.report.list_at(body, list) {
-            linker.report.check_keys(json, &[key, "Dialogue"]);
+            linker.report.check_keys(json, keys);
             let Some(name) = linker.report.required_id(json, "entry", key) else { continue };
             let dialogue =
-                json.get("Dialogue").and_then(|graph| linker.dialogue(npc, &name, graph));
+                json.get(topic::DIALOGUE).and_then(|graph| linker.dialogue(npc, &name, graph));
             topics.extend(find(linker, kind, name).map(|goal| (goal, dialogue, name.span())));
         }
     }
@@ -249,18 +260,6 @@ fn joined(op: BinaryOp, mut tests: Vec<Expr>) -> Expr {
 
 fn call(builder: &mut Builder, routine: RoutineId, span: Span) {
     builder.emit(Op::Call { routine, args: Box::default(), into: None }, span);
-}
-
-fn attribute(owner: EntityRef, name: &str) -> Expr {
-    Expr::Attr(Expr::Const(owner.into()).into(), name.into())
-}
-
-pub(super) fn player_attribute(world: &World, name: &str) -> Expr {
-    attribute(world.player(), name)
-}
-
-pub(super) fn is_in_state(goal: EntityRef, state: Option<&str>) -> Expr {
-    Expr::binary(BinaryOp::Equal, attribute(goal, "state"), Expr::Const(state.into()))
 }
 
 fn set_state(goal: EntityRef, state: Option<&str>) -> Op {

@@ -3,16 +3,19 @@
 use rustc_hash::FxHashMap;
 
 use super::actions::holds;
-use super::progress::{COMPLETE, Routines, is_in_state, player_attribute};
 use crate::load::json::{Json, Text};
+use crate::load::keys::{Keys, branch, goal, mission, prerequisites, quest, rewards, task};
 use crate::load::link::Linker;
 use crate::source::{Severity, Span, fold};
 use crate::world::{
     BinaryOp, Builtin, Clause, Condition, Dialect, EntityId, EntityKind, EntityRef, Expr, Function,
+    RoutineId, World,
 };
 
-const QUEST_KEYS: &[&str] = &["Quest Name", "Task List", "Task Tree", "Rewards", "Prerequisites"];
-const TASK_KEYS: &[&str] = &["Task Name", "Mission", "Rewards", "Prerequisites"];
+pub(super) const COMPLETE: &str = "complete";
+
+/// A quest or a task that an NPC lists, with its dialogue and where it is listed.
+pub(super) type Topic = (EntityRef, Option<RoutineId>, Span);
 
 #[derive(Default)]
 pub struct Quests<'a> {
@@ -22,7 +25,6 @@ pub struct Quests<'a> {
     pub(super) groups: Vec<Vec<(EntityRef, Option<usize>)>>,
     /// The tasks whose mission is to meet each NPC.
     pub(super) meetings: FxHashMap<EntityId, Vec<EntityRef>>,
-    pub(super) routines: Option<Routines>,
 }
 
 /// A quest or a task.
@@ -54,27 +56,27 @@ impl<'a> Quests<'a> {
         let mut declared = Self::default();
         linker.report.dialect = Dialect::Classic;
         for &body in quests {
-            declared.declare_goal(linker, EntityKind::Quest, body, QUEST_KEYS);
+            declared.declare_goal(linker, EntityKind::Quest, body, quest::KEYS, quest::NAME);
         }
         for &quest in quests {
-            for body in linker.report.list_at(quest, "Task List") {
-                declared.declare_goal(linker, EntityKind::Task, body, TASK_KEYS);
+            for body in linker.report.list_at(quest, quest::TASKS) {
+                declared.declare_goal(linker, EntityKind::Task, body, task::KEYS, task::NAME);
             }
         }
         linker.report.dialect = Dialect::Modern;
         declared
     }
 
-    /// The first of the keys is that of the name.
     fn declare_goal(
         &mut self,
         linker: &mut Linker<'_>,
         kind: EntityKind,
         body: Json<'a>,
-        keys: &[&str],
+        keys: Keys,
+        name_key: &str,
     ) {
         linker.report.check_keys(body, keys);
-        let Some(name) = linker.report.required_id(body, kind.noun(), keys[0]) else { return };
+        let Some(name) = linker.report.required_id(body, kind.noun(), name_key) else { return };
         let Some(this) = linker.declare_entity(kind, name, Dialect::Classic, Severity::Warning)
         else {
             return;
@@ -108,7 +110,7 @@ impl<'a> Quests<'a> {
             linker.entity_mut(goal.this.index).requires = goal.read_prerequisites(linker);
             goal.mission = goal
                 .body
-                .get("Mission")
+                .get(task::MISSION)
                 .map_or(Mission::None, |json| mission(linker, json).unwrap_or(Mission::Never));
             if let Mission::Meet(npc) = goal.mission {
                 self.meetings.entry(npc).or_default().push(goal.this);
@@ -120,16 +122,15 @@ impl<'a> Quests<'a> {
             }
         }
         self.add_leads(&mut linker.world);
-        self.routines = Some(Routines::write(linker, self));
         linker.report.dialect = Dialect::Modern;
     }
 
     /// Adds the group of tasks under a quest or a branch, if there are any.
     fn read_tree(&mut self, linker: &mut Linker<'_>, parent: Json<'_>) -> Option<usize> {
         let mut group = Vec::new();
-        for branch in linker.report.list_at(parent, "Task Tree") {
-            linker.report.check_keys(branch, &["Task Name", "Task Tree"]);
-            let name = linker.report.required_id(branch, "branch", "Task Name");
+        for branch in linker.report.list_at(parent, branch::TREE) {
+            linker.report.check_keys(branch, branch::KEYS);
+            let name = linker.report.required_id(branch, "branch", branch::NAME);
             let task = name.and_then(|name| find(linker, EntityKind::Task, name));
             let next = self.read_tree(linker, branch);
             group.extend(task.map(|task| (task, next)));
@@ -148,18 +149,20 @@ impl<'a> Quests<'a> {
 
 impl Goal<'_> {
     fn read_rewards(&mut self, linker: &mut Linker<'_>) {
-        let Some(rewards) = linker.report.object_at(self.body, "Rewards") else { return };
-        linker.report.check_keys(rewards, &["XP", "Item"]);
-        self.xp = linker.report.integer_at(rewards, "XP").unwrap_or(0);
-        let item = linker.report.id_at(rewards, "Item");
+        let Some(rewards) = linker.report.object_at(self.body, goal::REWARDS) else { return };
+        linker.report.check_keys(rewards, rewards::KEYS);
+        self.xp = linker.report.integer_at(rewards, rewards::XP).unwrap_or(0);
+        let item = linker.report.id_at(rewards, rewards::ITEM);
         self.prize = item.and_then(|id| Some((find(linker, EntityKind::Item, id)?, id.span())));
     }
 
     fn read_prerequisites(&mut self, linker: &mut Linker<'_>) -> Option<Condition> {
-        let needs = linker.report.object_at(self.body, "Prerequisites")?;
-        linker.report.check_keys(needs, &["Level", "Health", "Quests", "Tasks"]);
+        let needs = linker.report.object_at(self.body, goal::NEEDS)?;
+        linker.report.check_keys(needs, prerequisites::KEYS);
         let mut clauses = Vec::new();
-        if let Some(level) = linker.report.integer_at(needs, "Level").filter(|level| *level > 1) {
+        if let Some(level) =
+            linker.report.integer_at(needs, prerequisites::LEVEL).filter(|level| *level > 1)
+        {
             let expr = Expr::binary(
                 BinaryOp::GreaterOrEqual,
                 player_attribute(&linker.world, "level"),
@@ -168,10 +171,12 @@ impl Goal<'_> {
             clauses.push(Clause {
                 expr,
                 text: format!("player.level >= {level}").into(),
-                span: needs.get("Level")?.span(),
+                span: needs.get(prerequisites::LEVEL)?.span(),
             });
         }
-        for (key, kind) in [("Quests", EntityKind::Quest), ("Tasks", EntityKind::Task)] {
+        for (key, kind) in
+            [(prerequisites::QUESTS, EntityKind::Quest), (prerequisites::TASKS, EntityKind::Task)]
+        {
             for json in linker.report.list_at(needs, key) {
                 let Some(name) = linker.report.id(json) else { continue };
                 let needed = find(linker, kind, name);
@@ -197,9 +202,9 @@ pub(super) fn find(linker: &mut Linker<'_>, kind: EntityKind, id: Text<'_>) -> O
 
 fn mission(linker: &mut Linker<'_>, json: Json<'_>) -> Option<Mission> {
     const TYPES: [&str; 4] = ["Meet NPC", "Collect Item", "Visit Room", "Kill NPC"];
-    linker.report.check_keys(json, &["Target Name", "Type"]);
-    let kind = linker.report.required_id(json, "mission", "Type")?;
-    let target = linker.report.required_id(json, "mission", "Target Name")?;
+    linker.report.check_keys(json, mission::KEYS);
+    let kind = linker.report.required_id(json, "mission", mission::TYPE)?;
+    let target = linker.report.required_id(json, "mission", mission::TARGET)?;
     match &*fold(&kind) {
         "meet npc" => Some(Mission::Meet(find(linker, EntityKind::Npc, target)?.index)),
         "collect item" => {
@@ -217,12 +222,8 @@ fn mission(linker: &mut Linker<'_>, json: Json<'_>) -> Option<Mission> {
             None
         }
         _ => {
-            let hint = linker.report.suggest(&kind, TYPES);
-            linker.report.warn(
-                "unknown-type",
-                kind.span(),
-                format!("there is no mission {kind}{hint}"),
-            );
+            linker.report.warn("unknown-type", kind.span(), format!("there is no mission {kind}"));
+            linker.report.suggest(kind, TYPES);
             None
         }
     }
@@ -242,4 +243,16 @@ fn has_moved_into(linker: &Linker<'_>, room: EntityRef) -> Expr {
         is_there,
         Expr::binary(BinaryOp::Greater, visits, Expr::Const(1.into())),
     )
+}
+
+pub(super) fn attribute(owner: EntityRef, name: &str) -> Expr {
+    Expr::Attr(Expr::Const(owner.into()).into(), name.into())
+}
+
+pub(super) fn player_attribute(world: &World, name: &str) -> Expr {
+    attribute(world.player(), name)
+}
+
+pub(super) fn is_in_state(goal: EntityRef, state: Option<&str>) -> Expr {
+    Expr::binary(BinaryOp::Equal, attribute(goal, "state"), Expr::Const(state.into()))
 }

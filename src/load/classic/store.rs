@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::load::json::{Document, Json, Link, MAX_JSON_DEPTH};
+use crate::load::keys::{classic_sections, sections};
 use crate::load::report::Report;
-use crate::load::sections::{CLASSIC_SECTIONS, SECTIONS};
 
 /// The file that merges into its folder.
 const DEFAULT: &str = "DEFAULT";
@@ -23,19 +23,11 @@ struct Mount {
 pub fn mount(documents: &[Arc<Document>]) -> (Option<Link>, Vec<&Document>) {
     let (mut top, mut plain) = (Mount::default(), Vec::new());
     for document in documents {
-        let path = document.source.path();
-        let mut parts: Vec<_> =
-            path.rsplit_once('.').map_or(path, |(stem, _)| stem).split('/').collect();
-        let mounts = (CLASSIC_SECTIONS.contains(&parts[0]) || parts == [DEFAULT])
-            && parts.len() <= MAX_JSON_DEPTH;
-        let Some(root) = Link::root(document).filter(|_| mounts) else {
+        let Some(root) = Link::root(document).filter(|_| mounts(document)) else {
             plain.push(&**document);
             continue;
         };
-        if parts.len() == 1 && parts != [DEFAULT] && has_sections(root.json()) {
-            plain.push(&**document);
-            continue;
-        }
+        let mut parts = path_parts(document);
         parts.pop_if(|last| *last == DEFAULT);
         let at = parts.into_iter().fold(&mut top, |mount, name| {
             let child = mount.children.entry(name.into()).or_default();
@@ -47,10 +39,24 @@ pub fn mount(documents: &[Arc<Document>]) -> (Option<Link>, Vec<&Document>) {
     (top.merge(), plain)
 }
 
+/// Whether a file's path says where its content belongs.
+pub fn mounts(document: &Document) -> bool {
+    match path_parts(document)[..] {
+        [DEFAULT] => true,
+        [only] => classic_sections::KEYS.has(only) && !document.root().is_some_and(has_sections),
+        ref parts => classic_sections::KEYS.has(parts[0]) && parts.len() <= MAX_JSON_DEPTH,
+    }
+}
+
+fn path_parts(document: &Document) -> Vec<&str> {
+    let path = document.source.path();
+    path.rsplit_once('.').map_or(path, |(stem, _)| stem).split('/').collect()
+}
+
 /// A whole world may happen to be saved under a section's name.
 fn has_sections(root: Json<'_>) -> bool {
     root.entries().any(|(key, value)| {
-        CLASSIC_SECTIONS.contains(&&*key) || SECTIONS.contains(&&*key) && value.is_list()
+        classic_sections::KEYS.has(&key) || sections::KEYS.has(&key) && value.is_list()
     })
 }
 
@@ -86,8 +92,7 @@ impl Mount {
 impl Report {
     /// Warns of a `__type` that is not a reference in the place of an id.
     pub fn unknown_type(&mut self, kind: Json<'_>) {
-        let message =
-            "this `__type` is ignored: only a `reference` in place of an id is understood";
-        self.warn("unknown-type", kind.opening(), message);
+        self.warn("unknown-type", kind.opening(), "this `__type` is ignored");
+        self.advise("only a `reference` in place of an id is understood");
     }
 }

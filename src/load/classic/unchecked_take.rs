@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use crate::load::json::{Json, Text};
+use crate::load::keys::{edge, handover, need, node};
 use crate::load::link::Node;
 use crate::load::report::Report;
 use crate::source::fold;
@@ -26,11 +27,10 @@ pub fn check_takes(report: &mut Report, nodes: &[Node<'_>]) {
     }
     for (node, lacking) in nodes.iter().zip(bits.lacking_at(nodes)) {
         for item in items_of(node.body, "take_item").filter(|&item| bits.of(item) & lacking != 0) {
-            let message = format!(
-                "the player can get here without {item}, and then nothing is taken: \
-                give the edge that leads here an `INVENTORY` condition"
-            );
+            let message =
+                format!("the player can get here without {item}, and then nothing is taken");
             report.warn("unchecked-take", item.span(), message);
+            report.advise("give the edge that leads here an `INVENTORY` condition");
         }
     }
 }
@@ -49,7 +49,7 @@ impl Bits<'_> {
             let new = arriving & !given & !lacking[at];
             lacking[at] |= new;
             // A sequence could give anything.
-            if new != 0 && body.get("sequence").is_none() {
+            if new != 0 && body.get(node::SEQUENCE).is_none() {
                 pending.extend(edges.iter().map(|&(edge, to)| (to, new & !self.tested_by(edge))));
             }
         }
@@ -58,18 +58,20 @@ impl Bits<'_> {
 
     /// An expression could test for anything.
     fn tested_by(&self, edge: Json<'_>) -> Items {
-        let conditions = edge.get("conditions").into_iter().flat_map(Json::items);
-        let tested = |test| text_at(test, "item_id").map_or(Items::MAX, |item| self.of(item));
-        conditions.chain(edge.get("if")).fold(0, |all, test| all | tested(test))
+        let conditions = edge.get(edge::NEEDS).into_iter().flat_map(Json::items);
+        let tested = |test| text_at(test, need::ITEM).map_or(Items::MAX, |item| self.of(item));
+        conditions.chain(edge.get(edge::IF)).fold(0, |all, test| all | tested(test))
     }
 }
 
 /// The items that a node's actions of one kind name.
 fn items_of<'a>(node: Json<'a>, kind: &'a str) -> impl Iterator<Item = Text<'a>> {
-    let actions = node.get("actions").into_iter().flat_map(Json::items);
+    let actions = node.get(node::ACTIONS).into_iter().flat_map(Json::items);
     actions
-        .filter(move |action| text_at(*action, "action").is_some_and(|name| fold(&name) == kind))
-        .filter_map(|action| text_at(action, "action_id"))
+        .filter(move |action| {
+            text_at(*action, handover::KIND).is_some_and(|name| fold(&name) == kind)
+        })
+        .filter_map(|action| text_at(action, handover::ITEM))
 }
 
 fn text_at<'a>(object: Json<'a>, key: &str) -> Option<Text<'a>> {

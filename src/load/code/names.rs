@@ -1,39 +1,24 @@
 //! What a bare name means, and the locals of a routine.
 
-use super::cursor::{Cursor, Token};
-use super::{Compiler, Parsed};
+use super::compiler::{Compiler, EarlyUse, Syntax};
 use crate::load::json::Text;
 use crate::load::report::with_article;
-use crate::load::{Mention, Role, Setting, Symbol, SymbolKind};
+use crate::load::syntax::{Kind, Node, Referent, Scope, Token, Unresolved, Wanted, namespace};
+use crate::load::{Role, SymbolKind};
 use crate::source::{Severity, Span};
 use crate::world::{
-    Builtin, EntityKind, Expr, KEYWORDS, LocalId, Value, is_plain_name, member_path,
+    Builtin, EntityKind, EntityRef, Expr, KEYWORDS, LocalId, Value, VarId, is_name_char,
+    is_plain_name, is_reserved, member_path,
 };
 
-/// What can be moved and carried.
-pub const THINGS: &[EntityKind] = &[EntityKind::Item, EntityKind::Npc];
-/// What things are usually in.
-pub const PLACES: &[EntityKind] = &[EntityKind::Room, EntityKind::Npc];
-
-/// The bytes in which an id without quotes is looked for, so that a long text is not read again and again.
-const LONGEST_BARE_ID: usize = 256;
-
-/// A use of a name that is wrong unless a later block declares it as a local.
-pub(super) struct EarlyUse {
-    pub local: LocalId,
-    span: Span,
-    /// If this other name is wrong too, only that one is reported.
-    pub excuse: Option<LocalId>,
-}
-
-impl Compiler<'_> {
+impl<'w> Compiler<'w> {
     /// Finds or makes the local of this name.
     pub fn declare(&mut self, name: Text<'_>) -> LocalId {
         let role = if self.local(&name).is_some() { Role::Write } else { Role::Define };
         if !is_plain_name(&name) || KEYWORDS.contains(&name.as_str()) && *name != *"player" {
-            let message =
-                format!("{name} cannot name a local: use letters, digits and `_`, and no keyword");
+            let message = format!("{name} cannot name a local");
             self.report.error("bad-name", name.span(), message);
+            self.report.advise("use letters, digits and `_`, and no keyword");
         }
         self.report.mention_in(self.routine().span, SymbolKind::Local, &name, name, role);
         self.declare_implied(&name, name.span())
@@ -41,10 +26,10 @@ impl Compiler<'_> {
 
     /// Declares a local whose name is not written at `span`, as an event's parameters are not.
     pub fn declare_implied(&mut self, name: &str, span: Span) -> LocalId {
-        if let Some(variable) = self.world.find_variable(name) {
-            let message =
-                format!("the local `{name}` has the name of a variable: rename one of them");
+        if let Some(variable) = self.variable(name) {
+            let message = format!("the local `{name}` has the name of a variable");
             self.report.error("name-clash", span, message);
+            self.report.advise("rename one of them");
             self.report.relate(self.world.variable(variable).span, "the variable");
         }
         let id = self.builder.local(name);
@@ -67,109 +52,109 @@ impl Compiler<'_> {
             let name = self.routine().locals[local.index()].clone();
             if is_wrong(local) {
                 self.unknown_name(&name, span);
-            } else if let Some(mentions) = &mut self.report.mentions {
-                let symbol = Symbol {
-                    kind: SymbolKind::Local,
-                    name,
-                    scope: Some(self.builder.routine().span),
-                };
-                mentions.push(Mention {
-                    symbol,
-                    span,
-                    role: Role::Read,
-                    setting: Setting::Word,
-                    owner: None,
-                });
+            } else {
+                let (scope, at) = (self.routine().span, Text::at(&name, span));
+                self.report.mention_in(scope, SymbolKind::Local, &name, at, Role::Read);
             }
         }
     }
 
     fn unknown_name(&mut self, name: &str, span: Span) {
-        let world = self.world;
+        let (world, name) = (self.world, Text::at(name, span));
+        self.report.error("unknown-name", span, format!("nothing is named {name}"));
+        if let Some((entity, id)) = self.hyphenated_id(span) {
+            let path = world.path_of(entity);
+            self.report.advise(format!("the `-` in {id} subtracts, so write `{path}`"));
+            return self.report.fix(id.span(), &path);
+        }
         let locals = self.builder.routine().locals.iter().zip((0..).map(LocalId));
-        let locals =
-            locals.filter(|(_, id)| !self.undeclared.contains(id)).map(|(name, _)| &**name);
-        let known = locals
+        let locals = locals.filter(|(_, id)| !self.undeclared.contains(id));
+        let known = (locals.map(|(name, _)| &**name))
             .chain(world.variable_names())
             .chain(Builtin::NAMED.iter().map(|named| named.0))
             .chain(["true", "false", "nil"])
             .chain(world.entities.iter().map(|entity| entity.this.id.as_str()));
         let advice = "define it, declare it in `variables` or with `let`, or put text in quotes";
-        let hint = self.report.suggest_or(name, known, advice);
-        self.report.error(
-            "unknown-name",
-            span,
-            format!("nothing is named {}{hint}", Text::typed(name)),
-        );
+        self.report.suggest_or(name, known, advice);
     }
 
-    /// The cursor is at a name.
-    pub(super) fn name(&mut self, cursor: &mut Cursor<'_>, kinds: &[EntityKind]) -> Parsed<Expr> {
-        let name = cursor.take();
-        if cursor.touches("(") {
-            cursor.take();
-            return self.function(name, cursor);
-        }
-        if let Some(kind) = self.namespace(&name, *cursor) {
-            return self.in_namespace(kind, cursor);
-        }
-        let kinds = if cursor.word() == "has" { PLACES } else { kinds };
-        Ok(self.known(name, kinds).unwrap_or_else(|| {
-            let id = self.builder.local(&name);
-            self.undeclared.insert(id);
-            self.early_uses.push(EarlyUse { local: id, span: name.span(), excuse: None });
-            Expr::Local(id)
-        }))
+    /// The id, such as `rusty-key`, that a name is one word of.
+    fn hyphenated_id(&self, name: Span) -> Option<(EntityRef, Text<'w>)> {
+        const LONGEST: usize = 80;
+        let text = self.world.sources.file(name.file).text();
+        let (before, after) = text.split_at_checked(name.start as usize)?;
+        let is_inside = |c: &char| is_name_char(*c) || *c == '-';
+        let back = before.chars().rev().take(LONGEST).take_while(is_inside).map(char::len_utf8);
+        let on = after.chars().take(LONGEST).take_while(is_inside).map(char::len_utf8);
+        let (start, end) = (before.len() - back.sum::<usize>(), before.len() + on.sum::<usize>());
+        let id = Text::at(&text[start..end], Span::new(name.file, start, end));
+        Some((*self.entities(&id).first()?, id))
+    }
+
+    pub(super) fn variable(&self, name: &str) -> Option<VarId> {
+        self.world.find_variable(name).filter(|_| !self.is_builtin())
+    }
+
+    fn entities(&self, id: &str) -> &'w [EntityRef] {
+        if self.is_builtin() { &[] } else { self.world.entities_named(id) }
+    }
+
+    /// Clew's own code sees none of the author's names, so that it means the same in every world.
+    fn is_builtin(&self) -> bool {
+        self.world.sources.is_builtin(self.routine().span.file)
     }
 
     /// Whether the name means anything yet.
-    pub(super) fn is_known(&self, name: &str) -> bool {
-        self.is_value(name) || !self.world.entities_named(name).is_empty()
+    pub(super) fn is_named(&self, name: &str) -> bool {
+        self.is_value(name) || !self.entities(name).is_empty()
     }
 
     /// Whether the name means something that comes before any entity's id.
-    pub(super) fn is_value(&self, name: &str) -> bool {
-        self.local(name).is_some()
-            || self.world.find_variable(name).is_some()
-            || crate::world::is_reserved(name)
+    fn is_value(&self, name: &str) -> bool {
+        self.local(name).is_some() || self.variable(name).is_some() || is_reserved(name)
     }
 
-    fn known(&mut self, name: Text<'_>, kinds: &[EntityKind]) -> Option<Expr> {
+    pub(super) fn name(&mut self, name: Text<'_>, wanted: Wanted) -> Expr {
         if let Some(id) = self.local(&name) {
             self.report.mention_in(self.routine().span, SymbolKind::Local, &name, name, Role::Read);
-            return Some(Expr::Local(id));
+            return Expr::Local(id);
         }
-        if let Some(id) = self.world.find_variable(&name) {
+        if let Some(id) = self.variable(&name) {
             self.report.mention(SymbolKind::Variable, &name, name, Role::Read);
-            return Some(Expr::Var(id));
+            return Expr::Var(id);
         }
         if let Some(&(_, builtin)) = Builtin::NAMED.iter().find(|named| *named.0 == *name) {
             self.names_target |= builtin == Builtin::Target;
-            return Some(Expr::Builtin(builtin));
+            return Expr::Builtin(builtin);
         }
-        Some(Expr::Const(match name.as_str() {
+        Expr::Const(match name.as_str() {
             "nil" => Value::Nil,
             "true" => true.into(),
             "false" => false.into(),
             "player" => self.world.player().into(),
-            _ => return self.entity_named(name, kinds),
-        }))
+            _ => return self.entity_named(name, wanted).unwrap_or_else(|| self.early_use(name)),
+        })
     }
 
-    fn entity_named(&mut self, name: Text<'_>, kinds: &[EntityKind]) -> Option<Expr> {
-        let named = self.world.entities_named(&name);
-        let mut likely = named.iter().filter(|entity| kinds.contains(&entity.kind));
+    fn early_use(&mut self, name: Text<'_>) -> Expr {
+        let local = self.builder.local(&name);
+        self.undeclared.insert(local);
+        self.early_uses.push(EarlyUse { local, span: name.span(), excuse: None });
+        Expr::Local(local)
+    }
+
+    fn entity_named(&mut self, name: Text<'_>, wanted: Wanted) -> Option<Expr> {
+        let named = self.entities(&name);
+        let mut likely = named.iter().filter(|entity| wanted.kinds().contains(&entity.kind));
         let entity = match (named, likely.next(), likely.next()) {
             ([], ..) => return None,
             ([only], ..) | (_, Some(only), None) => *only,
             _ => {
-                let paths =
-                    named.iter().map(|e| format!("`{}`", member_path(e.kind.namespace(), &e.id)));
-                let message = format!(
-                    "{name} is ambiguous: write {}",
-                    paths.collect::<Vec<_>>().join(" or ")
-                );
-                self.report.error("ambiguous-name", name.span(), message);
+                let path =
+                    |it: &EntityRef| format!("`{}`", member_path(it.kind.namespace(), &it.id));
+                let paths: Vec<_> = named.iter().map(path).collect();
+                self.report.error("ambiguous-name", name.span(), format!("{name} is ambiguous"));
+                self.report.advise(format!("write {}", paths.join(" or ")));
                 return Some(Expr::NIL);
             }
         };
@@ -177,76 +162,71 @@ impl Compiler<'_> {
         Some(Expr::Const(entity.into()))
     }
 
-    /// Something else named `items` keeps the uses that do not spell an item's id.
-    fn namespace(&self, name: &str, mut after: Cursor<'_>) -> Option<EntityKind> {
-        if !after.touches(".") && !after.touches("[") {
-            return None;
-        }
-        let kind = EntityKind::NAMED.into_iter().find(|kind| kind.namespace() == name)?;
-        let is_id = *after.take() == *"." || after.token == Token::Quoted;
-        let exists = is_id && self.world.find_entity(kind, &after.peek().meaning()).is_some();
-        (exists || !self.is_known(name)).then_some(kind)
+    /// The kind of entity that `items.x` or `items[x]` reaches. Something else named `items` keeps
+    /// the uses that do not spell an item's id.
+    pub(super) fn namespace(&self, access: Syntax<'_>) -> Option<EntityKind> {
+        let [base, key] = access.parts();
+        let is_bare =
+            matches!((access.kind(), base.kind()), (Kind::Member | Kind::Index, Kind::Name(_)));
+        let kind = namespace(&base.text()).filter(|_| is_bare)?;
+        let is_id = matches!(key.kind(), Kind::Id(_) | Kind::String);
+        let exists = is_id && self.world.find_entity(kind, &key.text().meaning()).is_some();
+        (exists || !self.is_named(&base.text())).then_some(kind)
     }
 
-    fn in_namespace(&mut self, kind: EntityKind, cursor: &mut Cursor<'_>) -> Parsed<Expr> {
-        let id = if cursor.eat(".") {
-            match cursor.take_if(Token::Number) {
-                Some(number) => number,
-                None => self.expect_token(cursor, Token::Name, "an id")?,
-            }
-        } else {
-            cursor.take();
-            let first = cursor.peek();
-            match self.enclosed(cursor, "]")? {
-                Expr::Const(Value::Str(id)) if *id == *first.meaning() => first,
-                id => return Ok(Expr::Lookup(kind, id.into())),
-            }
-        };
-        Ok(self.entity_of(&[kind], id))
-    }
-
-    fn entity_of(&mut self, kinds: &[EntityKind], id: Text<'_>) -> Expr {
+    pub(super) fn entity_of(&mut self, kinds: &[EntityKind], id: Text<'_>) -> Expr {
         Expr::Const(self.report.entity(self.world, kinds, id, Severity::Error).into())
     }
 
-    /// A term that must come to one of these kinds of entity, of which the first is preferred.
-    pub(super) fn entity_term(
-        &mut self,
-        cursor: &mut Cursor<'_>,
-        kinds: &[EntityKind],
-    ) -> Parsed<Expr> {
-        // An id need not be a plain name, as `rusty-key` and `great hall` are not.
-        let is_id = |id: &str| kinds.iter().any(|&kind| self.world.find_entity(kind, id).is_some());
-        let rest = cursor.rest();
-        let rest = rest.before(rest.floor_char_boundary(LONGEST_BARE_ID)).trimmed();
-        let enclosed = rest.before(rest.find([',', ')', ']', '}']).unwrap_or(rest.len())).trimmed();
-        let ids = [rest, enclosed, enclosed.split_word().0];
-        if let Some(id) = ids.iter().find(|id| id.len() > cursor.word().len() && is_id(id)) {
-            return Ok(self.entity_of(kinds, cursor.take_bytes(id.len())));
+    /// One word or string in the place of an entity.
+    pub(super) fn entity_id(&mut self, syntax: Syntax<'_>, wanted: Wanted) -> Expr {
+        let id = syntax.text();
+        if syntax.node.token() == Some(Token::Name) && (self.is_value(&id) || !self.is_named(&id)) {
+            return self.name(id, wanted);
         }
-        let (start, mut after) = (cursor.position(), *cursor);
-        let first = after.take();
-        let stands_alone = ![".", "[", "(", "+", "?"].contains(&after.word());
-        let is_id = match cursor.token {
-            Token::Quoted => *first != *"player",
-            Token::Number => true,
-            Token::Name => !self.is_value(&first) && self.is_known(&first),
-            _ => false,
-        };
-        if is_id && stands_alone {
-            return Ok(self.entity_of(kinds, cursor.take()));
-        }
-        let term = self.term(cursor, kinds)?;
+        self.entity_of(wanted.kinds(), id)
+    }
+
+    /// A longer term in the place of an entity.
+    pub(super) fn entity_term(&mut self, syntax: Syntax<'_>, wanted: Wanted) -> Expr {
+        let term = self.expression(syntax.first());
         if let Expr::Const(Value::Entity(entity)) = &term
             && entity.kind != EntityKind::Player
-            && !kinds.contains(&entity.kind)
-            && !matches!(cursor.word(), "?" | "+")
+            && !wanted.kinds().contains(&entity.kind)
         {
-            let (text, wanted) = (cursor.since(start), with_article(kinds[0]));
+            let (text, wanted) = (syntax.written(), with_article(wanted.kinds()[0]));
             let message =
                 format!("{text} is {}, and this needs {wanted}", with_article(entity.kind));
             self.report.error("unknown-id", text.span(), message);
         }
-        Ok(term)
+        term
+    }
+}
+
+impl Scope for Compiler<'_> {
+    fn has_id(&self, referent: Referent, words: &str) -> bool {
+        match referent {
+            Referent::Entity(wanted) => {
+                self.entities(words).iter().any(|entity| wanted.kinds().contains(&entity.kind))
+            }
+            Referent::Action => self.world.find_action(words).is_some(),
+            Referent::Event => self.world.find_event(words).is_some(),
+            _ => false,
+        }
+    }
+
+    fn is_known(&self, name: &str) -> bool {
+        self.is_named(name)
+    }
+
+    fn is_entity(&self, node: Node<'_>, text: &str) -> bool {
+        let (name, source) = (&text[node.range()], &Text::typed(text));
+        match node.kind() {
+            Kind::Name(_) if self.local(name).is_some() => false,
+            Kind::Name(_) if self.is_value(name) => Unresolved.is_entity(node, text),
+            Kind::Name(_) => !self.entities(name).is_empty(),
+            Kind::Group => self.is_entity(node.parts::<1>()[0], text),
+            _ => self.namespace(Syntax { node, source }).is_some(),
+        }
     }
 }

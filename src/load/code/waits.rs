@@ -2,43 +2,43 @@
 
 use std::sync::Arc;
 
-use super::cursor::{Cursor, Token};
-use super::{Block, Compiler, Parsed};
+use super::Block;
+use super::compiler::{Compiler, Syntax};
 use crate::load::builder::OptionDraft;
 use crate::load::json::{Json, Text};
+use crate::load::keys::{block, option, wait};
+use crate::load::syntax::{BlockKind, Grammar, Kind, Param, Referent};
 use crate::load::{Role, SymbolKind};
 use crate::world::{ArgPattern, Condition, Expr, LocalId, OptionKind};
 
-const OPTION_KEYS: &[&str] =
-    &["option", "event", "wild", "fallback", "sequence", "if", "once", "for", "id", "tags"];
-
 impl Compiler<'_> {
     pub(super) fn wait_name(&mut self, block: &Block<'_>) -> Arc<str> {
-        let id = block.get("id").and_then(|id| self.report.id(id));
+        let id = block.get(block::ID).and_then(|id| self.report.id(id));
         self.builder.wait_name(id.as_deref())
     }
 
-    pub(super) fn wait_block(&mut self, kind: &str, block: &Block<'_>) {
-        self.no_params(block).ok();
+    pub(super) fn wait_block(&mut self, kind: BlockKind, block: &Block<'_>) {
         let name = self.wait_name(block);
-        let Some(list) = block.get("options") else {
-            let message = format!(
-                r#"{} needs its options: write {{"block": "{kind}", "options": […]}}"#,
-                block.name
+        let Some(list) = block.get(wait::OPTIONS) else {
+            self.report.error(
+                "missing-key",
+                block.span,
+                format!("{} needs its options", block.name),
             );
-            return self.report.error("missing-key", block.span, message);
+            return self.report.advise(format!("write {}", kind.info().syntax));
         };
         let (mut drafts, mut sequences) = (Vec::new(), Vec::new());
         for json in self.report.list(list) {
             let Some(json) = self.report.object(json) else { continue };
             let draft = self.option(json);
-            if kind == "player_choice"
+            if kind == BlockKind::PlayerChoice
                 && matches!(draft.kind, OptionKind::Event { .. } | OptionKind::Wild { .. })
             {
-                let message = "`player_choice` has only text options: make it an `event_input`";
+                let message = "`player_choice` has only text options";
                 self.report.error("conflicting-keys", draft.span, message);
+                self.report.advise("make it an `event_input`");
             }
-            sequences.push((json.get("sequence"), draft.start, draft.span));
+            sequences.push((json.get(option::SEQUENCE), draft.start, draft.span));
             drafts.push(draft);
         }
         self.builder.wait(name, block.span, drafts);
@@ -54,18 +54,19 @@ impl Compiler<'_> {
     }
 
     fn option<'a>(&mut self, json: Json<'a>) -> OptionDraft<'a> {
-        self.report.check_keys(json, OPTION_KEYS);
-        let each = self.report.text_at(json, "for").and_then(|text| self.each(text).ok());
+        self.report.check_keys(json, option::KEYS);
+        let each = self.report.text_at(json, option::FOR);
+        let each = each.and_then(|text| self.read(text, Grammar::Params(Param::EACH), Self::each));
         let mut draft = self.option_head(json);
         draft.each = each;
-        draft.id = self.report.id_at(json, "id").map(Text::as_str);
-        draft.digest = json.get("sequence").map_or(0, Json::digest);
-        draft.condition = self.condition(json, "if");
+        draft.id = self.report.id_at(json, option::ID).map(Text::as_str);
+        draft.digest = json.get(option::SEQUENCE).map_or(0, Json::digest);
+        draft.condition = self.condition(json, option::IF);
         if let Some(condition) = &mut draft.condition {
             let bound = bound_locals(&draft.kind);
             condition.on_arrival = reads(condition, |local| bound.contains(&local));
         }
-        if self.report.flag_at(json, "once") == Some(true) {
+        if self.report.flag_at(json, option::ONCE) == Some(true) {
             draft.once = Some(match draft.id {
                 Some(id) => self.builder.shared_mark(id),
                 None => self.builder.mark(draft.label),
@@ -76,10 +77,10 @@ impl Compiler<'_> {
 
     fn option_head<'a>(&mut self, json: Json<'a>) -> OptionDraft<'a> {
         let is_head = |(key, value): &(Text<'_>, Json<'_>)| {
-            OPTION_KEYS[..4].contains(&key.as_str()) && value.as_bool() != Some(false)
+            let heads = [option::OPTION, option::EVENT, option::WILD, option::FALLBACK];
+            heads.iter().any(|head| head.is(key)) && value.as_bool() != Some(false)
         };
-        let mut heads = json.fields().filter(is_head);
-        let start = self.builder.label();
+        let (mut heads, start) = (json.fields().filter(is_head), self.builder.label());
         let fallback = |span| OptionDraft::new(OptionKind::Fallback, "fallback", span, start);
         let Some((key, value)) = heads.next() else {
             let message = "this option needs one of `option`, `event`, `wild` and `fallback`";
@@ -87,24 +88,22 @@ impl Compiler<'_> {
             return fallback(json.opening());
         };
         if let Some((other, _)) = heads.next() {
-            self.report.error(
-                "conflicting-keys",
-                other.span(),
-                format!("an option cannot have both {key} and {other}"),
-            );
+            let message = format!("an option cannot have both {key} and {other}");
+            self.report.error("conflicting-keys", other.span(), message);
         }
-        if *key == *"fallback" {
-            self.report.flag_at(json, "fallback");
+        if option::FALLBACK.is(&key) {
+            self.report.flag_at(json, option::FALLBACK);
             return fallback(key.span());
         }
         let Some(label) = self.report.text(value) else { return fallback(key.span()) };
-        let kind = match key.as_str() {
-            "option" => self.text_option(json, label),
-            "wild" => OptionKind::Wild {
-                name: label.trim().into(),
-                args: self.declare_implied("args", label.span()),
-            },
-            _ => self.parse(label, Self::event_option).unwrap_or(OptionKind::Fallback),
+        let kind = if option::OPTION.is(&key) {
+            self.text_option(json, label)
+        } else if option::WILD.is(&key) {
+            let args = self.declare_implied("args", label.span());
+            OptionKind::Wild { name: label.trim().into(), args }
+        } else {
+            let awaited = self.read(label, Grammar::Params(Param::AWAITED), Self::event_option);
+            awaited.unwrap_or(OptionKind::Fallback)
         };
         OptionDraft::new(kind, label.as_str(), label.span(), start)
     }
@@ -112,28 +111,23 @@ impl Compiler<'_> {
     pub fn text_option(&mut self, json: Json<'_>, label: Text<'_>) -> OptionKind {
         OptionKind::Text {
             label: self.prose(label),
-            tags: json.get("tags").map(|tags| tags.to_serde().into()),
+            tags: json.get(option::TAGS).map(|tags| tags.to_serde().into()),
         }
     }
 
-    fn event_option(&mut self, cursor: &mut Cursor<'_>) -> Parsed<OptionKind> {
-        let world = self.world;
-        let name =
-            self.id(cursor, "the name of an event", |name| world.find_event(name).is_some())?;
+    fn event_option(&mut self, params: Syntax<'_>) -> Option<OptionKind> {
+        let (world, [name, patterns]) = (self.world, params.parts());
+        let name = name.id()?;
+        let pattern: Vec<_> = patterns.children().map(|part| self.pattern(part)).collect();
         let Some(id) = world.find_event(&name.meaning()) else {
-            let events = world.events.iter().map(|event| &*event.name);
+            let message = format!("the event {name} is not declared");
+            self.report.error("unknown-event", name.span(), message);
             let advice = "add it to `events`, or make this a `wild` option";
-            let hint = self.report.suggest_or(&name, events, advice);
-            self.report.error(
-                "unknown-event",
-                name.span(),
-                format!("the event {name} is not declared{hint}"),
-            );
-            return self.pattern(cursor).map(|_| OptionKind::Fallback);
+            self.report.suggest_or(name, world.events.iter().map(|event| &*event.name), advice);
+            return None;
         };
         let event = world.event(id);
         self.report.mention(SymbolKind::Event, &event.name, name, Role::Read);
-        let pattern = self.pattern(cursor)?;
         if let Some(params) = event.params.as_ref().filter(|params| params.len() < pattern.len()) {
             let params: String = params.iter().map(|param| format!(" <{param}>")).collect();
             let message =
@@ -146,22 +140,15 @@ impl Compiler<'_> {
             .into_iter()
             .flatten()
             .map(|param| self.declare_implied(&param.name, name.span()));
-        Ok(OptionKind::Event { event: id, pattern, params: params.collect() })
+        Some(OptionKind::Event { event: id, pattern, params: params.collect() })
     }
 
-    fn pattern(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Vec<ArgPattern>> {
-        let mut pattern = Vec::new();
-        while !cursor.is_at_end() {
-            pattern.push(if cursor.eat("_") {
-                ArgPattern::Any
-            } else if cursor.eat("?") {
-                let name = self.expect_token(cursor, Token::Name, "a name")?;
-                ArgPattern::Bind(self.declare(name))
-            } else {
-                ArgPattern::Equal(self.argument(cursor)?)
-            });
+    fn pattern(&mut self, syntax: Syntax<'_>) -> ArgPattern {
+        match (syntax.kind(), syntax.id()) {
+            (Kind::Wildcard, _) => ArgPattern::Any,
+            (Kind::Id(Referent::Local), Some(name)) => ArgPattern::Bind(self.declare(name)),
+            _ => ArgPattern::Equal(self.expression(syntax)),
         }
-        Ok(pattern)
     }
 
     /// The test under a key, or the list of tests that must all hold.

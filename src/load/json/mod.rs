@@ -1,5 +1,6 @@
 //! JSON with spans, kept as one flat list of nodes so that a big world costs little memory.
 
+mod causes;
 mod parse;
 mod text;
 
@@ -8,7 +9,7 @@ use std::sync::Arc;
 use crate::source::{Diagnostic, Digest, FileId, SourceFile, Span};
 
 pub use parse::{MAX_JSON_DEPTH, MAX_JSON_VALUES};
-pub use text::Text;
+pub use text::{Text, escape};
 
 #[derive(Debug)]
 pub struct Document {
@@ -242,6 +243,15 @@ impl<'a> Json<'a> {
             digest.with(text.map_or(json.describe(), Text::as_str)).with("\n")
         };
         nodes.fold(Digest::default(), add).0
+    }
+
+    /// Whether two values differ only in layout and comments.
+    pub fn is_same(self, other: Self) -> bool {
+        let text = |json: Self| json.as_string().or(json.as_number()).map(Text::as_str);
+        let inside = |json: Self| json.items().chain(json.pairs().flatten());
+        (self.describe(), text(self)) == (other.describe(), text(other))
+            && inside(self).count() == inside(other).count()
+            && inside(self).zip(inside(other)).all(|(one, other)| one.is_same(other))
     }
 
     pub fn to_serde(self) -> serde_json::Value {

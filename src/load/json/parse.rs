@@ -8,6 +8,7 @@ use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 use rustc_hash::FxHashMap;
 
+use super::causes::explain;
 use super::{Document, Json, Kind, Node, text};
 use crate::source::{Diagnostic, FileId, SourceFile, Span};
 
@@ -45,8 +46,11 @@ impl Document {
             here: Span::new(file, 0, 0),
             open: Vec::new(),
         };
-        let error = parser.whole().err().map(|error| parser.explain(*error));
+        let error = parser.whole().err();
         let mut document = parser.document;
+        let last =
+            document.nodes.last().map(|node| Span { file, start: node.start, end: node.end });
+        let error = error.map(|error| explain(*error, text, last));
         let end = Span::new(file, text.len(), text.len());
         let flaw = source.flaw().map(|flaw| Diagnostic::error("unreadable-file", end, flaw));
         document.diagnostics.extend(flaw.or(error));
@@ -85,10 +89,11 @@ impl<'a> Parser<'a> {
         if !self.document.root().is_some_and(|root| root.is_object() || root.is_list()) {
             return Err(syntax(last, NOT_AN_OBJECT));
         }
-        let message = "this and all that follows is ignored, because the document has ended: \
-            look for one `}` too many";
+        let message = "this and all that follows is ignored, because the document has ended";
         let warning = Diagnostic::warning("trailing-junk", junk, message);
-        self.document.diagnostics.push(warning.with_related(last, "it ends here"));
+        self.document.diagnostics.push(
+            warning.with_hint("look for one `}` too many").with_related(last, "it ends here"),
+        );
         Ok(())
     }
 
@@ -120,16 +125,25 @@ impl<'a> Parser<'a> {
             return Ok(Token::Word(word));
         }
         let cause = error.kind().to_string().to_lowercase();
-        let fix = if rest.starts_with('\\') { r": write `\\` for a backslash" } else { "" };
         let span = Span::new(self.here.file, start, self.text.ceil_char_boundary(start + 1));
-        Err(syntax(span, format!("this is not JSON ({cause}){fix}")))
+        let error = syntax(span, format!("this is not JSON ({cause})"));
+        if rest.starts_with('\\') {
+            return Err(error
+                .with_hint(r"write `\\` for a backslash")
+                .with_fix(span, r"\\")
+                .into());
+        }
+        Err(error)
     }
 
     /// The next token inside a container.
     fn token(&mut self) -> Parsed<Token<'a>> {
         self.scan()?.ok_or_else(|| {
             let (opening, closer) = self.innermost();
-            syntax(opening, format!("this is never closed: a `{closer}` is missing"))
+            Box::new(
+                syntax(opening, "this is never closed")
+                    .with_hint(format!("a `{closer}` is missing")),
+            )
         })
     }
 
@@ -166,7 +180,8 @@ impl<'a> Parser<'a> {
                     _ if self.open.is_empty() => return Err(syntax(self.here, NOT_AN_OBJECT)),
                     _ => return Err(syntax(self.here, "text goes between double quotes")),
                 };
-                self.tolerate(format!("JSON spells this `{}`", word.to_ascii_lowercase()));
+                let meant = word.to_ascii_lowercase();
+                self.tolerate(format!("JSON spells this `{meant}`"), meant);
                 self.push(kind, 0);
             }
             _ => return Err(syntax(self.here, "a value is missing before this")),
@@ -174,14 +189,16 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn tolerate(&mut self, message: impl Into<String>) {
-        self.document.diagnostics.push(Diagnostic::warning("loose-json", self.here, message));
+    fn tolerate(&mut self, message: impl Into<String>, meant: String) {
+        let warning = Diagnostic::warning("loose-json", self.here, message);
+        self.document.diagnostics.push(warning.with_fix(self.here, meant));
     }
 
     fn string(&mut self, text: Cow<'a, str>) {
         let written = &self.text[self.here.start as usize..self.here.end as usize];
         if written.starts_with('\'') {
-            self.tolerate("JSON puts text between double quotes");
+            let meant = format!("\"{}\"", text::escape(&text));
+            self.tolerate("JSON puts text between double quotes", meant);
         }
         let Cow::Owned(text) = text else { return self.push(Kind::String, 0) };
         self.push(Kind::Decoded, self.document.decoded.len());
@@ -209,13 +226,13 @@ impl<'a> Parser<'a> {
                 token = self.token()?;
             } else if token != *closer {
                 self.check_closer(&token)?;
-                let message = match token {
-                    Token::Colon if kind == Kind::List => {
-                        "a list has no keys: a `]` or a `{` is missing before this"
-                    }
-                    _ => "a comma is missing after this",
-                };
-                return Err(syntax(Span { start: end - 1, end, ..self.here }, message));
+                let last = Span { start: end - 1, end, ..self.here };
+                return Err(Box::new(match token {
+                    Token::Colon if kind == Kind::List => syntax(last, "a list has no keys")
+                        .with_hint("a `]` or a `{` is missing before this"),
+                    _ => syntax(last, "a comma is missing after this")
+                        .with_fix(Span { start: end, ..last }, ","),
+                }));
             }
         }
         self.close();
@@ -278,34 +295,6 @@ impl<'a> Parser<'a> {
             self.document.diagnostics.push(warning);
         }
     }
-
-    /// Swaps a syntax error for its cause, where that shows.
-    fn explain(&self, error: Diagnostic) -> Diagnostic {
-        let is_curly = |c| matches!(c, '“' | '”' | '„' | '‘' | '’');
-        if self.text[error.span.start as usize..].starts_with(is_curly) {
-            let message = "this is a curly quote, and JSON needs a straight one: `\"`";
-            return Diagnostic::error("curly-quotes", error.span, message);
-        }
-        if is_yaml(self.text) {
-            let message = "this world is in YAML, which chiventure retired: convert it to JSON";
-            return Diagnostic::error(
-                "yaml-world",
-                Span { start: 0, end: 0, ..error.span },
-                message,
-            );
-        }
-        let Some(last) = self.document.nodes.last() else { return error };
-        let written = &self.text[last.start as usize..last.end as usize];
-        let Some((line, _)) = written.split_once('\n').filter(|_| written.starts_with('"')) else {
-            return error;
-        };
-        let span = Span { start: last.start, end: last.start + line.len() as u32, ..error.span };
-        if line.contains('”') {
-            let message = "this text ends with a curly quote, and JSON needs a straight one: `\"`";
-            return Diagnostic::error("curly-quotes", span, message);
-        }
-        *syntax(span, "this text has no closing `\"` on its line")
-    }
 }
 
 /// A quick proof that most objects repeat no key, without a table.
@@ -316,14 +305,6 @@ fn has_keys_of_distinct_shapes(object: Json<'_>) -> bool {
         let before = seen;
         seen |= 1 << (shape % 128);
         seen != before
-    })
-}
-
-fn is_yaml(text: &str) -> bool {
-    let mut lines = text.lines().map(str::trim);
-    lines.find(|line| !line.is_empty() && !line.starts_with('#')).is_some_and(|line| {
-        let is_key = |(key, _): (&str, &str)| key.chars().all(crate::world::is_name_char);
-        line.starts_with(['-', '%']) || line.split_once(':').is_some_and(is_key)
     })
 }
 

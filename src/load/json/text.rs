@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::{Deref, Range};
 
 use crate::load::Setting;
-use crate::source::{FileId, Span};
+use crate::source::{FileId, Span, quote};
 
 /// The offset just after an escape: in the decoded string, and as written.
 pub type Shift = (u32, u32);
@@ -64,6 +64,11 @@ impl<'a> Text<'a> {
         self.slice(start..self.text.len())
     }
 
+    /// All from this part to the end of a later part of the same string.
+    pub fn through(self, later: Self) -> Option<Span> {
+        (self.written == later.written).then(|| Span { end: later.span().end, ..self.span() })
+    }
+
     pub fn trimmed(self) -> Self {
         let rest = self.text.trim_start();
         let start = self.text.len() - rest.len();
@@ -104,14 +109,17 @@ impl Deref for Text<'_> {
     }
 }
 
-/// As a message quotes it: in backticks, and cut short if it is long.
+/// As a message quotes it.
 impl fmt::Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const LONGEST: usize = 60;
-        let text = self.meaning();
-        let end = text.floor_char_boundary(LONGEST);
-        write!(f, "`{}{}`", &text[..end], if end < text.len() { "…" } else { "" })
+        f.write_str(&quote(&self.meaning()))
     }
+}
+
+/// The text as it is written between the quotes of a JSON string.
+pub fn escape(text: &str) -> String {
+    let quoted = serde_json::Value::from(text).to_string();
+    quoted[1..quoted.len() - 1].into()
 }
 
 /// Lines up a decoded string with its spelling in JSON.

@@ -4,28 +4,14 @@ use rustc_hash::FxHashMap;
 
 use super::Linker;
 use super::commands::{command, ownerless_shape};
-use super::patterns::patterns;
+use super::patterns::{declare_params, patterns, split_signature};
 use super::reuse::Reusable;
 use crate::load::code::Compiler;
 use crate::load::json::{Json, Text};
+use crate::load::keys::{action, global_condition, subroutine};
 use crate::load::{Role, SymbolKind};
 use crate::source::{Severity, Span, fold};
 use crate::world::{GlobalCondition, Op, RoutineId, Shape};
-
-const SUBROUTINE_KEYS: &[&str] = &["id", "action", "sequence", "help"];
-const COMMAND_KEYS: &[&str] = &[
-    "id",
-    "action",
-    "sequence",
-    "help",
-    "environments",
-    "target",
-    "patterns",
-    "free",
-    "aliases",
-    "if",
-    "text_fail",
-];
 
 /// An action whose name and parameters are known.
 pub struct Declared<'a> {
@@ -59,12 +45,12 @@ impl Linker<'_> {
     }
 
     fn declare_action<'a>(&mut self, body: Json<'a>) -> Option<Declared<'a>> {
-        let verb = self.report.id_at(body, "action");
+        let verb = self.report.id_at(body, action::VERB);
         let signature = match verb {
-            Some(verb) if body.get("id").is_none() => verb,
-            _ => self.report.required_id(body, "action", "id")?,
+            Some(verb) if body.get(action::ID).is_none() => verb,
+            _ => self.report.required_id(body, "action", action::ID)?,
         };
-        self.report.check_keys(body, if verb.is_some() { COMMAND_KEYS } else { SUBROUTINE_KEYS });
+        self.report.check_keys(body, if verb.is_some() { action::KEYS } else { subroutine::KEYS });
         let (name, params) = split_signature(signature);
         let routine = self.add_action(name, body.span());
         let verb = verb.map(|verb| split_signature(verb).0);
@@ -105,7 +91,7 @@ impl Linker<'_> {
     fn define_action(&mut self, Declared { routine, body, verb, patterns }: Declared<'_>) {
         let command = self.compile(routine, |compiler| {
             let mut command = verb.map(|verb| command(compiler, body, verb));
-            if let Some(sequence) = compiler.report.required(body, "action", "sequence") {
+            if let Some(sequence) = compiler.report.required(body, "action", action::SEQUENCE) {
                 compiler.sequence(sequence);
             }
             if let Some(command) = &mut command {
@@ -128,20 +114,19 @@ impl Linker<'_> {
     pub fn define_global_conditions(&mut self, conditions: &[Json<'_>]) {
         let mut places = FxHashMap::default();
         for &body in conditions {
-            let Some(id) = self.report.required_id(body, "global condition", "id") else {
+            let Some(id) = self.report.required_id(body, "global condition", global_condition::ID)
+            else {
                 continue;
             };
-            self.report.check_keys(
-                body,
-                &["id", "conditions", "actions", "sequence", "trigger_once_only"],
-            );
+            self.report.check_keys(body, global_condition::KEYS);
             if let Some(first) = places.insert(fold(id.as_str()), id.span()) {
                 self.report.duplicate(Severity::Error, "global condition", id, first);
             }
-            let condition =
-                self.outside(|compiler| compiler.condition(body, "conditions")).unwrap_or_default();
+            let condition = self
+                .outside(|compiler| compiler.condition(body, global_condition::CONDITIONS))
+                .unwrap_or_default();
             let routine = self.routine(&format!("when {}", &*id), body.span(), |compiler| {
-                for json in compiler.report.list_at(body, "actions") {
+                for json in compiler.report.list_at(body, global_condition::ACTIONS) {
                     let Some(id) = compiler.report.id(json) else { continue };
                     if let Some(routine) = plain_action(compiler, id) {
                         compiler.builder.emit(
@@ -150,11 +135,11 @@ impl Linker<'_> {
                         );
                     }
                 }
-                if let Some(sequence) = body.get("sequence") {
+                if let Some(sequence) = body.get(global_condition::SEQUENCE) {
                     compiler.sequence(sequence);
                 }
             });
-            let is_once = self.report.flag_at(body, "trigger_once_only") == Some(true);
+            let is_once = self.report.flag_at(body, global_condition::ONCE) == Some(true);
             let once = is_once.then(|| (*self.world.routine(routine).key).into());
             self.world.global_conditions.push(GlobalCondition { condition, routine, once });
         }
@@ -167,37 +152,4 @@ fn plain_action(compiler: &mut Compiler<'_>, id: Text<'_>) -> Option<RoutineId> 
         .report
         .action(compiler.world, id)
         .inspect(|&routine| compiler.check_arity(routine, 0, id.span()))
-}
-
-/// Splits `open <who> <n>` after its name.
-pub fn split_signature(signature: Text<'_>) -> (Text<'_>, Text<'_>) {
-    match signature.find('<') {
-        Some(at) => (signature.before(at).trimmed(), signature.after(at)),
-        None => (signature, signature.after(signature.len())),
-    }
-}
-
-fn declare_params(compiler: &mut Compiler<'_>, mut rest: Text<'_>) {
-    while !rest.is_empty() {
-        let Some((name, after)) = rest.split_around('>').filter(|_| rest.starts_with('<')) else {
-            return compiler.report.error(
-                "syntax",
-                rest.span(),
-                "each parameter is written as `<name>`",
-            );
-        };
-        declare_param(compiler, name.after(1).trimmed());
-        rest = after;
-    }
-}
-
-pub fn declare_param(compiler: &mut Compiler<'_>, name: Text<'_>) {
-    if compiler.local(&name).is_some() {
-        compiler.report.error(
-            "name-clash",
-            name.span(),
-            format!("two parameters are named {name}"),
-        );
-    }
-    compiler.declare(name);
 }

@@ -1,46 +1,28 @@
 //! What the player can type: named commands, and the verbs of rooms, items and NPCs.
 
 use super::Linker;
-use super::actions::split_signature;
-use super::patterns::patterns;
+use super::patterns::{patterns, split_signature};
 use crate::load::classic;
-use crate::load::code::{Compiler, THINGS};
+use crate::load::code::Compiler;
 use crate::load::fields::phrase;
 use crate::load::json::{Json, Text};
+use crate::load::keys::{command, entity, verb};
+use crate::load::syntax::Wanted;
 use crate::source::Severity;
 use crate::world::{Command, Dialect, EntityKind, EntityRef, Expr, LocalId, Op, Shape};
-
-const OWNED_KEYS: &[&str] = &[
-    "call",
-    "action",
-    "action_id",
-    "params",
-    "sequence",
-    "if",
-    "text_fail",
-    "with",
-    "help",
-    "environments",
-    "target",
-    "patterns",
-    "free",
-    "aliases",
-    "text_success",
-    "conditions",
-];
 
 /// The parts that every command has. It runs the routine that is being compiled.
 pub fn command(compiler: &mut Compiler<'_>, body: Json<'_>, verb: Text<'_>) -> Command {
     let command = Command {
         verb: phrase(&verb),
-        synonyms: compiler.report.folded_at(body, "aliases"),
+        synonyms: compiler.report.folded_at(body, command::ALIASES),
         shape: Shape::Bare,
         routine: compiler.routine().id,
-        condition: compiler.condition(body, "if"),
-        refusal: compiler.report.text_at(body, "text_fail").map(|text| compiler.prose(text)),
-        environments: compiler.report.folded_at(body, "environments"),
-        help: compiler.report.text_at(body, "help").map(|help| help.as_str().into()),
-        takes_turn: compiler.report.flag_at(body, "free") != Some(true),
+        condition: compiler.condition(body, command::IF),
+        refusal: compiler.report.text_at(body, command::TEXT_FAIL).map(|text| compiler.prose(text)),
+        environments: compiler.report.folded_at(body, command::ENVIRONMENTS),
+        help: compiler.report.text_at(body, command::HELP).map(|help| help.as_str().into()),
+        takes_turn: compiler.report.flag_at(body, command::FREE) != Some(true),
         span: verb.span(),
     };
     // The condition is tested before the sequence has made any local.
@@ -50,7 +32,7 @@ pub fn command(compiler: &mut Compiler<'_>, body: Json<'_>, verb: Text<'_>) -> C
 
 /// The shape of a command that no item or NPC owns, once its sequence is compiled.
 pub fn ownerless_shape(compiler: &mut Compiler<'_>, body: Json<'_>) -> Shape {
-    if compiler.report.flag_at(body, "target").unwrap_or(compiler.names_target) {
+    if compiler.report.flag_at(body, command::TARGET).unwrap_or(compiler.names_target) {
         Shape::Target
     } else {
         Shape::Bare
@@ -59,7 +41,7 @@ pub fn ownerless_shape(compiler: &mut Compiler<'_>, body: Json<'_>) -> Shape {
 
 impl Linker<'_> {
     pub fn owned_commands(&mut self, owner: EntityRef, body: Json<'_>) -> Vec<Command> {
-        let entries = self.report.list_at(body, "actions");
+        let entries = self.report.list_at(body, entity::ACTIONS);
         let mut commands: Vec<_> =
             entries.filter_map(|json| self.owned_command(owner, json)).collect();
         if self.report.dialect == Dialect::Classic {
@@ -70,19 +52,29 @@ impl Linker<'_> {
     }
 
     fn owned_command(&mut self, owner: EntityRef, json: Json<'_>) -> Option<Command> {
-        let has = |key| json.get(key).is_some();
+        let has = |key: &str| json.get(key).is_some();
         // Classic actions give their verb as `action`, which otherwise names what is run.
-        let is_classic = !has("call")
-            && has("action")
-            && (self.report.dialect == Dialect::Classic || has("text_success") || has("sequence"));
-        let verb =
-            self.report.required_id(json, "action", if is_classic { "action" } else { "call" })?;
-        self.report.check_keys(json, OWNED_KEYS);
-        let named = self.report.id_at(json, "action_id");
-        let named =
-            if is_classic { named } else { named.or_else(|| self.report.id_at(json, "action")) };
-        let with = self.report.id_at(json, "with");
-        let with = with.and_then(|id| self.report.entity(&self.world, THINGS, id, Severity::Error));
+        let is_classic = !has(verb::CALL)
+            && has(verb::ACTION)
+            && (self.report.dialect == Dialect::Classic
+                || has(verb::SUCCESS)
+                || has(verb::SEQUENCE));
+        let verb = self.report.required_id(
+            json,
+            "action",
+            if is_classic { verb::ACTION } else { verb::CALL },
+        )?;
+        self.report.check_keys(json, verb::KEYS);
+        let named = self.report.id_at(json, verb::ACTION_ID);
+        let named = if is_classic {
+            named
+        } else {
+            named.or_else(|| self.report.id_at(json, verb::ACTION))
+        };
+        let with = self.report.id_at(json, verb::WITH);
+        let with = with.and_then(|id| {
+            self.report.entity(&self.world, Wanted::Thing.kinds(), id, Severity::Error)
+        });
         let name = match with {
             Some(with) => format!("{}.{} on {}", owner.id, phrase(&verb), with.id),
             None => format!("{}.{}", owner.id, phrase(&verb)),
@@ -93,12 +85,12 @@ impl Linker<'_> {
             compiler.builder.end_params(0);
             let mut command = command(compiler, json, verb);
             classic::add_conditions(compiler, json, &mut command.condition);
-            if is_classic || has("text_success") {
+            if is_classic || has(verb::SUCCESS) {
                 classic::succeed(compiler, owner, json, &mut command);
             }
             // Most classic actions have a `text_fail` and no way to fail.
             command.refusal.take_if(|_| command.condition.is_none());
-            if let Some(sequence) = json.get("sequence") {
+            if let Some(sequence) = json.get(verb::SEQUENCE) {
                 compiler.sequence(sequence);
             }
             if let Some(id) = named {
@@ -117,19 +109,19 @@ impl Linker<'_> {
 /// With no `params`, the action is given the slots of the command's patterns.
 fn run_named(compiler: &mut Compiler<'_>, id: Text<'_>, json: Json<'_>) {
     let Some(routine) = compiler.report.action(compiler.world, id) else { return };
-    let args = match json.get("params") {
+    let args = match json.get(verb::PARAMS) {
         Some(list) if list.is_list() => {
-            Ok(list.items().map(|arg| Expr::Const(compiler.report.value(arg))).collect())
+            Some(list.items().map(|arg| Expr::Const(compiler.report.value(arg))).collect())
         }
         Some(text) => {
             compiler.whole_arguments(text.as_string().unwrap_or_else(|| text.as_written()))
         }
         None => {
             let slots = compiler.routine().params.min(compiler.world.routine(routine).params);
-            Ok((0..slots as u32).map(|slot| Expr::Local(LocalId(slot))).collect())
+            Some((0..slots as u32).map(|slot| Expr::Local(LocalId(slot))).collect())
         }
     };
-    if let Ok(args) = args {
+    if let Some(args) = args {
         compiler.check_arity(routine, args.len(), id.span());
         compiler.builder.emit(Op::Goto { routine, args: args.into() }, id.span());
     }

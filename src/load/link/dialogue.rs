@@ -1,22 +1,13 @@
 //! Lowers a graph of nodes and edges to a routine that says, waits and jumps.
 
-use rustc_hash::FxHashMap;
-
-use super::Linker;
+use super::{Linker, Node};
 use crate::load::builder::{Label, OptionDraft};
 use crate::load::classic;
 use crate::load::code::{Compiler, voice};
 use crate::load::json::{Json, Text};
-use crate::load::{Role, SymbolKind};
+use crate::load::keys::{edge, node};
 use crate::source::{Digest, fold};
 use crate::world::{EntityRef, Op, OptionKind, RoutineId, Speech};
-
-pub struct Node<'a> {
-    id: Text<'a>,
-    pub body: Json<'a>,
-    /// Each edge that starts here, with the position of the node that it leads to.
-    pub edges: Vec<(Json<'a>, usize)>,
-}
 
 impl Linker<'_> {
     /// `name` tells this dialogue from the NPC's others. There is none if it has no nodes.
@@ -37,69 +28,16 @@ impl Linker<'_> {
             }
         }))
     }
-
-    fn graph<'a>(&mut self, graph: Json<'a>) -> Vec<Node<'a>> {
-        let Some(graph) = self.report.object(graph) else { return Vec::new() };
-        self.report.check_keys(graph, &["nodes", "edges"]);
-        let (mut nodes, mut positions) = (Vec::<Node<'a>>::new(), FxHashMap::default());
-        for body in self.report.list_at(graph, "nodes") {
-            let Some(id) = self.report.required_id(body, "node", "id") else { continue };
-            self.report.check_keys(
-                body,
-                &["id", "npc_dialogue", "actions", "sequence", "speaker", "tags"],
-            );
-            match nodes.get(*positions.entry(fold(id.as_str())).or_insert(nodes.len())) {
-                Some(first) => {
-                    self.report.duplicate(self.report.strictness(), "node", id, first.id.span())
-                }
-                None => {
-                    self.report.mention_in(graph.span(), SymbolKind::Node, &id, id, Role::Define);
-                    nodes.push(Node { id, body, edges: Vec::new() });
-                }
-            }
-        }
-        // Edges between no nodes would only repeat that there are none.
-        let has_nodes = !nodes.is_empty();
-        for edge in self.report.list_at(graph, "edges").filter(|_| has_nodes) {
-            let Some(edge) = self.report.object(edge) else { continue };
-            self.report.check_keys(
-                edge,
-                &["quip", "from_id", "to_id", "conditions", "if", "once", "id", "tags"],
-            );
-            let [from, to] = ["from_id", "to_id"].map(|key| {
-                let id = self.report.required_id(edge, "edge", key)?;
-                let Some(&position) = positions.get(&fold(&id)) else {
-                    let ids = nodes.iter().map(|node| node.id.as_str());
-                    let hint = self.report.suggest_or(&id, ids, "add it to `nodes`");
-                    let message = format!("this dialogue has no node {id}{hint}");
-                    self.report.error("unknown-id", id.span(), message);
-                    return None;
-                };
-                self.report.mention_in(
-                    graph.span(),
-                    SymbolKind::Node,
-                    &nodes[position].id,
-                    id,
-                    Role::Read,
-                );
-                Some(position)
-            });
-            if let Some((from, to)) = from.zip(to) {
-                nodes[from].edges.push((edge, to));
-            }
-        }
-        nodes
-    }
 }
 
 fn arrive(compiler: &mut Compiler<'_>, npc: EntityRef, node: &Node<'_>) {
-    let sequence = node.body.get("sequence");
+    let sequence = node.body.get(node::SEQUENCE);
     let line = match sequence {
-        Some(_) => node.body.get("npc_dialogue"),
+        Some(_) => node.body.get(node::LINE),
         None => node
             .body
-            .get("npc_dialogue")
-            .or_else(|| compiler.report.required(node.body, "node", "npc_dialogue")),
+            .get(node::LINE)
+            .or_else(|| compiler.report.required(node.body, "node", node::LINE)),
     };
     if let Some(text) =
         line.and_then(|line| compiler.report.text(line)).filter(|text| !text.is_empty())
@@ -145,16 +83,18 @@ fn draft<'a>(
     from: &Node<'_>,
     to: &Node<'_>,
 ) -> Option<OptionDraft<'a>> {
-    let quip = edge.get("quip").or_else(|| compiler.report.required(edge, "edge", "quip"))?;
+    let quip =
+        edge.get(edge::QUIP).or_else(|| compiler.report.required(edge, "edge", edge::QUIP))?;
     let quip = compiler.report.text(quip)?;
     let kind = compiler.text_option(edge, quip);
     let mut draft = OptionDraft::new(kind, quip.as_str(), quip.span(), compiler.builder.label());
-    draft.id = compiler.report.id_at(edge, "id").map(Text::as_str);
+    draft.id = compiler.report.id_at(edge, edge::ID).map(Text::as_str);
     draft.digest = Digest::of(&fold(&to.id));
-    draft.condition = compiler.condition(edge, "if");
+    draft.condition = compiler.condition(edge, edge::IF);
     classic::add_conditions(compiler, edge, &mut draft.condition);
-    let hands_over = to.body.get("actions").is_some_and(|actions| actions.items().next().is_some());
-    if compiler.report.flag_at(edge, "once").unwrap_or(hands_over) {
+    let hands_over =
+        to.body.get(node::ACTIONS).is_some_and(|actions| actions.items().next().is_some());
+    if compiler.report.flag_at(edge, edge::ONCE).unwrap_or(hands_over) {
         let name = format!("{} to {}: {}", &*from.id, &*to.id, draft.id.unwrap_or(&quip));
         draft.once = Some(match draft.id {
             Some(_) => compiler.builder.shared_mark(&name),

@@ -3,23 +3,17 @@
 use rustc_hash::FxHashMap;
 
 use super::Linker;
-use crate::load::classic::Quests;
+use crate::load::classic::Progress;
 use crate::load::fields::{is_left_out, phrase};
 use crate::load::json::{Json, Text};
-use crate::load::sections::{Definition, Sections, is_classic_entry, is_section};
+use crate::load::keys::{
+    Key, Type, attribute, classic_sections, described, exit, npc_structure, room_structure,
+    standard, standard_attribute, structure,
+};
+use crate::load::sections::{Definition, Sections, is_classic_entry};
 use crate::load::{Role, SymbolKind};
 use crate::source::{Severity, Span, fold, nearest};
 use crate::world::{ATTR, Dialect, Entity, EntityId, EntityKind, EntityRef, Exit, Expr};
-
-/// The keys of each kind that are not attributes.
-fn structure(kind: EntityKind) -> &'static [&'static str] {
-    match kind {
-        EntityKind::Room => &["id", "actions", "items", "connections", "action_on_entry"],
-        EntityKind::Item => &["id", "actions", "in"],
-        EntityKind::Npc => &["id", "actions", "in", "inventory", "dialogue", "Quests", "Tasks"],
-        _ => &["start_room", "intro_text", "start_action", "each_turn", "inventory"],
-    }
-}
 
 impl Linker<'_> {
     pub fn declare_entities<'a>(
@@ -77,7 +71,7 @@ impl Linker<'_> {
         &mut self,
         id: EntityId,
         definition: &Definition<'_>,
-        quests: &Quests<'_>,
+        progress: &Progress<'_>,
     ) {
         let (this, body) = (self.world.entity(id).this, definition.body);
         self.report.dialect = definition.dialect;
@@ -85,28 +79,36 @@ impl Linker<'_> {
         self.entity_mut(id).commands = self.owned_commands(this, body);
         if this.kind == EntityKind::Room {
             self.entity_mut(id).exits = self.exits(body);
-            let on_entry = body.get("action_on_entry");
+            let on_entry = body.get(room_structure::ON_ENTRY);
             self.entity_mut(id).on_entry =
                 on_entry.and_then(|hook| self.hook(&format!("{}.action_on_entry", this.id), hook));
         } else if this.kind == EntityKind::Npc {
-            let plain = body.get("dialogue").and_then(|json| {
+            let plain = body.get(npc_structure::DIALOGUE).and_then(|json| {
                 match (json.as_string(), definition.dialect) {
                     (Some(id), Dialect::Modern) if !is_left_out(json) => self.hook(&id, json),
                     _ => self.dialogue(this, "dialogue", json),
                 }
             });
-            self.entity_mut(id).on_talk = quests.on_talk(self, this, body, plain).or(plain);
+            self.entity_mut(id).on_talk = progress.on_talk(self, this, body, plain).or(plain);
         }
         self.report.dialect = Dialect::Modern;
     }
 
     pub fn define_attributes(&mut self, owner: EntityRef, body: Json<'_>) {
-        let structure = structure(owner.kind);
-        for (key, json) in body.fields().filter(|(key, _)| !structure.contains(&key.as_str())) {
-            self.check_attribute(owner.kind, body, key, json);
-            self.define_attribute(owner, key, json);
+        let (structure, is_standard) = (structure(owner.kind), self.world.standard.is_some());
+        for (key, json) in body.fields() {
+            if !(structure.has(&key) || is_standard && standard::KEYS.has(&key)) {
+                self.check_attribute(owner.kind, body, key, json);
+                self.define_attribute(owner, key, json);
+            }
         }
         self.entity_mut(owner.index).attributes.shrink_to_fit();
+    }
+
+    /// The row of an attribute that has a meaning in this world.
+    fn known_attribute(&self, name: &str) -> Option<&'static Key> {
+        let of_library = || self.world.standard.as_ref().and(standard_attribute::KEYS.find(name));
+        attribute::KEYS.find(name).or_else(of_library)
     }
 
     pub fn define_attribute(&mut self, owner: EntityRef, key: Text<'_>, json: Json<'_>) {
@@ -118,8 +120,10 @@ impl Linker<'_> {
         }
         self.report.mention_attribute(Some(owner), key, Role::Define);
         let mut value = self.report.value(json);
-        let is_prose = [ATTR.short_desc, ATTR.long_desc, ATTR.text_no_entry].contains(&name);
-        if let Some(text) = json.as_string().filter(|text| is_prose && text.contains(['{', '}'])) {
+        let is_prose =
+            || self.known_attribute(&key).is_some_and(|it| matches!(it.value, Type::Prose));
+        if let Some(text) = json.as_string().filter(|text| text.contains(['{', '}']) && is_prose())
+        {
             match self.outside(|compiler| compiler.prose(text)) {
                 Expr::Const(plain) => value = plain,
                 template => {
@@ -132,50 +136,34 @@ impl Linker<'_> {
 
     /// Any key makes an attribute, so a misspelt or misplaced one would otherwise pass unseen.
     fn check_attribute(&mut self, kind: EntityKind, body: Json<'_>, key: Text<'_>, json: Json<'_>) {
-        /// Shorter keys are too like ordinary words to be taken for misspellings.
-        const DISTINCT: usize = 8;
-        const DESCRIPTIONS: [&str; 2] = ["short_desc", "long_desc"];
-        match key.as_str() {
-            "short_desc" | "long_desc" | "text_no_entry" | "name" | "environment" => {
-                _ = self.report.text(json)
-            }
-            "hidden" | "portable" | "can_enter" => _ = self.report.flag_at(body, &key),
-            "aliases" => _ = self.report.folded_at(body, &key),
-            "__type" => self.report.unknown_type(json),
-            _ if is_classic_entry(json)
-                || is_section(&key) && key.starts_with(char::is_uppercase) =>
-            {
-                let message = format!(
-                    "{key} is inside this {}: a `}}` may be missing before it",
-                    kind.noun()
-                );
+        match attribute::KEYS.find(&key).map(|known| known.value) {
+            Some(Type::Flag) => _ = self.report.flag_at(body, &key),
+            Some(Type::List(_)) => _ = self.report.folded_at(body, &key),
+            Some(_) => _ = self.report.text(json),
+            None if *key == *"__type" => self.report.unknown_type(json),
+            None if is_classic_entry(json) || classic_sections::KEYS.has(&key) => {
+                let message = format!("{key} is inside this {}", kind.noun());
                 self.report.warn("misplaced-brace", key.span(), message);
+                self.report.advise("a `}` may be missing before it");
             }
-            _ if key.len() >= DISTINCT - 1 || json.is_list() => {
-                let known = structure(kind).iter().chain(&DESCRIPTIONS).copied();
-                let is_likely = |known: &&str| {
-                    (known.len() >= DISTINCT || json.is_list() && known.ends_with('s'))
-                        && strsim::osa_distance(known, &key) <= 2
-                        && body.get(known).is_none()
-                };
-                let close =
-                    known.filter(|known| known.len().abs_diff(key.len()) <= 2).filter(is_likely);
-                if let Some(meant) = nearest(&key, close) {
+            None if self.known_attribute(&key).is_some() => {}
+            None => {
+                if let Some(meant) = misspelt_structure(kind, body, &key, json) {
                     self.report.warn(
                         "unknown-key",
                         key.span(),
-                        format!("{key} is only an attribute; did you mean `{meant}`?"),
+                        format!("{key} is only an attribute"),
                     );
+                    self.report.suggest(key, [meant]);
                 }
             }
-            _ => {}
         }
     }
 
     fn exits(&mut self, room: Json<'_>) -> Vec<Exit> {
         let mut exits = Vec::new();
         let mut open = FxHashMap::default();
-        for json in self.report.list_at(room, "connections") {
+        for json in self.report.list_at(room, room_structure::EXITS) {
             let Some(exit) = self.exit(json) else { continue };
             if let Some(&first) = open.get(&exit.direction) {
                 let message = format!("this room already has an exit `{}`", exit.direction);
@@ -190,18 +178,31 @@ impl Linker<'_> {
     }
 
     fn exit(&mut self, json: Json<'_>) -> Option<Exit> {
-        self.report.check_keys(json, &["direction", "to", "if", "text_fail"]);
-        let direction = self.report.required_id(json, "exit", "direction")?;
-        let to = self.report.required_id(json, "exit", "to")?;
+        self.report.check_keys(json, exit::KEYS);
+        let direction = self.report.required_id(json, "exit", exit::DIRECTION)?;
+        let to = self.report.required_id(json, "exit", exit::TO)?;
         let to = self.report.entity(&self.world, &[EntityKind::Room], to, Severity::Error);
+        let door = match (json.get(exit::DOOR), &self.world.standard) {
+            (Some(door), None) => {
+                let message = "a `door` means nothing without the standard library";
+                self.report.warn("unknown-key", door.opening(), message);
+                self.report.advise(r#"add `"uses": ["standard"]` to the world"#);
+                None
+            }
+            _ => self.report.id_at(json, exit::DOOR),
+        };
+        let door = door.and_then(|id| {
+            self.report.entity(&self.world, &[EntityKind::Item], id, Severity::Error)
+        });
+        let door = door.map(|door| door.index);
         let (condition, refusal) = self.outside(|compiler| {
             (
-                compiler.condition(json, "if"),
-                compiler.report.text_at(json, "text_fail").map(|text| compiler.prose(text)),
+                compiler.condition(json, exit::IF),
+                compiler.report.text_at(json, exit::TEXT_FAIL).map(|text| compiler.prose(text)),
             )
         });
         Some(Exit {
-            door: None,
+            door,
             direction: phrase(&direction),
             to: to?.index,
             condition,
@@ -209,4 +210,23 @@ impl Linker<'_> {
             span: json.span(),
         })
     }
+}
+
+/// The key that an attribute was surely meant to be. The lints look for less certain near misses.
+fn misspelt_structure(
+    kind: EntityKind,
+    body: Json<'_>,
+    key: &str,
+    json: Json<'_>,
+) -> Option<&'static str> {
+    /// Shorter keys are too like ordinary words to be taken for misspellings.
+    const DISTINCT: usize = 8;
+    let is_likely = |known: &&str| {
+        (known.len() >= DISTINCT || json.is_list() && known.ends_with('s'))
+            && known.len().abs_diff(key.len()) <= 2
+            && strsim::osa_distance(known, key) <= 2
+            && body.get(known).is_none()
+    };
+    let known = structure(kind).names().chain(described::KEYS.names());
+    (key.len() >= DISTINCT - 1 || json.is_list()).then(|| nearest(key, known.filter(is_likely)))?
 }

@@ -1,9 +1,10 @@
 //! Declared events, and the handlers of global ones.
 
 use super::Linker;
-use super::actions::declare_param;
+use super::patterns::declare_param;
 use crate::load::code::{Compiler, reads};
 use crate::load::json::{Json, Text};
+use crate::load::keys::{event, handler};
 use crate::load::{Role, SymbolKind};
 use crate::source::{Severity, fold};
 use crate::world::{
@@ -24,10 +25,10 @@ impl Linker<'_> {
         for &body in events {
             let id = match body.as_string() {
                 Some(_) => self.report.id(body),
-                None => self.report.required_id(body, "event", "id"),
+                None => self.report.required_id(body, "event", event::ID),
             };
             let Some(id) = id else { continue };
-            self.report.check_keys(body, &["id", "params", "examples", "help"]);
+            self.report.check_keys(body, event::KEYS);
             if let Some(first) = self.world.find_event(&id) {
                 self.report.duplicate(Severity::Error, "event", id, self.world.event(first).span);
                 continue;
@@ -37,7 +38,7 @@ impl Linker<'_> {
                 .map(|params| params.into_iter().map(|(_, param)| param).collect::<Vec<_>>());
             let examples = self
                 .report
-                .list_at(body, "examples")
+                .list_at(body, event::EXAMPLES)
                 .map(|json| self.example(json, params.as_deref()))
                 .collect();
             self.add_event(id, params, examples);
@@ -85,7 +86,7 @@ impl Linker<'_> {
 
     /// Each of `params`, with where its name is written.
     fn params<'a>(&mut self, body: Json<'a>) -> Option<Vec<(Text<'a>, Param)>> {
-        let list = body.get("params")?;
+        let list = body.get(event::PARAMS)?;
         let texts: Vec<_> =
             self.report.list(list).filter_map(|json| self.report.id(json)).collect();
         Some(texts.into_iter().map(|text| self.param(text)).collect())
@@ -95,8 +96,9 @@ impl Linker<'_> {
         let (name, kind) =
             text.split_around(':').map_or((text, None), |(name, kind)| (name, Some(kind)));
         if !is_plain_name(&name) {
-            let message = format!("{name} cannot name a parameter: write `name` or `name:type`");
+            let message = format!("{name} cannot name a parameter");
             self.report.error("bad-name", name.span(), message);
+            self.report.advise("write `name` or `name:type`");
         }
         let kind = kind.and_then(|kind| {
             let found = ParamKind::ALL.into_iter().find(|known| known.name() == fold(&kind));
@@ -116,8 +118,8 @@ impl Linker<'_> {
     }
 
     fn declare_handler<'a>(&mut self, body: Json<'a>) -> Option<Declared<'a>> {
-        let id = self.report.required_id(body, "global event", "id")?;
-        self.report.check_keys(body, &["id", "action", "sequence", "params", "if", "once", "help"]);
+        let id = self.report.required_id(body, "global event", handler::ID)?;
+        self.report.check_keys(body, handler::KEYS);
         let event = match self.world.find_event(&id) {
             Some(event) => {
                 self.report.mention(
@@ -130,14 +132,14 @@ impl Linker<'_> {
             }
             None => self.add_event(id, None, Vec::new()),
         };
-        if body.get("sequence").is_none() && body.get("action").is_none() {
+        if body.get(handler::SEQUENCE).is_none() && body.get(handler::ACTION).is_none() {
             self.report.error(
                 "missing-key",
                 body.opening(),
                 "this global event needs `action` or `sequence`",
             );
         }
-        let action = self.report.id_at(body, "action");
+        let action = self.report.id_at(body, handler::ACTION);
         let action = action.and_then(|id| Some((self.report.action(&self.world, id)?, id)));
         let own = self.params(body);
         let declared = self.world.event(event).params.clone();
@@ -180,12 +182,12 @@ impl Linker<'_> {
         for Declared { event, position, action, body } in handlers {
             let routine = self.world.event(event).handlers[position].routine;
             let condition = self.compile(routine, |compiler| {
-                let mut condition = compiler.condition(body, "if");
+                let mut condition = compiler.condition(body, handler::IF);
                 compiler.settle_names();
                 if let Some(condition) = &mut condition {
                     condition.on_arrival = reads(condition, |_| true);
                 }
-                if let Some(sequence) = body.get("sequence") {
+                if let Some(sequence) = body.get(handler::SEQUENCE) {
                     compiler.sequence(sequence);
                 }
                 if let Some((action, id)) = action {
@@ -193,7 +195,7 @@ impl Linker<'_> {
                 }
                 condition
             });
-            let is_once = self.report.flag_at(body, "once") == Some(true);
+            let is_once = self.report.flag_at(body, handler::ONCE) == Some(true);
             let once = is_once.then(|| (*self.world.routine(routine).key).into());
             let handler = &mut self.world.events[event.0 as usize].handlers[position];
             (handler.condition, handler.once) = (condition, once);

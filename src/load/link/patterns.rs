@@ -1,15 +1,16 @@
-//! A command's own grammar, such as `ask <who:npc> about <topic:text>`.
+//! Text with `<slots>`: an action's parameters, and a command's grammar such as `ask <who:npc>`.
 
 use crate::load::code::Compiler;
 use crate::load::json::{Json, Text};
+use crate::load::keys::command;
 use crate::source::fold;
 use crate::world::{PatternPart, Shape, SlotKind};
 
 /// Reads a command's `patterns`, and declares their slots as locals.
-pub fn patterns(compiler: &mut Compiler<'_>, command: Json<'_>) -> Option<Shape> {
+pub fn patterns(compiler: &mut Compiler<'_>, body: Json<'_>) -> Option<Shape> {
     let texts: Vec<_> = compiler
         .report
-        .list_at(command, "patterns")
+        .list_at(body, command::PATTERNS)
         .filter_map(|json| compiler.report.id(json))
         .collect();
     let patterns: Vec<_> = texts.into_iter().map(|text| pattern(compiler, text)).collect();
@@ -60,4 +61,37 @@ fn slot_kind(compiler: &mut Compiler<'_>, name: Text<'_>) -> SlotKind {
             SlotKind::Thing
         }
     }
+}
+
+/// Splits `open <who> <n>` after its name.
+pub fn split_signature(signature: Text<'_>) -> (Text<'_>, Text<'_>) {
+    match signature.find('<') {
+        Some(at) => (signature.before(at).trimmed(), signature.after(at)),
+        None => (signature, signature.after(signature.len())),
+    }
+}
+
+pub fn declare_params(compiler: &mut Compiler<'_>, mut rest: Text<'_>) {
+    while !rest.is_empty() {
+        let Some((name, after)) = rest.split_around('>').filter(|_| rest.starts_with('<')) else {
+            return compiler.report.error(
+                "syntax",
+                rest.span(),
+                "each parameter is written as `<name>`",
+            );
+        };
+        declare_param(compiler, name.after(1).trimmed());
+        rest = after;
+    }
+}
+
+pub fn declare_param(compiler: &mut Compiler<'_>, name: Text<'_>) {
+    if compiler.local(&name).is_some() {
+        compiler.report.error(
+            "name-clash",
+            name.span(),
+            format!("two parameters are named {name}"),
+        );
+    }
+    compiler.declare(name);
 }

@@ -1,9 +1,10 @@
 //! Where each item and NPC starts.
 
 use super::Linker;
-use crate::load::code::THINGS;
 use crate::load::json::{Json, Text};
+use crate::load::keys::{item_structure, npc_structure, room_structure, stock};
 use crate::load::sections::{Definition, Sections};
+use crate::load::syntax::Wanted;
 use crate::source::{Severity, Span, fold};
 use crate::world::{Dialect, EntityId, EntityKind, EntityRef};
 
@@ -22,7 +23,7 @@ impl Linker<'_> {
             entities.iter().filter(|(_, definition)| definition.kind != EntityKind::Room)
         {
             self.report.dialect = definition.dialect;
-            let place = self.report.id_at(definition.body, "in");
+            let place = self.report.id_at(definition.body, item_structure::IN);
             places[id.0 as usize] = place
                 .and_then(|place| Some((self.own_place(definition.kind, place)?, place.span())));
         }
@@ -47,9 +48,10 @@ impl Linker<'_> {
     }
 
     fn own_place(&mut self, kind: EntityKind, place: Text<'_>) -> Option<EntityId> {
-        let kinds = match kind {
-            EntityKind::Item => &[EntityKind::Room, EntityKind::Npc][..],
-            _ => &[EntityKind::Room],
+        let wanted = match kind {
+            EntityKind::Item if self.world.standard.is_some() => Wanted::Place,
+            EntityKind::Item => Wanted::Holder,
+            _ => Wanted::Room,
         };
         match &*fold(&place) {
             word if self.world.find_entity(EntityKind::Room, word).is_some() => {}
@@ -58,22 +60,29 @@ impl Linker<'_> {
             _ => {}
         }
         self.report
-            .entity(&self.world, kinds, place, self.report.strictness())
+            .entity(&self.world, wanted.kinds(), place, self.report.strictness())
             .map(|place| place.index)
     }
 
     fn furnish(&mut self, room: EntityId, body: Json<'_>, places: &mut Places) {
         if self.report.dialect == Dialect::Modern {
-            for id in self.report.list_at(body, "items") {
+            for id in self.report.list_at(body, room_structure::ITEMS) {
                 let Some(id) = self.report.id(id) else { continue };
-                if let Some(thing) = self.report.entity(&self.world, THINGS, id, Severity::Error) {
+                if let Some(thing) =
+                    self.report.entity(&self.world, Wanted::Thing.kinds(), id, Severity::Error)
+                {
                     self.put(thing, room, id, places);
                 }
             }
             return;
         }
         // chiventure ignores a room's list, so that places only the items of lower-case sections.
-        for id in body.get("items").into_iter().flat_map(Json::items).filter_map(Json::as_string) {
+        for id in body
+            .get(room_structure::ITEMS)
+            .into_iter()
+            .flat_map(Json::items)
+            .filter_map(Json::as_string)
+        {
             let Some(item) = self.world.find_entity(EntityKind::Item, &id) else { continue };
             self.report.mention_entity(item, id.trimmed());
             if self.world.entity(item.index).dialect == Dialect::Modern {
@@ -83,8 +92,10 @@ impl Linker<'_> {
     }
 
     fn stock(&mut self, holder: EntityId, body: Json<'_>, places: &mut Places) {
-        for entry in self.report.list_at(body, "inventory") {
-            let Some(id) = self.report.id(entry.get("item_id").unwrap_or(entry)) else { continue };
+        for entry in self.report.list_at(body, npc_structure::INVENTORY) {
+            let Some(id) = self.report.id(entry.get(stock::ITEM).unwrap_or(entry)) else {
+                continue;
+            };
             if let Some(item) =
                 self.report.entity(&self.world, &[EntityKind::Item], id, Severity::Error)
             {

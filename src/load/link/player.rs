@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Linker;
 use crate::load::json::{Json, Text};
+use crate::load::keys::player;
 use crate::load::report::with_article;
 use crate::load::sections::Sections;
 use crate::load::{Role, SymbolKind};
@@ -40,22 +41,16 @@ impl Linker<'_> {
 
     fn check_variable_name(&mut self, name: Text<'_>) {
         if !is_plain_name(&name) {
-            let message = format!(
-                "{name} cannot name a variable: use letters, digits and `_`, and start with a letter"
-            );
-            self.report.error("bad-name", name.span(), message);
+            self.report.error("bad-name", name.span(), format!("{name} cannot name a variable"));
+            self.report.advise("use letters, digits and `_`, and start with a letter");
         } else if is_reserved(&name) {
-            self.report.error(
-                "name-clash",
-                name.span(),
-                format!("{name} is built in: rename this variable"),
-            );
+            self.report.error("name-clash", name.span(), format!("{name} is built in"));
+            self.report.advise("rename this variable");
         } else if let Some(entity) = self.world.entities_named(&name).first() {
-            let message = format!(
-                "the variable {name} has the name of {}: rename one of them",
-                with_article(entity.kind)
-            );
+            let message =
+                format!("the variable {name} has the name of {}", with_article(entity.kind));
             self.report.error("name-clash", name.span(), message);
+            self.report.advise("rename one of them");
             self.report.relate(
                 self.world.entity(entity.index).span,
                 &format!("the {}", entity.kind.noun()),
@@ -69,9 +64,9 @@ impl Linker<'_> {
         let mut given = FxHashMap::default();
         for &body in &sections.players {
             self.define_attributes(self.world.player(), body);
-            for (key, json) in body.fields() {
+            for (key, _) in body.fields() {
                 if let Some(first) =
-                    given.insert(key.as_str(), key.span()).filter(|_| *key != *"inventory")
+                    given.insert(key.as_str(), key.span()).filter(|_| !player::INVENTORY.is(&key))
                 {
                     self.report.warn(
                         "duplicate-key",
@@ -80,16 +75,19 @@ impl Linker<'_> {
                     );
                     self.report.relate(first, "ignored");
                 }
-                let is_blank = json.as_string().is_some_and(|id| id.trim().is_empty());
-                has_start |= matches!(key.as_str(), "start_room" | "start_action") && !is_blank;
-                match key.as_str() {
-                    "start_room" => self.set_start_room(json),
-                    "intro_text" => self.set_intro(json),
-                    "start_action" => {
-                        self.world.hooks.start_action = self.hook("player.start_action", json)
-                    }
-                    "each_turn" => self.world.hooks.each_turn = self.hook("player.each_turn", json),
-                    _ => {}
+            }
+            let is_blank = |json: Json<'_>| json.as_string().is_some_and(|id| id.trim().is_empty());
+            let [room, action] =
+                [player::START_ROOM, player::START_ACTION].map(|key| body.get(key));
+            has_start |= room.into_iter().chain(action).any(|json| !is_blank(json));
+            room.into_iter().for_each(|json| self.set_start_room(json));
+            body.get(player::INTRO).into_iter().for_each(|json| self.set_intro(json));
+            // The routines are numbered in the order in which they are written.
+            for (key, json) in body.fields() {
+                if player::START_ACTION.is(&key) {
+                    self.world.hooks.start_action = self.hook("player.start_action", json);
+                } else if player::EACH_TURN.is(&key) {
+                    self.world.hooks.each_turn = self.hook("player.each_turn", json);
                 }
             }
         }
@@ -105,11 +103,18 @@ impl Linker<'_> {
 
     pub fn report_no_start(&mut self, sections: &Sections<'_>) {
         if sections.first.is_some() {
-            let message = match sections.games[..] {
-                [] => "the story has no start: give `player` a `start_room` or a `start_action`",
-                _ => "the story has no start: give `GAME` a `start`",
-            };
-            self.report.error("no-start", self.world.entity(EntityId::PLAYER).span, message);
+            let span = self.world.entity(EntityId::PLAYER).span;
+            self.report.error("no-start", span, "the story has no start");
+            self.report.advise(match sections.games[..] {
+                [] => "give `player` a `start_room` or a `start_action`",
+                _ => "give `GAME` a `start`",
+            });
+        }
+    }
+
+    pub fn define_speakers(&mut self, lists: &[Json<'_>]) {
+        for speaker in lists.iter().flat_map(|list| list.items()).filter(|it| !it.is_null()) {
+            self.world.speakers.extend(self.report.text(speaker).map(|it| it.as_str().into()));
         }
     }
 

@@ -56,7 +56,7 @@ fn files_merge_and_one_may_be_a_lone_action() {
 {"id": "main", "sequence": ["say player.hp + gold"]}
 --- game/a.wdl
 {"clew": 1, "variables": {"gold": 2}}
---- package.json
+--- notes.json
 {"name": "tools"}
 --- new.json
 "#;

@@ -2,8 +2,8 @@
 
 use super::{play, running};
 use crate::engine::testing::sources;
-use crate::load::code::{MAX_EXPRESSION_DEPTH, MAX_OPERATORS};
 use crate::load::json::MAX_JSON_DEPTH;
+use crate::load::syntax::{MAX_EXPRESSION_DEPTH, MAX_OPERATORS};
 use crate::load::{Loader, load};
 use crate::world::MAX_VALUE_DEPTH;
 
@@ -13,7 +13,7 @@ const FAR_TOO_MANY: usize = 20_000;
 fn refused(world: &str, limit: usize) {
     let diagnostics = load(&sources(world)).diagnostics;
     let [only] = &diagnostics[..] else { panic!("{diagnostics:?}") };
-    assert!(only.code == "too-deep" && only.message.contains(&limit.to_string()), "{only:?}");
+    assert!(only.code == "too-deep" && only.text().contains(&limit.to_string()), "{only:?}");
 }
 
 fn nested(open: &str, inside: &str, close: &str, depth: usize) -> String {
@@ -35,7 +35,7 @@ fn the_files_share_one_allowance_of_values() {
     let mut refusals = |room| -> Vec<_> {
         let documents = loader.parse(&sources, room);
         let problems = documents.iter().flat_map(|document| &document.diagnostics);
-        problems.map(|it| (sources.text(it.span), it.message.contains("5000000"))).collect()
+        problems.map(|it| (sources.text(it.span), it.text().contains("5000000"))).collect()
     };
     assert_eq!([6, 5, 6].map(&mut refusals), [vec![], vec![("3", true)], vec![]]);
 }
@@ -87,6 +87,6 @@ fn blocks_nest_without_a_limit() {
 #[test]
 fn every_error_is_reported_but_only_the_first_hundred_get_a_suggestion() {
     let diagnostics = load(&sources(&running(&"\"say glod\",".repeat(300)))).diagnostics;
-    let suggested = diagnostics.iter().filter(|it| it.message.contains("`gold`")).count();
+    let suggested = diagnostics.iter().filter(|it| it.text().contains("`gold`")).count();
     assert_eq!((diagnostics.len(), suggested), (300, 100));
 }
