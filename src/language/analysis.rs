@@ -13,6 +13,8 @@ pub struct Analysis {
     pub sources: Sources,
     pub index: Index,
     pub(super) vocabulary: Vocabulary,
+    /// Whether the last version that loaded uses the standard library.
+    pub(super) has_library: bool,
 }
 
 /// Analyses one version of a world after another.
@@ -30,7 +32,9 @@ impl Analyser {
                 add_lints(world, &mut index.diagnostics);
             }
             let vocabulary = Vocabulary::new(&sources, &index, &self.latest.vocabulary);
-            self.latest = Arc::new(Analysis { sources, index, vocabulary });
+            let has_library =
+                index.world.as_ref().map_or(self.latest.has_library, |it| it.standard.is_some());
+            self.latest = Arc::new(Analysis { sources, index, vocabulary, has_library });
         }
         self.latest.clone()
     }

@@ -28,7 +28,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::source::{Diagnostic, FileId, FileKind, Severity, Sources, Span};
+use crate::source::{Diagnostic, FileId, FileKind, Severity, SourceFile, Sources, Span};
 use crate::world::World;
 use json::{Document, Json, MAX_JSON_VALUES};
 use report::Report;
@@ -61,6 +61,7 @@ pub fn index(sources: &Sources) -> Index {
 #[derive(Default)]
 pub struct Loader {
     documents: FxHashMap<FileId, Arc<Document>>,
+    builtin: Option<Arc<Document>>,
     scripts: Scripts,
     ink: ink::Ink,
     earlier: Option<link::Earlier>,
@@ -83,6 +84,8 @@ impl Loader {
     }
 
     fn run(&mut self, sources: &Sources, report: &mut Report) -> Loaded {
+        // A world's own sources may be given back, with the library among them.
+        let sources = &sources.own();
         let mut documents = self.parse(sources, MAX_JSON_VALUES);
         documents.retain(|document| classic::mounts(document) || !foreign::is_foreign(document));
         let (store, plain) = classic::mount(&documents);
@@ -91,6 +94,12 @@ impl Loader {
         let skipped = roots.filter_map(|root| root.and_then(|it| sections.add(it, report)).err());
         let skipped = skipped.collect();
         sections.drop_copies(sources, report);
+        let library = standard::source(&sections, report).map(|file| self.builtin(sources, file));
+        if let Some(root) = library.as_ref().and_then(|library| library.root()) {
+            standard::merge(root, &mut sections, report);
+        }
+        let with_library = library.as_ref().map(|it| sources.with_builtin(it.source.clone()));
+        let sources = with_library.as_ref().unwrap_or(sources);
 
         report.scripts = std::mem::take(&mut self.scripts);
         // Mentions are noted only by compiling.
@@ -102,6 +111,10 @@ impl Loader {
         let has_ink = sources.iter().any(|(_, source)| source.kind() == FileKind::Ink);
         let has_world = sections.first.is_some() || has_ink;
         diagnostics.extend(if has_world { skipped } else { no_world(skipped) });
+        // An author can do nothing about Clew's own file.
+        let is_own = |span: Span| !sources.is_builtin(span.file);
+        diagnostics.retain(|it| it.is_error() || is_own(it.span));
+        report.mentions.iter_mut().for_each(|mentions| mentions.retain(|it| is_own(it.span)));
         drop_knock_on_problems(&mut diagnostics, &documents);
         diagnostics
             .extend(documents.iter().flat_map(|document| document.diagnostics.iter().cloned()));
@@ -113,6 +126,14 @@ impl Loader {
             self.earlier = Some(link::Earlier { world, plain_actions });
         }
         Loaded { world, diagnostics }
+    }
+
+    /// Parses a file that Clew supplies, which comes after all of the author's.
+    fn builtin(&mut self, sources: &Sources, source: Arc<SourceFile>) -> Arc<Document> {
+        let file = FileId(sources.iter().count() as u32);
+        let kept = self.builtin.take().filter(|old| old.file == file && old.source == source);
+        let parse = || Document::parse(file, &source, MAX_JSON_VALUES).into();
+        self.builtin.insert(kept.unwrap_or_else(parse)).clone()
     }
 
     /// `capacity` is how many keys and values the files may have together.

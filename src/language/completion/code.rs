@@ -6,7 +6,9 @@ use crate::load::SymbolKind::{self, Action, Attribute, Event, Local, LuaFile, Va
 use crate::load::escape;
 use crate::load::keys::{ITEM, NPC, ROOM, engine_attributes};
 use crate::load::syntax::{Grammar, Kind, Node, Referent, Token, Tree, Wanted, namespace};
-use crate::world::{Builtin, Function, KEYWORDS, is_plain_name, is_reserved, member_path};
+use crate::world::{
+    Builtin, Function, KEYWORDS, StandardFunction, is_plain_name, is_reserved, member_path,
+};
 
 impl Offer<'_> {
     /// `code` ends at the cursor. With a letter added there, its last leaf is what is being typed.
@@ -54,6 +56,9 @@ impl Offer<'_> {
         self.add_names(&[ITEM, NPC, ROOM], in_expression);
         for (name, _) in Function::NAMED {
             self.add(name, "function", format!("{name}("), ")");
+        }
+        for function in StandardFunction::ALL.iter().filter(|_| self.analysis.has_library) {
+            self.add(function.name(), function.summary(), format!("{}(", function.name()), ")");
         }
         KEYWORDS.iter().for_each(|word| self.add_word(word, ""));
     }

@@ -6,7 +6,7 @@ use super::compiler::{Compiler, Syntax};
 use crate::load::Role;
 use crate::load::json::Text;
 use crate::load::syntax::{Grammar, Kind, Referent};
-use crate::world::{BinaryOp, Clause, Condition, Expr, Function};
+use crate::world::{BinaryOp, Clause, Condition, Expr, Function, StandardFunction};
 
 impl Compiler<'_> {
     /// A wrong expression is reported, and stands as nil.
@@ -97,13 +97,25 @@ impl Compiler<'_> {
         if !syntax.node.is_whole() {
             return Expr::NIL;
         }
-        let Some(&(_, function)) = Function::NAMED.iter().find(|named| *named.0 == *name) else {
-            self.report.error("unknown-name", name.span(), format!("there is no function {name}"));
-            self.report.suggest(name, Function::NAMED.iter().map(|named| named.0).chain(["lua"]));
-            return Expr::NIL;
-        };
-        self.check_function_arity(name, function.arity(), args.len());
-        Expr::Function(function, args)
+        if let Some(&(_, function)) = Function::NAMED.iter().find(|named| *named.0 == *name) {
+            self.check_function_arity(name, function.arity(), args.len());
+            return Expr::Function(function, args);
+        }
+        let (of_library, has_library) =
+            (StandardFunction::named(&name), self.world.standard.is_some());
+        if let Some(function) = of_library.filter(|_| has_library) {
+            self.check_function_arity(name, function.arity(), args.len());
+            return Expr::Standard(function, args);
+        }
+        self.report.error("unknown-name", name.span(), format!("there is no function {name}"));
+        if of_library.is_some() {
+            self.report.advise(r#"it is in the standard library, so add `"uses": ["standard"]`"#);
+        } else {
+            let library = StandardFunction::ALL.iter().filter(|_| has_library).map(|it| it.name());
+            let names = Function::NAMED.iter().map(|named| named.0).chain(["lua"]).chain(library);
+            self.report.suggest(name, names);
+        }
+        Expr::NIL
     }
 
     fn check_function_arity(&mut self, name: Text<'_>, arity: RangeInclusive<usize>, given: usize) {

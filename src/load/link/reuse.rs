@@ -44,6 +44,7 @@ fn declares_alike(old: &World, new: &World) -> bool {
     old.entities.iter().map(|it| it.this).eq(new.entities.iter().map(|it| it.this))
         && old.variable_names().eq(new.variable_names())
         && old.events.iter().map(event_signature).eq(new.events.iter().map(event_signature))
+        && old.standard.is_some() == new.standard.is_some()
         && old.names.actions.len() == new.names.actions.len()
         && old.routines.iter().take(declared).map(signature).eq(new.routines.iter().map(signature))
 }

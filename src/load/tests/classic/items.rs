@@ -15,7 +15,7 @@ fn net(actions: &str) -> String {
 fn taking_needs_a_take_action() {
     let transcript = "Quay.
         > take net
-        refused: `take net` is not something that you can do.…
+        refused: You can't do that.
         > pickup the oar
         Oar.
         ? inventory == [oar]
@@ -120,7 +120,7 @@ fn reports_list_what_is_here_and_carried_and_take_no_turn() {
         > view inventory
         You are carrying NET.
         > view inventory oar
-        refused: `view inventory oar` is not something that you can do.…
+        refused: You can't do that.
         > view quests
         You have no quests.
         ? turns == 2

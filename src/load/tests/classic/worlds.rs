@@ -22,7 +22,7 @@ fn exits_are_one_way_and_a_room_needs_none() {
     let world = r#"{"GAME": {"start": "a"}, "ROOMS": {"b": {"short_desc": "B."},
         "a": {"connections": [{"to": "b", "direction": "DOWN"}]}}}"#;
     problems(world, &[]);
-    play(world, "> d\nB.\n> go up\nrefused: There is no exit `up` here.…");
+    play(world, "> d\nB.\n> go up\nrefused: You can't go that way.");
 }
 
 #[test]
