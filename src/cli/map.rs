@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 
-use super::Verdict;
+use super::verdict::Verdict;
 use crate::map::{Kind, Map};
 
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ enum Format {
 }
 
 pub(super) fn run(options: &Options) -> anyhow::Result<Verdict> {
-    let (_, world) = super::load(&options.world)?;
+    let (_, world) = super::world::load(&options.world)?;
     let map = Map::new(&world, if options.flow { Kind::Flow } else { Kind::of(&world) });
     let mut out = BufWriter::new(io::stdout().lock());
     match options.format {

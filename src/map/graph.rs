@@ -37,6 +37,8 @@ pub enum Subject {
     Room(EntityId),
     Routine(RoutineId),
     Ending,
+    /// Wherever a variable of ink may divert to.
+    StoredTarget,
 }
 
 #[derive(Debug)]
