@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod flows;
 #[cfg(unix)]
 mod game;
 mod ink;
@@ -22,6 +23,7 @@ fn main() {
         ("play", ink::play),
         ("edit", ink::edit),
         ("lua", lua::call),
+        ("flows", flows::event),
         ("back", scale::back),
         ("load", scale::load),
         ("rooms", scale::rooms),

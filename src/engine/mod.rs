@@ -61,5 +61,5 @@ pub use output::*;
 pub use parser::MOST_WAYS;
 pub use record::*;
 pub use save::Save;
-pub use search::{Local, Read};
+pub use search::*;
 pub use store::{Key, Store};

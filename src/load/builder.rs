@@ -1,5 +1,6 @@
 //! Builds one routine's code. It knows no source language: WDL++ and ink both lower through it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -7,8 +8,8 @@ use ustr::Ustr;
 
 use crate::source::{Digest, Span};
 use crate::world::{
-    Condition, Expr, Instr, LocalId, Op, OptionKey, OptionKind, Pc, Routine, RoutineId, Wait,
-    WaitOption,
+    Condition, Expr, Instr, LocalId, Op, OptionKey, OptionKind, Pc, Pick, PickOption, Routine,
+    RoutineId, Wait, WaitOption,
 };
 
 /// A routine under construction.
@@ -40,7 +41,7 @@ pub struct OptionDraft<'a> {
     /// The author's own name for it.
     pub id: Option<&'a str>,
     /// As written.
-    pub label: &'a str,
+    pub label: Cow<'a, str>,
     /// A digest of what taking it does.
     pub digest: u64,
     pub condition: Option<Condition>,
@@ -54,7 +55,7 @@ pub struct OptionDraft<'a> {
 impl<'a> OptionDraft<'a> {
     pub fn new(kind: OptionKind, label: &'a str, span: Span, start: Label) -> Self {
         let (id, condition, each, once) = (None, None, None, None);
-        Self { kind, id, label, digest: 0, condition, each, once, span, start }
+        Self { kind, id, label: label.into(), digest: 0, condition, each, once, span, start }
     }
 }
 
@@ -87,6 +88,13 @@ impl Builder {
         for &pc in &self.unresolved {
             match &mut self.routine.code[pc as usize].op {
                 Op::Wait(wait) => wait.options.iter_mut().for_each(|it| resolve(&mut it.body)),
+                Op::Pick(pick) => pick
+                    .wait
+                    .options
+                    .iter_mut()
+                    .map(|it| &mut it.body)
+                    .chain([&mut pick.exit])
+                    .for_each(resolve),
                 op => jump_target(op).into_iter().for_each(resolve),
             }
         }
@@ -207,6 +215,25 @@ impl Builder {
 
     /// Adds a wait, which is a stop. Control goes on only at the start of one of its options.
     pub fn wait(&mut self, name: Arc<str>, span: Span, drafts: Vec<OptionDraft<'_>>) -> Pc {
+        let wait = self.options(name, drafts);
+        self.stop(Op::Wait(wait.into()), span)
+    }
+
+    /// Adds a `pick`, which is a stop. It goes on at `exit` if no option may run.
+    pub fn pick(
+        &mut self,
+        name: Ustr,
+        span: Span,
+        drafts: Vec<OptionDraft<'_>>,
+        terms: Vec<PickOption>,
+        exit: Label,
+    ) {
+        let wait = self.options(name.as_str().into(), drafts);
+        self.stop(Op::Pick(Pick::new(name, wait, terms, exit.0).into()), span);
+    }
+
+    /// The options of the next operation to be added.
+    fn options(&mut self, name: Arc<str>, drafts: Vec<OptionDraft<'_>>) -> Wait {
         let keys = option_keys(&self.routine.key, &drafts);
         let option = |(draft, key): (OptionDraft<'_>, OptionKey)| {
             let OptionDraft { kind, condition, each, once, span, start, .. } = draft;
@@ -214,7 +241,7 @@ impl Builder {
         };
         let options = drafts.into_iter().zip(keys).map(option).collect();
         self.unresolved.push(self.next_pc());
-        self.stop(Op::Wait(Box::new(Wait { name, options, ink: None })), span)
+        Wait { name, options, ink: None }
     }
 
     /// A name in the story's state that nothing else has: the routine's key, then this name.
@@ -257,7 +284,7 @@ fn option_keys(action: &Arc<str>, drafts: &[OptionDraft<'_>]) -> Vec<OptionKey> 
     let key = |draft: &OptionDraft<'_>| OptionKey {
         action: action.clone(),
         id: draft.id.map(Into::into),
-        label: draft.label.into(),
+        label: (*draft.label).into(),
         body: draft.digest,
         twins: Vec::new(),
     };

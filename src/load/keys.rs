@@ -408,7 +408,18 @@ objects! {
         TAGS = super::TAGS;
     }
     wait + block {
-        OPTIONS = key("options", List(&Object(option::KEYS)), "What the story waits for");
+        OPTIONS = key("options", List(&Object(any_option::KEYS)), "What the story waits for");
+    }
+    any_option + option + saliency {}
+    pick_option + saliency {
+        SEQUENCE = super::SEQUENCE;
+        IF = super::IF;
+        ONCE = super::ONCE;
+        ID = LASTING_ID;
+    }
+    saliency {
+        PRIORITY = key("priority", Number, "In a pick, the highest wins").or(Expr);
+        COOLDOWN = key("cooldown", Number, "In a pick, how long it rests after it runs").or(Expr);
     }
     option {
         OPTION = key("option", Prose, "A choice shown to the player");
@@ -418,6 +429,8 @@ objects! {
         IF = super::IF;
         ONCE = super::ONCE;
         FOR = key("for", Line(Param::EACH), "NAME in LIST: one option for each");
+        WHEN = key("when", Expr, "Taken as soon as this holds").or(List(&Expr));
+        AFTER = key("after", Number, "Taken once the wait has lasted this long").or(Expr);
         FALLBACK = key("fallback", Flag, "Runs when nothing else is on offer");
         ID = LASTING_ID;
         TAGS = super::TAGS;

@@ -84,6 +84,16 @@ pub struct PickOption {
 }
 
 impl Pick {
+    pub fn new(name: Ustr, wait: Wait, terms: Vec<PickOption>, exit: Pc) -> Self {
+        let mut ranks = rustc_hash::FxHashSet::default();
+        let may_tie = wait.options.iter().zip(&terms).any(|(option, terms)| {
+            let Expr::Const(priority) = &terms.priority else { return true };
+            let tests = option.condition.as_ref().map_or(0, |condition| condition.clauses.len());
+            !ranks.insert((priority.as_float().map(|it| (it + 0.0).to_bits()), tests))
+        });
+        Self { name, wait, exit, terms, may_tie }
+    }
+
     pub fn options(&self) -> impl Iterator<Item = (&WaitOption, &PickOption)> {
         self.wait.options.iter().zip(&self.terms)
     }

@@ -31,37 +31,13 @@ pub(super) fn share(exec: &mut Executor, set: &Assignments) -> Result<(), Refusa
                 did_you_mean(name, exec.world.variable_names())
             ))
         })?;
-        let value = keeping_floats(&exec.reader().get(Key::Var(id)), value.rebound(exec.world));
+        let value = value.rebound(exec.world).with_floats_of(&exec.reader().get(Key::Var(id)));
         exec.write(Key::Var(id), value).map_err(|error| refuse(error.message))?;
     }
     if set.is_empty() {
         return Ok(());
     }
     refresh_wait(exec).map_err(|error| refuse(format!("With these values, {}.", error.message)))
-}
-
-/// Many languages write `7.0` as `7`, which must not change how the story divides.
-fn keeping_floats(old: &Value, new: Value) -> Value {
-    match (old, &new) {
-        (Value::Float(_), Value::Int(number)) => Value::Float(*number as f64),
-        (Value::List(old), Value::List(items)) => {
-            let like = |at| old.get(at).or(old.last()).unwrap_or(&Value::Nil);
-            Value::list(
-                items
-                    .iter()
-                    .enumerate()
-                    .map(|(at, item)| keeping_floats(like(at), item.clone()))
-                    .collect(),
-            )
-        }
-        (Value::Map(old), Value::Map(map)) => {
-            let entry = |(key, item): (&Arc<str>, &Value)| {
-                (key.clone(), keeping_floats(old.get(key).unwrap_or(&Value::Nil), item.clone()))
-            };
-            Value::map(map.iter().map(entry).collect())
-        }
-        _ => new,
-    }
 }
 
 fn refresh_wait(exec: &mut Executor) -> RunResult<()> {

@@ -3,6 +3,7 @@
 mod blocks;
 mod commands;
 mod expressions;
+mod flows;
 mod growth;
 mod saves;
 mod waits;

@@ -65,6 +65,8 @@ impl Compiler<'_> {
                 let (then, args) = self.called(params).unzip();
                 Op::Interrupt { then, args: args.unwrap_or_default() }
             }
+            Start => self.called(params).map(|(routine, args)| Op::Start { routine, args })?,
+            Stop => Op::Stop(self.report.action(self.world, first.id()?)?),
             Return => Op::Return(self.expression(first)),
             Give => {
                 let place = Expr::Const(self.world.player().into());
@@ -82,7 +84,7 @@ impl Compiler<'_> {
             WinGame => Op::End(Ending::Won),
             LoseGame => Op::End(Ending::Lost),
             End => Op::End(Ending::Ended),
-            EventInput | PlayerChoice => {
+            EventInput | PlayerChoice | Pick => {
                 self.wait_block(kind, block);
                 return None;
             }

@@ -6,7 +6,7 @@ use super::compiler::{Compiler, Syntax};
 use crate::load::Role;
 use crate::load::json::Text;
 use crate::load::syntax::{Grammar, Kind, Referent};
-use crate::world::{BinaryOp, Clause, Condition, Expr, Function, StandardFunction};
+use crate::world::{BinaryOp, Clause, Condition, Expr, Function, StandardFunction, Value};
 
 impl Compiler<'_> {
     /// A wrong expression is reported, and stands as nil.
@@ -99,6 +99,9 @@ impl Compiler<'_> {
         }
         if let Some(&(_, function)) = Function::NAMED.iter().find(|named| *named.0 == *name) {
             self.check_function_arity(name, function.arity(), args.len());
+            if let (Function::Running, [Expr::Const(Value::Str(_))]) = (function, &*args) {
+                self.report.action(self.world, syntax.parts::<2>()[1].text());
+            }
             return Expr::Function(function, args);
         }
         let (of_library, has_library) =

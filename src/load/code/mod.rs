@@ -10,6 +10,7 @@ mod lua_files;
 mod names;
 mod speech;
 mod spelling;
+mod triggers;
 mod waits;
 
 pub use compiler::Compiler;

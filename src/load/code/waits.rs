@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::Block;
 use super::compiler::{Compiler, Syntax};
-use crate::load::builder::OptionDraft;
+use crate::load::builder::{Label, OptionDraft};
 use crate::load::json::{Json, Text};
 use crate::load::keys::{block, option, wait};
 use crate::load::syntax::{BlockKind, Grammar, Kind, Param, Referent};
 use crate::load::{Role, SymbolKind};
+use crate::source::Span;
 use crate::world::{ArgPattern, Condition, Expr, LocalId, OptionKind};
 
 impl Compiler<'_> {
@@ -18,7 +19,6 @@ impl Compiler<'_> {
     }
 
     pub(super) fn wait_block(&mut self, kind: BlockKind, block: &Block<'_>) {
-        let name = self.wait_name(block);
         let Some(list) = block.get(wait::OPTIONS) else {
             self.report.error(
                 "missing-key",
@@ -27,6 +27,10 @@ impl Compiler<'_> {
             );
             return self.report.advise(format!("write {}", kind.info().syntax));
         };
+        if kind == BlockKind::Pick {
+            return self.pick_block(block, list);
+        }
+        let name = self.wait_name(block);
         let (mut drafts, mut sequences) = (Vec::new(), Vec::new());
         for json in self.report.list(list) {
             let Some(json) = self.report.object(json) else { continue };
@@ -43,6 +47,15 @@ impl Compiler<'_> {
         }
         self.builder.wait(name, block.span, drafts);
         let end = self.builder.label();
+        self.option_sequences(sequences, end);
+    }
+
+    /// Adds each option's sequence, with the label that it starts at. They all lead to `end`.
+    pub(super) fn option_sequences(
+        &mut self,
+        sequences: Vec<(Option<Json<'_>>, Label, Span)>,
+        end: Label,
+    ) {
         for (sequence, start, span) in sequences {
             self.builder.place(start);
             if let Some(sequence) = sequence {
@@ -61,18 +74,25 @@ impl Compiler<'_> {
         draft.each = each;
         draft.id = self.report.id_at(json, option::ID).map(Text::as_str);
         draft.digest = json.get(option::SEQUENCE).map_or(0, Json::digest);
-        draft.condition = self.condition(json, option::IF);
+        if let Some(test) = self.condition(json, option::IF) {
+            draft.condition.get_or_insert_default().clauses.extend(test.clauses);
+        }
         if let Some(condition) = &mut draft.condition {
             let bound = bound_locals(&draft.kind);
             condition.on_arrival = reads(condition, |local| bound.contains(&local));
         }
         if self.report.flag_at(json, option::ONCE) == Some(true) {
-            draft.once = Some(match draft.id {
-                Some(id) => self.builder.shared_mark(id),
-                None => self.builder.mark(draft.label),
-            });
+            draft.once = Some(self.option_mark(&draft));
         }
         draft
+    }
+
+    /// The name under which the story's state keeps what it knows of an option.
+    pub(super) fn option_mark(&mut self, draft: &OptionDraft<'_>) -> ustr::Ustr {
+        match draft.id {
+            Some(id) => self.builder.shared_mark(id),
+            None => self.builder.mark(&draft.label),
+        }
     }
 
     fn option_head<'a>(&mut self, json: Json<'a>) -> OptionDraft<'a> {
@@ -83,13 +103,27 @@ impl Compiler<'_> {
         let (mut heads, start) = (json.fields().filter(is_head), self.builder.label());
         let fallback = |span| OptionDraft::new(OptionKind::Fallback, "fallback", span, start);
         let Some((key, value)) = heads.next() else {
-            let message = "this option needs one of `option`, `event`, `wild` and `fallback`";
+            if let Some(draft) = self.triggered_option(json, start) {
+                return draft;
+            }
+            let message = "this option needs one of `option`, `event`, `wild`, `when`, `after` and `fallback`";
             self.report.error("missing-key", json.opening(), message);
             return fallback(json.opening());
         };
         if let Some((other, _)) = heads.next() {
             let message = format!("an option cannot have both {key} and {other}");
             self.report.error("conflicting-keys", other.span(), message);
+        }
+        // Only a warning, since worlds that are older than these keys may have them as notes.
+        for (other, _) in
+            json.fields().filter(|(it, _)| option::WHEN.is(it) || option::AFTER.is(it))
+        {
+            self.report.warn(
+                "unknown-key",
+                other.span(),
+                format!("{other} means nothing beside {key}"),
+            );
+            self.report.advise("give it an option of its own, or use `if`");
         }
         if option::FALLBACK.is(&key) {
             self.report.flag_at(json, option::FALLBACK);

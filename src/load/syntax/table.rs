@@ -165,6 +165,11 @@ blocks! {
         "Wait for a choice or an event";
     PlayerChoice "player_choice" &[], r#"{"block": "player_choice", "options": […]}"#,
         "Wait for the player to choose";
+    Pick "pick" &[], r#"{"block": "pick", "options": […]}"#,
+        "Run the one option that suits the moment best";
+    Start "start" &[ACTION, Arguments], "start ACTION ARGS…",
+        "Run an action as a flow, which waits beside the rest of the story";
+    Stop "stop" &[ACTION], "stop ACTION", "End the flows that started in an action";
     WinGame "wingame" &[], "wingame", "End the story as won";
     LoseGame "losegame" &[], "losegame", "End the story as lost";
     End "end" &[], "end", "End the story, neither won nor lost";

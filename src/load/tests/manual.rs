@@ -4,6 +4,7 @@ use super::{play, problems};
 use crate::load::BLOCKS;
 
 const LANGUAGE: &str = include_str!("../../../docs/language.md");
+const FLOWS: &str = include_str!("../../../docs/flows.md");
 const CHIVENTURE: &str = include_str!("../../../docs/chiventure.md");
 
 fn fenced(page: &'static str, opening: &'static str) -> Vec<&'static str> {
@@ -12,7 +13,7 @@ fn fenced(page: &'static str, opening: &'static str) -> Vec<&'static str> {
 
 #[test]
 fn each_world_plays_as_its_transcript() {
-    for page in [LANGUAGE, CHIVENTURE] {
+    for page in [LANGUAGE, FLOWS, CHIVENTURE] {
         let (worlds, transcripts) = (fenced(page, "```json"), fenced(page, "```text"));
         assert!(!worlds.is_empty() && worlds.len() == transcripts.len());
         for (world, transcript) in worlds.into_iter().zip(transcripts) {
