@@ -8,7 +8,7 @@ use super::error::{RunResult, raise};
 use super::eval::Eval;
 use super::executor::Executor;
 use super::operators::{as_name, described, position};
-use crate::world::{ATTR, BinaryOp, EntityRef, Expr, LocalId, MAX_VALUE_DEPTH, Part, Value};
+use crate::world::{ATTR, BinaryOp, EntityRef, Expr, InkFn, LocalId, MAX_VALUE_DEPTH, Part, Value};
 use ustr::Ustr;
 
 /// What holds a value, and the way from there to one of its elements.
@@ -49,6 +49,9 @@ fn appended(eval: Eval, target: &Expr, value: &Expr) -> RunResult<Option<Value>>
 }
 
 pub(super) fn assign(exec: &mut Executor, target: &Expr, value: Value) -> RunResult<()> {
+    if let Expr::Ink(InkFn::Dereference, param) = target {
+        return super::ink::assign_through(exec, &param[0], value);
+    }
     match path_of(exec, target)? {
         Path { root: Root::Local(id), parts } if parts.is_empty() => {
             exec.frame()?.locals[id.index()] = value;

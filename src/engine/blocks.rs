@@ -7,12 +7,12 @@ use super::error::{RunResult, raise};
 use super::executor::Executor;
 use super::flows::{FlowName, control};
 use super::state::{BlockFrame, Frame, Progress, Task};
-use super::{Key, Place, assign, lua, pick, prompts, rooms, triggers, waits};
+use super::{Key, Place, assign, ink, lua, pick, prompts, rooms, triggers, waits};
 use crate::script::{Dice, Flow};
 use crate::world::{EntityKind, Expr, ForLoop, Op, Pc, Roll, Routine, Speech, Value};
 
 /// Where to go after a block.
-enum Then {
+pub(super) enum Then {
     Next,
     Jump(Pc),
     /// The frames or the phase have changed.
@@ -85,6 +85,8 @@ fn start_block(exec: &mut Executor, op: &Op) -> RunResult<Then> {
             return control::stop(exec, *action).map(|()| Then::Elsewhere);
         }
         Op::Emit { name, args } => exec.emit(name.clone(), eval.values(args)?)?,
+        Op::Ink(op) => return ink::start(exec, op),
+        Op::Wait(wait) if let Some(gathered) = &wait.ink => return ink::reach(exec, gathered),
         _ => return transfer(exec, op).map(|()| Then::Elsewhere),
     }
     Ok(Then::Next)
@@ -133,6 +135,7 @@ fn transfer(exec: &mut Executor, op: &Op) -> RunResult<()> {
 fn resume_block(exec: &mut Executor, op: &Op) -> RunResult<Then> {
     match op {
         Op::Wait(wait) => return waits::offer(exec, wait).map(|()| Then::Elsewhere),
+        Op::Ink(op) => ink::resume(exec, op)?,
         Op::Prompt(prompt) => return prompts::ask(exec, prompt).map(|()| Then::Elsewhere),
         Op::Call { into: Some(target), .. } | Op::Lua { into: Some(target), .. } => {
             let result = std::mem::take(&mut exec.state.returned);

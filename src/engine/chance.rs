@@ -65,6 +65,9 @@ fn check_forced(value: Value, dice: Dice) -> RunResult<Value> {
 
 /// A forced roll still takes its place in the stream, so that later ones do not shift.
 pub(super) fn roll(exec: &mut Executor, stream: Ustr, dice: Dice) -> RunResult<Value> {
+    if let Some(value) = super::ink::seeded_roll(exec, dice)? {
+        return Ok(value);
+    }
     let count = exec.count(Key::Rolls(stream))?;
     let natural = throw(exec.env.settings.seed, &stream, count, dice)?;
     let forced = exec.state.forced_rolls.pop_front();

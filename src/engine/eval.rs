@@ -24,6 +24,8 @@ pub(super) struct Eval<'a> {
     pub context: Context,
     pub locals: &'a [Value],
     pub names: &'a [Arc<str>],
+    /// Values that are read in place of the store's, for one of ink's choices.
+    pub pinned: &'a [(Key, Value)],
 }
 
 impl<'a> Reader<'a> {
@@ -40,7 +42,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn eval_for(self, context: Context) -> Eval<'a> {
-        Eval { reader: self, context, locals: &[], names: &[] }
+        Eval { reader: self, context, locals: &[], names: &[], pinned: &[] }
     }
 }
 
@@ -57,7 +59,7 @@ impl<'a> Eval<'a> {
         match expr {
             Expr::Const(value) => Ok(value.clone()),
             Expr::Local(id) => Ok(self.locals.get(id.index()).cloned().unwrap_or_default()),
-            Expr::Var(id) => Ok(self.reader.get(Key::Var(*id))),
+            Expr::Var(id) => Ok(self.stored(Key::Var(*id))),
             Expr::Builtin(builtin) => Ok(self.builtin(*builtin)),
             Expr::Attr(base, name) => self.member(base, &self.value(base)?, *name),
             Expr::Index(pair) => self.element(&pair[0], &self.value(&pair[1])?),
@@ -81,10 +83,15 @@ impl<'a> Eval<'a> {
             Expr::Translated(text) => self.built(
                 text.render(&self.values(&text.args)?, &self.reader.world.translation).into(),
             ),
-            Expr::Count(name) => Ok(self.reader.get(Key::Count(*name))),
-            Expr::Ink(function, _) => raise(format!("`{}` is ink's", function.name())),
+            Expr::Count(name) => Ok(self.stored(Key::Count(*name))),
+            Expr::Ink(function, args) => self.ink(*function, args),
             Expr::Lua(call) => self.built(self.lua(&call.callee, self.values(&call.args)?)?),
         }
+    }
+
+    fn stored(&self, key: Key) -> Value {
+        let pinned = self.pinned.iter().find(|(pinned, _)| *pinned == key);
+        pinned.map_or_else(|| self.reader.get(key), |(_, value)| value.clone())
     }
 
     pub fn values(&self, exprs: &[Expr]) -> RunResult<Vec<Value>> {

@@ -58,13 +58,13 @@ pub(super) fn listed_answer(
         return Ok(awaited.map(|name| Answer::Lua([&[name.as_str().into()], args].concat())));
     }
     let Some((wait, offers)) = reader.listed() else { return Ok(None) };
-    let eval = reader.eval();
     for (position, offer) in offers.iter().enumerate() {
         let option = &wait.options[offer.option];
         let OfferKind::Event(pattern) = &offer.kind else { continue };
         if !is_for(&option.kind, name, id) || !matches(pattern, args) {
             continue;
         }
+        let eval = reader.eval().for_option(wait, offer.option);
         let mut locals = option.locals(eval.locals, offer.item.as_ref()).into_owned();
         option.bind(&mut locals, args);
         let condition = option.condition.as_ref().filter(|condition| condition.on_arrival);

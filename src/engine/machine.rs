@@ -1,5 +1,6 @@
 //! The engine's one entry point.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -62,6 +63,10 @@ impl Machine {
     /// What an input means here. Whether the story takes it is for [`Self::apply`] to say.
     pub fn interpret(&mut self, input: &Input, set: Assignments) -> Result<Recorded, Refusal> {
         inputs::must_be_waiting(self.menu())?;
+        let line = match input {
+            Input::Text(text) => Some(self.completed_line(text).map_or(Cow::from(text), Cow::from)),
+            _ => None,
+        };
         // A position refers to the options as the game saw them, before its values are set.
         let change = if set.is_empty() || matches!(input, Input::Choose(_)) {
             self.meaning(input)?
@@ -72,8 +77,8 @@ impl Machine {
             self.state = before;
             change?
         };
-        let typed = match (input, &change) {
-            (Input::Text(text), Change::Command(command)) if text.trim() != &**command => {
+        let typed = match (line, &change) {
+            (Some(text), Change::Command(command)) if text.trim() != &**command => {
                 Some(text.trim().replace(['\n', '\r'], " ").into())
             }
             _ => None,

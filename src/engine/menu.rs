@@ -188,7 +188,15 @@ impl<'a> Menu<'a> {
         let mut options: Vec<Listing> = match (self.reader.waiting(), self.reader.listed()) {
             (_, Some((wait, offers))) => offers
                 .iter()
-                .map(|offer| self.listing_of(&wait.options[offer.option], offer.kind.clone()))
+                .map(|offer| {
+                    let listing = self.listing_of(&wait.options[offer.option], offer.kind.clone());
+                    let meter = self.reader.spare_meter();
+                    let eval = self.reader.with_meter(&meter).eval();
+                    Listing {
+                        tags: eval.computed_tags(wait, offer.option).or(listing.tags),
+                        ..listing
+                    }
+                })
                 .collect(),
             (Some(Waiting::LuaChoice(labels)), _) => labels
                 .iter()
@@ -254,7 +262,8 @@ impl<'a> Menu<'a> {
     pub fn hidden_options(&self, wait: &Wait, meter: &Meter) -> Vec<Candidate> {
         let mut hidden = Vec::new();
         let eval = self.reader.eval().with_meter(meter);
-        for option in wait.options.iter().filter(|option| is_listed(option)) {
+        let options = wait.options.iter().zip(eval.per_option(wait));
+        for (option, eval) in options.filter(|(option, _)| is_listed(option)) {
             let mut cases = 0;
             // RunError here would have been a fault when the wait was offered.
             let _: RunResult<()> = eval.each_case(option, |eval, item| {

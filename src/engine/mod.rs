@@ -10,6 +10,7 @@ mod events;
 mod executor;
 mod flow_menu;
 mod flows;
+mod ink;
 mod inputs;
 mod inspect;
 mod json;

@@ -16,6 +16,7 @@ impl WaitOption {
     pub(super) fn mark(&self, item: Option<&Value>) -> Option<Ustr> {
         const LONGEST: usize = 100;
         let mark = self.once?;
+        let item = item.filter(|_| self.each.is_some());
         let Some(item) = item.map(|item| item.literal().to_string()) else { return Some(mark) };
         let item = if item.len() > LONGEST { format!("{:x}", Digest::of(&item)) } else { item };
         Some(format!("{mark} for {item}").into())
@@ -98,10 +99,9 @@ impl Eval<'_> {
     pub fn offers(&self, wait: &Wait, is_wanted: fn(&WaitOption) -> bool) -> RunResult<Vec<Offer>> {
         self.reader.meter.forget_labels();
         let mut offers = Vec::with_capacity(wait.options.len());
-        for (index, option) in
-            wait.options.iter().enumerate().filter(|(_, option)| is_wanted(option))
-        {
-            self.each_case(option, |eval, item| {
+        let options = wait.options.iter().zip(self.per_option(wait)).enumerate();
+        for (index, (option, eval)) in options.filter(|(_, (option, _))| is_wanted(option)) {
+            eval.each_case(option, |eval, item| {
                 if eval.is_on_offer(option, item)? {
                     offers.push(Offer {
                         option: index,
@@ -113,6 +113,7 @@ impl Eval<'_> {
             })
             .at(option.span)?;
         }
+        self.number_repeats(wait, &mut offers);
         Ok(offers)
     }
 }

@@ -8,7 +8,7 @@ use super::operators::{compare, described};
 use super::reader::Reader;
 use super::state::{Phase, Waiting};
 use super::{Question, Refusal, RefusalCode, assign, triggers};
-use crate::world::{Op, Prompt, PromptKind, Value};
+use crate::world::{Message, Op, Prompt, PromptKind, Value};
 
 impl Question {
     /// What it asks for: "a whole number from 1 to 120".
@@ -21,7 +21,7 @@ impl Question {
         }
     }
 
-    fn read(&self, answer: &str) -> Result<Value, Refusal> {
+    fn read(&self, reader: Reader, answer: &str) -> Result<Value, Refusal> {
         let length = || Some(Value::Int(answer.chars().count() as i64));
         let measure = match self.kind {
             PromptKind::Integer => answer.trim().parse().ok().map(Value::Int),
@@ -32,7 +32,13 @@ impl Question {
         };
         let Some(measure) = measure.filter(|n| in_order(&self.min, n) && in_order(n, &self.max))
         else {
-            return RefusalCode::BadAnswer.refuse(format!("The answer must be {}.", self.wanted()));
+            let message = match self.kind {
+                PromptKind::Integer => Message::WantsInteger,
+                PromptKind::Float => Message::WantsNumber,
+                PromptKind::String | PromptKind::Command => Message::WantsText,
+            };
+            let bounds = [self.min.clone(), self.max.clone()];
+            return RefusalCode::BadAnswer.refuse(reader.refusal_text(message, &bounds));
         };
         Ok(match self.kind {
             PromptKind::Integer | PromptKind::Float => measure,
@@ -60,7 +66,7 @@ pub(super) fn answer(exec: &mut Executor, answer: &str) -> Result<(), Rejection>
     let Some(question) = exec.reader().question() else {
         return Err(RefusalCode::NotOffered.because("Nothing is being asked here.").into());
     };
-    let value = question.read(answer)?;
+    let value = question.read(exec.reader(), answer)?;
     let frame = exec.frame()?;
     let (routine, pc) = (Arc::clone(&frame.routine), frame.pc);
     if let Op::Prompt(prompt) = &routine.code[pc as usize].op {

@@ -63,6 +63,7 @@ impl Executor<'_> {
     /// The turn still ends, and an event's other handlers still run, before the next action starts.
     pub fn interrupt(&mut self, then: Option<Task>) {
         let frames = std::mem::take(&mut self.state.frames);
+        self.state.writer.abandon_calls();
         self.unwind_to(0);
         let ends_turn = frames.iter().any(|frame| matches!(frame, Frame::Task(Task::EndTurn)));
         let is_handler = |frame: &Frame| matches!(frame, Frame::Task(Task::Run(_, _, context)) if context.event.is_some());
@@ -96,6 +97,7 @@ impl Executor<'_> {
     pub fn act_as_host(&mut self) {
         if let Some(host) = self.state.top_block().and_then(|frame| frame.host) {
             self.unwind_to(host + 1);
+            self.state.writer.abandon_calls();
         }
     }
 

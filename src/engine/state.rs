@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::flows::{Agenda, FlowName};
-use super::{Fault, Place, Question, Recorded, Store, parser};
+use super::{Fault, Place, Question, Recorded, Store, ink, parser};
 use crate::world::{
     Ending, EntityId, EntityRef, EventId, Instr, Pc, Routine, RoutineId, Value, Wait, World,
 };
@@ -31,6 +31,7 @@ pub(super) struct StoryState {
     pub returned: Value,
     pub parser: parser::Memory,
     pub agenda: Agenda,
+    pub writer: ink::Writer,
     pub retry: Option<Arc<Retry>>,
     /// A timer has run out, or a `when` has been taken, since the latest change.
     pub has_triggered: bool,
@@ -126,6 +127,7 @@ pub(super) struct BlockFrame {
     pub context: Context,
     /// For a `do`: the frame whose locals it has borrowed.
     pub host: Option<usize>,
+    pub ink: Option<Arc<ink::Gathering>>,
 }
 
 impl PartialEq for BlockFrame {
@@ -143,13 +145,21 @@ impl std::hash::Hash for BlockFrame {
 }
 
 impl BlockFrame {
-    fn identity(&self) -> (RoutineId, Pc, Progress, &[Value], Context) {
-        (self.routine.id, self.pc, self.progress, &self.locals, self.context)
+    fn identity(&self) -> impl Eq + std::hash::Hash + '_ {
+        (self.routine.id, self.pc, self.progress, &self.locals, self.context, &self.ink)
     }
 
     pub fn new(routine: Arc<Routine>, mut args: Vec<Value>, context: Context) -> Self {
         args.resize(routine.locals.len(), Value::Nil);
-        Self { routine, pc: 0, progress: Progress::Before, locals: args, context, host: None }
+        Self {
+            routine,
+            pc: 0,
+            progress: Progress::Before,
+            locals: args,
+            context,
+            host: None,
+            ink: None,
+        }
     }
 
     /// Whether the author knows of it.
@@ -162,7 +172,7 @@ impl BlockFrame {
     }
 
     pub fn wait(&self) -> Option<&Wait> {
-        self.routine.wait_at(self.pc)
+        self.merged_wait().or_else(|| self.routine.wait_at(self.pc))
     }
 
     pub fn jump(&mut self, pc: Pc) {

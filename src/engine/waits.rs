@@ -7,12 +7,14 @@ use super::executor::Executor;
 use super::flows::{control, due, time};
 use super::options::is_listed;
 use super::state::{Offer, Phase, Taken, Waiting};
-use super::{Key, Place, events, triggers};
+use super::{Key, Place, events, ink, triggers};
 use crate::world::{OptionKind, Value, Wait, WaitOption};
 
 /// The innermost frame is at this wait.
 pub(super) fn offer(exec: &mut Executor, wait: &Wait) -> RunResult<()> {
     time::start_timers(exec, wait)?;
+    let with_gathered = Some(exec.frame()?).filter(|it| it.ink.is_some()).cloned();
+    let wait = with_gathered.as_ref().and_then(|frame| frame.wait()).unwrap_or(wait);
     let offers = exec.env.reads.prechecked(|| exec.reader().eval().offers(wait, is_listed))?;
     let is_armed = |option: &WaitOption| {
         matches!(option.kind, OptionKind::Automatic(_)) && !exec.reader().is_spent(option.once)
@@ -27,6 +29,10 @@ pub(super) fn offer(exec: &mut Executor, wait: &Wait) -> RunResult<()> {
             return take_option(exec, Taken { option, item, position: 0, args: Vec::new() });
         }
     }
+    if is_empty && wait.ink.is_some() {
+        return ink::nothing_to_offer(exec);
+    }
+    ink::flush(exec)?;
     if exec.state.running_flow().is_some() {
         // Its options can come on offer while the rest of the story goes on.
         return if due::take_own(exec)? { Ok(()) } else { control::suspend(exec, None).map(drop) };
@@ -44,12 +50,13 @@ pub(super) fn offer(exec: &mut Executor, wait: &Wait) -> RunResult<()> {
 }
 
 pub(super) fn take_option(exec: &mut Executor, taken: Taken) -> RunResult<()> {
+    let index = ink::resume_gathered(exec, taken.option)?;
     let frame = exec.frame()?;
     let routine = Arc::clone(&frame.routine);
-    let Some(option) = routine.wait_at(frame.pc).and_then(|wait| wait.options.get(taken.option))
-    else {
+    let Some(option) = routine.wait_at(frame.pc).and_then(|wait| wait.options.get(index)) else {
         return Ok(());
     };
+    let is_ink = routine.wait_at(frame.pc).is_some_and(|wait| wait.ink.is_some());
     if let (Some((local, _)), Some(item)) = (&option.each, &taken.item) {
         frame.locals[local.index()] = item.clone();
     }
@@ -71,6 +78,9 @@ pub(super) fn take_option(exec: &mut Executor, taken: Taken) -> RunResult<()> {
     }
     if is_listed(option) {
         exec.write(Key::LastChoiceIndex, Value::Int(taken.position as i64))?;
+        if is_ink {
+            ink::pass_turn(exec)?;
+        }
     }
     Ok(())
 }

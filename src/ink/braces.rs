@@ -26,7 +26,12 @@ impl Parser<'_> {
 
     fn inside_braces(&mut self, open: Range) -> Parsed<PartKind> {
         self.skip_spaces();
+        let start = self.at;
         if let Some(order) = self.order()? {
+            if self.since(start).of(self.text) == "!" && self.sees_plain_test() {
+                let message = "`{!` starts a sequence that is shown once, so this is no condition";
+                self.warn(self.since(start), message, "write `not` for `!`");
+            }
             return Ok(PartKind::Sequence { order, items: self.items()? });
         }
         if self.is_at_line_end() {
@@ -60,6 +65,13 @@ impl Parser<'_> {
         self.attempt(|it| it.is_at_line_end().then_some(())).is_some()
     }
 
+    /// A name, and then a colon.
+    fn sees_plain_test(&self) -> bool {
+        let mut ahead = Parser::new(self.text);
+        ahead.at = self.at;
+        ahead.path().is_some() && ahead.eat_spaced(":")
+    }
+
     fn opening(&mut self) -> Option<Opening> {
         let start = self.at;
         let expr = self.expression().ok()?;
@@ -75,7 +87,7 @@ impl Parser<'_> {
         (self.sees("}") && !has_bar).then_some(Opening::Value(expr))
     }
 
-    fn order(&mut self) -> Parsed<Option<Order>> {
+    pub fn order(&mut self) -> Parsed<Option<Order>> {
         let start = self.at;
         let signs = self.rest().iter().take_while(|byte| b"!&~$".contains(byte)).count();
         self.at += signs;

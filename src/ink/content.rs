@@ -94,6 +94,8 @@ impl Parser<'_> {
                 () => return Ok(()),
             };
             let target = self.path();
+            // Ink lets a divert end with a full stop.
+            self.eat_spaced(if target.is_some() { "." } else { "" });
             match (&target, kind) {
                 (None, DivertKind::Go) if !is_first => return Ok(()),
                 (None, DivertKind::Go | DivertKind::Thread) => {

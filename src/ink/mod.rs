@@ -17,6 +17,9 @@ mod tree;
 mod visit;
 
 pub use cursor::{MAX_NESTING, is_name, is_name_char, is_reserved};
-pub use sections::{inline_content, parse_section, split, without_comments};
+pub use sections::{
+    includes, inline_content, is_code_before, is_header, order_length, parse_section, split,
+    without_comments,
+};
 pub use tree::*;
 pub use visit::Node;

@@ -47,7 +47,7 @@ pub fn split(text: &str) -> Vec<Range> {
         let start = sign - indent.count();
         at = text[sign..].find('\n').map_or(text.len(), |end| sign + end);
         let starts_line = start == 0 || text.as_bytes()[start - 1] == b'\n';
-        if starts_line && Parser::new(&text[sign..at]).header_kind().is_some() {
+        if starts_line && is_header(&text[sign..at]) {
             starts.push(sign);
         }
     }
@@ -71,6 +71,33 @@ pub fn inline_content(text: &str) -> Result<Vec<Part>, Diagnostic> {
     let parts = parts.map_err(|failure| parser.report(failure)).unwrap_or_default();
     let first = parser.past_limit.or(parser.problems.into_iter().find(Diagnostic::is_error));
     first.map_or(Ok(parts), Err)
+}
+
+/// The paths that a file includes.
+pub fn includes(text: &str) -> Vec<String> {
+    let path = |line: &str| {
+        let mut parser = Parser::new(line);
+        parser.skip_spaces();
+        parser.eat_word("INCLUDE").then(|| parser.rest_of_line().of(line).replace('\0', ""))
+    };
+    without_comments(text).0.lines().filter_map(path).collect()
+}
+
+/// Whether a line, without its indentation, starts a section.
+pub fn is_header(line: &str) -> bool {
+    Parser::new(line).header_kind().is_some()
+}
+
+/// Whether a text starts with an expression, and one of these characters follows that.
+pub fn is_code_before(text: &str, ends: &[u8]) -> bool {
+    let mut parser = Parser::new(text);
+    parser.expression().is_ok() && parser.peek().is_some_and(|next| ends.contains(&next))
+}
+
+/// The length of the `&` or the `shuffle once:` that the inside of a sequence starts with.
+pub fn order_length(text: &str) -> usize {
+    let mut parser = Parser::new(text);
+    parser.order().map_or(0, |_| parser.at)
 }
 
 impl Parser<'_> {

@@ -75,6 +75,14 @@ impl Parser<'_> {
     }
 
     fn line(&mut self) -> Parsed<StatementKind> {
+        let word = Range::new(self.at, self.at + self.word().len());
+        match word.of(self.text) {
+            "else" if self.depth > 0 && self.sees("else:") => {
+                self.warn(word, "this is shown as text", "a branch starts with `- else:`");
+            }
+            "return" => self.warn(word, "this is shown as text", "to return, write `~ return`"),
+            _ => {}
+        }
         let mut parts = self.content()?;
         trim_end(&mut parts);
         let first = parts.first().map(|part| &part.kind);

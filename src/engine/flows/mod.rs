@@ -62,6 +62,9 @@ impl Flow {
         for frame in &mut frames {
             if let Frame::Block(frame) = frame {
                 frame.routine = world.routine(frame.routine.id).clone();
+                frame
+                    .set_aside_mut()
+                    .for_each(|it| it.routine = world.routine(it.routine.id).clone());
             }
         }
         frames

@@ -17,7 +17,7 @@ pub(in crate::engine) fn must_be_waiting(menu: Menu<'_>) -> Result<&Waiting, Ref
             menu.reader.world.sources.locate(fault.span),
             fault.message
         ),
-        Phase::Over(_) => "The story is over.".to_string(),
+        Phase::Over(_) => menu.reader.refusal_text(crate::world::Message::Over, &[]),
     })
 }
 

@@ -44,6 +44,7 @@ fn refresh_wait(exec: &mut Executor) -> RunResult<()> {
     let meter = exec.reader().spare_meter();
     let waiting = match exec.state.top_block().and_then(BlockFrame::instr).map(|instr| &instr.op) {
         Some(Op::Wait(wait)) => {
+            let wait = exec.state.top_block().and_then(BlockFrame::wait).unwrap_or(wait);
             Waiting::Options(exec.reader().eval().with_meter(&meter).offers(wait, is_listed)?)
         }
         Some(Op::Prompt(prompt)) => Waiting::Prompt(prompts::question_of(exec.reader(), prompt)?),

@@ -1,12 +1,189 @@
-//! Links ink into a world.
+//! Links ink into a world: first its names, then its code, one routine at a time.
+
+mod externals;
+mod facts;
+mod files;
+mod globals;
+mod lower;
+mod outline;
+mod reuse;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use ustr::{UstrMap, UstrSet};
 
 use super::link::Linker;
+use super::report::Report;
 use super::sections::Sections;
+use crate::source::{Diagnostic, Fix, Span, nearest};
+use crate::world::{InkPlace, PlaceKind, World, age_counter};
+use externals::Externals;
+use files::{Files, Placed, Reader, Trees};
+use globals::Globals;
+use lower::{Lowered, Uses};
+use outline::Outline;
+use reuse::Stamps;
 
 /// What is kept of ink from one load to the next.
 #[derive(Default)]
-pub struct Ink {}
+pub struct Ink {
+    trees: Trees,
+    /// By path.
+    routines: UstrMap<Lowered>,
+    /// From [`declare`] until [`define`].
+    story: Option<Story>,
+}
 
-pub fn declare(_: &mut Linker<'_>, _: &Sections<'_>) {}
+/// Every name of a story.
+struct Story {
+    files: Files,
+    outline: Outline,
+    globals: Globals,
+    externals: Externals,
+}
 
-pub fn define(_: &mut Linker<'_>, _: &Sections<'_>) {}
+pub fn declare(linker: &mut Linker<'_>, sections: &Sections<'_>) {
+    let files = read(linker, sections);
+    if files.roots.is_empty() {
+        return Externals::default().bind(linker, sections);
+    }
+    for Placed { span, parsed } in &files.sections {
+        let placed = |problem: &Diagnostic| {
+            let (start, end) = (span.start + problem.span.start, span.start + problem.span.end);
+            Diagnostic { span: Span { start, end, ..*span }, ..problem.clone() }
+        };
+        linker.report.diagnostics.extend(parsed.tree.problems.iter().map(placed));
+    }
+    let outline = Outline::declare(linker, &files);
+    let globals = Globals::declare(linker, &files, &outline);
+    let externals = Externals::declare(linker.report, &files, &outline);
+    linker.world.ink.top = Some(outline.top().routine);
+    linker.world.ink.carried = outline.carried_locals(&files);
+    linker.world.ink.has_glue = files.sections.iter().any(|it| it.parsed.facts.has_glue);
+    linker.ink.story = Some(Story { files, outline, globals, externals });
+}
+
+/// A world has only the ink that it names. Without a world, the ink is the story.
+fn read(linker: &mut Linker<'_>, sections: &Sections<'_>) -> Files {
+    let (sources, report) = (&linker.world.sources, &mut *linker.report);
+    let mut reader = Reader::new(sources, std::mem::take(&mut linker.ink.trees));
+    if sections.first.is_none()
+        && let Some(start) = reader.find_start(report)
+    {
+        reader.add_root(start, report);
+    }
+    for &list in &sections.ink {
+        let paths: Vec<_> =
+            if list.as_string().is_some() { vec![list] } else { report.list(list).collect() };
+        for json in paths {
+            let Some(path) = report.text(json) else { continue };
+            match files::find(sources, &path, [path.span().file]) {
+                Some(id) => reader.add_root(id, report),
+                None => files::report_missing(sources, &path, path.span(), report),
+            }
+        }
+    }
+    let (files, trees) = reader.finish();
+    linker.ink.trees = trees;
+    files
+}
+
+pub fn define(linker: &mut Linker<'_>, sections: &Sections<'_>) {
+    let mut earlier = std::mem::take(&mut linker.ink.routines);
+    let Some(mut story) = linker.ink.story.take() else { return };
+    story.externals.bind(linker, sections);
+    story.outline.find_pure_functions(&story.externals, &linker.world);
+    let stamps = Stamps::new(&story, &linker.world);
+    let mut uses = Uses::default();
+    linker.ink.routines.reserve(story.outline.flows.len());
+    for (index, flow) in story.outline.flows.iter().enumerate() {
+        let stamp = stamps.of(flow, &linker.world);
+        let kept = earlier.remove(&flow.path);
+        let lowered = match kept.filter(|it| it.is_reusable(stamp, linker.report)) {
+            Some(lowered) => lowered.reused(flow, linker.report),
+            None => {
+                let builder = linker.builder(flow.routine);
+                lower::lower(&story, index, builder, stamp, &linker.world, linker.report)
+            }
+        };
+        install(&mut linker.world, flow, &lowered);
+        uses.extend(&lowered.uses);
+        linker.ink.routines.insert(flow.path, lowered);
+    }
+    uses.targets.extend(&story.globals.targets);
+    finish(&mut linker.world, uses);
+}
+
+fn install(world: &mut World, flow: &outline::Flow, lowered: &Lowered) {
+    world.routines[flow.routine.0 as usize] = Arc::clone(&lowered.routine);
+    let place = |kind, pc, span| {
+        let is_counted = kind != PlaceKind::Function;
+        InkPlace { kind, routine: flow.routine, pc, span, age: None, is_counted }
+    };
+    let places = &mut world.ink.places;
+    places.extend(flow.kind.map(|kind| (flow.path, place(kind, lowered.entry, flow.name_span))));
+    for &(path, pc, span) in &lowered.labels {
+        places.insert(path, place(PlaceKind::Label, pc, span));
+    }
+}
+
+/// Turns on the counters that only some stories need.
+fn finish(world: &mut World, mut uses: Uses) {
+    let sorted = |paths: &UstrSet| {
+        let mut paths: Vec<_> = paths.iter().copied().collect();
+        paths.sort();
+        paths
+    };
+    let ink = &mut world.ink;
+    ink.targets = sorted(&uses.targets);
+    uses.timed.extend(ink.targets.iter().filter(|_| uses.times_any_target));
+    uses.counted.extend(ink.targets.iter().filter(|_| uses.counts_any_target));
+    for path in sorted(&uses.timed) {
+        let Some(place) = ink.places.get_mut(&path) else { continue };
+        place.age = Some(age_counter(path));
+        ink.ages.extend(place.age);
+    }
+    for path in uses.counted.union(&uses.timed) {
+        ink.places.entry(*path).and_modify(|place| place.is_counted = true);
+    }
+    uses.referenced.sort();
+    uses.referenced.dedup();
+    ink.referenced = uses.referenced;
+    (ink.turns, ink.sets_seed) = (uses.turns, uses.sets_seed);
+    if world.hooks.start_room.is_none() && world.hooks.start_action.is_none() {
+        world.hooks.start_action = ink.top;
+    }
+}
+
+/// Gives the last problem a hint: the name that was probably meant, or else some advice.
+fn suggest<'c>(
+    report: &mut Report,
+    name: &str,
+    among: impl IntoIterator<Item = &'c str>,
+    advice: &str,
+) {
+    // Each suggestion looks at every candidate.
+    const MOST: usize = 100;
+    let near = (report.diagnostics.len() <= MOST).then(|| nearest(name, among)).flatten();
+    let Some(problem) = report.diagnostics.last_mut() else { return };
+    problem.hint = Some(near.map_or(advice.into(), |near| format!("did you mean `{near}`?")));
+    let is_exact = (problem.span.end - problem.span.start) as usize == name.len();
+    problem.fix = near
+        .filter(|_| is_exact)
+        .map(|near| Fix { span: problem.span, replacement: near.into() }.into());
+}
+
+/// Reports a name that is defined twice.
+fn clash(report: &mut Report, name: &str, span: Span, noun: &str, first: Span) {
+    report.error("name-clash", span, format!("`{name}` is already the name of a {noun}"));
+    report.relate(first, "first defined here");
+}
+
+/// Reports a name that ink keeps for itself.
+fn check_name(report: &mut Report, name: &str, span: Span) {
+    if crate::ink::is_reserved(name) || lower::is_builtin(name) || matches!(name, "END" | "DONE") {
+        report.error("name-clash", span, format!("`{name}` is part of ink: choose another name"));
+    }
+}

@@ -1,0 +1,95 @@
+use std::sync::Arc;
+
+use crate::engine::testing::sources;
+use crate::load::{Loader, load};
+use crate::source::Sources;
+
+fn story(text: &str) -> Sources {
+    sources(&format!("\n--- s.ink\n{text}"))
+}
+
+#[track_caller]
+fn check(sources: &Sources, expected: &[&str]) {
+    let found = load(sources).diagnostics;
+    let found: Vec<_> = found.iter().map(|problem| problem.summary(sources)).collect();
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn every_unknown_name_is_reported_with_what_was_meant() {
+    check(
+        &story(
+            "VAR gold = 0\n{glod}\n~ spnd(1)\n~ spend()\n-> hal\n== hall\n-> cellar.stair\n== cellar\n= stairs\n-> spend(1)\n== function spend(n)\n-> hall\n",
+        ),
+        &[
+            "s.ink:2: there is no variable `glod`; did you mean `gold`?",
+            "s.ink:3: there is no function `spnd`; did you mean `spend`?",
+            "s.ink:4: `spend` takes 1 argument, but this gives 0",
+            "s.ink:5: there is no knot, stitch or label `hal` here; did you mean `hall`?",
+            "s.ink:7: `cellar` has no stitch or label `stair`; did you mean `stairs`?",
+            "s.ink:10: `spend` is a function: call it with `~ spend()`",
+            "s.ink:12: a function cannot divert: use `~ return`, or make it a tunnel",
+        ],
+    );
+}
+
+#[test]
+fn loose_ends_and_notes_are_warnings() {
+    check(
+        &story("TODO: rhyme\n-> a\n== a\n* One\n* Two -> END\n"),
+        &[
+            "s.ink:1: TODO: rhyme",
+            "s.ink:4: the story runs out of content after this line; add a choice, a divert, `-> DONE` or `-> END`",
+        ],
+    );
+}
+
+#[test]
+fn includes_are_found_with_either_slash_and_cycles_are_refused() {
+    check(
+        &story(
+            "INCLUDE Parts\\a.ink\n-> b\n--- parts/a.ink\nINCLUDE parts/b.ink\n--- parts/b.ink\n== b\n-> END",
+        ),
+        &[],
+    );
+    check(
+        &story(
+            "INCLUDE a.ink\nINCLUDE gone/away.ink\n--- a.ink\nINCLUDE b.ink\n--- b.ink\nINCLUDE a.ink",
+        ),
+        &[
+            "b.ink:1: these files include each other: a.ink → b.ink → a.ink",
+            "s.ink:2: there is no ink file `gone/away.ink`; it must end in `.ink`, and be in the story's folder or below it",
+        ],
+    );
+}
+
+#[test]
+fn a_world_has_only_the_ink_that_it_names() {
+    let world = r#"{"player": {"start_room": "a"}, "rooms": [{"id": "a"}]}"#;
+    let sources = sources(&format!("{world}\n--- stray.ink\nVAR x = {{"));
+    check(&sources, &[]);
+    assert!(load(&sources).world.unwrap().variables.is_empty());
+}
+
+#[test]
+fn first_values_may_name_each_other_but_not_themselves() {
+    check(&story("VAR a = B\nCONST B = C\nCONST C = -2\nCONST C = -2\n{a}"), &[]);
+    check(
+        &story("CONST A = A\n"),
+        &["s.ink:1: the first value of `A` depends on itself, or on too many others"],
+    );
+}
+
+#[test]
+fn an_edit_compiles_only_the_knots_that_it_can_affect() {
+    let text = "VAR x = 0\n-> a\n== a\nOne.\n-> b\n== b\n~ temp t = x\n* (l) {t} Two.\n- -> c\n== c\n-> END\n";
+    let mut loader = Loader::default();
+    let before = loader.load(&story(text)).world.unwrap();
+    let edited = story(&text.replace("One.", "Longer.\n-> b\n== new\nNew."));
+    let after = loader.load(&edited).world.unwrap();
+    let stamp = |world: &Arc<crate::world::World>, name| world.find_routine(name).unwrap().stamp;
+    let kept = ["s.ink", "a", "b", "c"].map(|name| stamp(&before, name) == stamp(&after, name));
+    assert_eq!(kept, [true, false, true, true]);
+    let fresh = load(&edited).world.unwrap();
+    assert_eq!(format!("{:?}", after.routines), format!("{:?}", fresh.routines));
+}
