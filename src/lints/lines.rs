@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::walk::instructions;
+use crate::load::syntax::{BlockKind, split_block};
 use crate::source::{Diagnostic, Span, quote};
 use crate::world::{Op, World};
 
@@ -11,6 +12,7 @@ pub fn repeated_ids(world: &World) -> Vec<Diagnostic> {
     for instr in instructions(world) {
         if let Op::Say(speech, Some(voice)) = &instr.op
             && let Some(id) = &voice.id
+            && is_block(world.sources.text(instr.span))
         {
             let id = id.as_str().map_or_else(|| id.to_string(), String::from);
             lines.push((instr.span, id, format!("{speech:?} {:?}", voice.speaker)));
@@ -26,4 +28,10 @@ pub fn repeated_ids(world: &World) -> Vec<Diagnostic> {
         (content != first_content).then(|| lint.with_related(*first, "the first"))
     });
     lints.collect()
+}
+
+/// A dialogue's node gives its line an id too, but that need be unique only in its dialogue.
+fn is_block(text: &str) -> bool {
+    let name = text[..split_block(text)].split('"').next().unwrap_or_default();
+    BlockKind::find(name) == Some(BlockKind::Say)
 }

@@ -21,6 +21,7 @@ use rustc_hash::FxHashSet;
 
 use crate::source::{Diagnostic, FileKind, Sources};
 use crate::world::World;
+use crate::{load, locale};
 use scripts::Scripts;
 
 /// Adds a world's lints to the diagnostics of its load, which stay in order.
@@ -46,6 +47,10 @@ pub fn add_lints(world: &World, diagnostics: &mut Vec<Diagnostic>) {
         found.extend(conditions::impossible(routine));
     }
     found.retain(|lint| is_linted(lint.span.file) && !is_allowed(lint, sources));
+    if locale::needs_check(world) {
+        let problems = locale::check(&load::texts(sources).1, sources);
+        found.extend(problems.into_iter().filter(|lint| !is_allowed(lint, sources)));
+    }
     diagnostics.extend(found);
     diagnostics.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.span));
 }

@@ -28,6 +28,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::locale::{Locale, Texts, Translator};
 use crate::source::{Diagnostic, FileId, FileKind, Severity, SourceFile, Sources, Span};
 use crate::world::World;
 use json::{Document, Json, MAX_JSON_VALUES};
@@ -57,6 +58,29 @@ pub fn index(sources: &Sources) -> Index {
     Loader::default().index(sources)
 }
 
+/// Loads, and lists every text that a player can see.
+pub fn texts(sources: &Sources) -> (Loaded, Texts) {
+    let mut report = Report::default();
+    report.translator = Some(Translator::new(sources, None));
+    (Loader::default().run(sources, &mut report), report.texts)
+}
+
+/// The JSON and ink files that add nothing to the world.
+pub fn unused_files(sources: &Sources) -> Vec<FileId> {
+    let mut loader = Loader::default();
+    let has_ink = loader.load(sources).world.is_none_or(|world| world.ink.top.is_some());
+    let is_part = |document: &Arc<Document>| {
+        let is_read = |root| Sections::default().add(root, &mut Report::default()).is_ok();
+        classic::mounts(document)
+            || !foreign::is_foreign(document) && document.root().is_some_and(is_read)
+    };
+    let unused = sources.iter().filter(|(id, file)| match loader.documents.get(id) {
+        Some(document) => !is_part(document),
+        None => file.kind() == FileKind::Ink && !has_ink,
+    });
+    unused.map(|(id, _)| id).collect()
+}
+
 /// Loads a world again and again, reading and compiling only what changed.
 #[derive(Default)]
 pub struct Loader {
@@ -65,11 +89,19 @@ pub struct Loader {
     scripts: Scripts,
     ink: ink::Ink,
     earlier: Option<link::Earlier>,
+    locale: Option<Locale>,
 }
 
 impl Loader {
     pub fn load(&mut self, sources: &Sources) -> Loaded {
-        self.run(sources, &mut Report::default())
+        let mut report = Report::default();
+        report.translator = self.locale.as_ref().map(|it| Translator::new(sources, Some(it)));
+        self.run(sources, &mut report)
+    }
+
+    /// The language of the worlds that it loads from now on. `None` is the source's.
+    pub fn set_locale(&mut self, locale: Option<Locale>) {
+        self.locale = locale;
     }
 
     /// Loads, and notes every mention of a name on the way.
@@ -102,9 +134,12 @@ impl Loader {
         let sources = with_library.as_ref().unwrap_or(sources);
 
         report.scripts = std::mem::take(&mut self.scripts);
-        // Mentions are noted only by compiling.
-        let earlier = self.earlier.as_ref().filter(|_| report.mentions.is_none());
-        let (world, plain_actions) = link::link(sources, &sections, earlier, &mut self.ink, report);
+        // Mentions and texts are noted only by compiling.
+        let is_translated = report.translator.is_some();
+        let earlier = self.earlier.as_ref().filter(|_| report.mentions.is_none() && !is_translated);
+        let (mut world, plain_actions) =
+            link::link(sources, &sections, earlier, &mut self.ink, report);
+        report.texts = report.translator.take().map(|it| it.finish(&mut world)).unwrap_or_default();
         self.scripts = std::mem::take(&mut report.scripts).for_next_load();
 
         let mut diagnostics = std::mem::take(&mut report.diagnostics);
@@ -122,7 +157,7 @@ impl Loader {
         diagnostics.dedup();
         let is_sound = !diagnostics.first().is_some_and(Diagnostic::is_error);
         let world = is_sound.then(|| Arc::new(world));
-        if let Some(world) = world.clone() {
+        if let Some(world) = world.clone().filter(|_| !is_translated) {
             self.earlier = Some(link::Earlier { world, plain_actions });
         }
         Loaded { world, diagnostics }

@@ -3,6 +3,7 @@
 use super::json::{Text, escape};
 use super::scripts::Scripts;
 use super::{Mention, Role, Setting, Symbol, SymbolKind};
+use crate::locale::{Texts, Translator};
 use crate::source::{Code, Diagnostic, Fix, Severity, Span, nearest, odd_character};
 use crate::world::{Dialect, EntityKind, EntityRef, RoutineId, World, is_plain_name};
 
@@ -17,6 +18,10 @@ pub struct Report {
     /// That of the section being read. Classic sections are forgiven more.
     pub dialect: Dialect,
     pub scripts: Scripts,
+    /// `None` unless a language is chosen, or the texts are wanted.
+    pub translator: Option<Translator>,
+    /// What the translator was shown, once it has finished.
+    pub texts: Texts,
     suggestions: u32,
 }
 

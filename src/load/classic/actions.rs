@@ -3,9 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use crate::load::code::Compiler;
+use crate::load::code::Shown;
 use crate::load::json::Json;
 use crate::load::keys::{handover, need, node, verb};
 use crate::load::report::Report;
+use crate::locale::TextKind;
 use crate::source::{Severity, fold};
 use crate::world::{
     BinaryOp, Builtin, Clause, Command, Condition, EntityKind, EntityRef, Expr, Op, Shape, Speech,
@@ -71,7 +73,7 @@ pub fn succeed(
     let is_scripted = json.get(verb::SEQUENCE).or(json.get(verb::ACTION_ID)).is_some();
     match compiler.report.text_at(json, verb::SUCCESS) {
         Some(text) => {
-            let speech = Speech::One(compiler.prose(text));
+            let speech = Speech::One(compiler.shown_prose(Shown::new(TextKind::Line), text));
             compiler.builder.stop(Op::Say(speech, None), text.span());
         }
         None if is_scripted => {}

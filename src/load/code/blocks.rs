@@ -3,9 +3,11 @@
 use super::Block;
 use super::compiler::{Compiler, Syntax};
 use super::flow::Open;
+use crate::load::code::Shown;
 use crate::load::json::Text;
 use crate::load::keys::{block, say, wait};
 use crate::load::syntax::{BLOCKS, BlockKind, Grammar};
+use crate::locale::TextKind;
 use crate::world::{Ending, Expr, Op, Prompt, PromptKind, Speech};
 
 impl Compiler<'_> {
@@ -50,7 +52,10 @@ impl Compiler<'_> {
         use BlockKind::*;
         let [first, second] = params.parts();
         Some(match kind {
-            Say => Op::Say(Speech::One(self.speech(first)), block.voice()),
+            Say => {
+                let text = self.shown_speech(Shown::of_block(TextKind::Line, block), first);
+                Op::Say(Speech::One(text), block.voice())
+            }
             Set => self.set(params),
             Let => self.let_local(params),
             Stat => self.stat(params),
@@ -114,6 +119,7 @@ impl Compiler<'_> {
     fn prompt(&mut self, kind: PromptKind, block: &Block<'_>, params: Syntax<'_>) -> Op {
         let (name, [into, min, max, text]) = (self.wait_name(block), params.parts());
         let (into, min, max) = (self.filled(into), self.expression(min), self.expression(max));
-        Op::Prompt(Box::new(Prompt { name, kind, into, min, max, text: self.speech(text) }))
+        let text = self.shown_speech(Shown::of_block(TextKind::Prompt, block), text);
+        Op::Prompt(Box::new(Prompt { name, kind, into, min, max, text }))
     }
 }

@@ -8,12 +8,14 @@ mod expression;
 mod flow;
 mod lua_files;
 mod names;
+mod shown;
 mod speech;
 mod spelling;
 mod triggers;
 mod waits;
 
 pub use compiler::Compiler;
+pub use shown::Shown;
 pub use speech::voice;
 pub use spelling::Block;
 pub use waits::reads;

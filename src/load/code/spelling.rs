@@ -13,6 +13,8 @@ pub struct Block<'a> {
     /// The block's object, if it has keys besides its name and params.
     pub object: Option<Json<'a>>,
     pub span: Span,
+    /// The JSON string or object that spells it.
+    pub whole: Option<Span>,
 }
 
 impl<'a> Block<'a> {
@@ -20,7 +22,7 @@ impl<'a> Block<'a> {
         let line = line.trimmed();
         let end = split_block(&line);
         let (name, params) = (line.before(end), line.after(end).trimmed());
-        Self { name, params, object: None, span: line.span() }
+        Self { name, params, object: None, span: line.span(), whole: None }
     }
 
     pub fn get(&self, key: &str) -> Option<Json<'a>> {
@@ -31,7 +33,7 @@ impl<'a> Block<'a> {
 impl Compiler<'_> {
     pub fn read_block<'a>(&mut self, json: Json<'a>) -> Option<Block<'a>> {
         if let Some(line) = json.as_string() {
-            return Some(Block::from_line(line))
+            return Some(Block { whole: Some(json.span()), ..Block::from_line(line) })
                 .filter(|block| !block.name.is_empty() || !block.params.is_empty());
         }
         let (mut line, mut params, mut object) = (None, None, None);
@@ -45,7 +47,8 @@ impl Compiler<'_> {
             }
         }
         let line = line.or_else(|| self.report.required(json, "block", block::BLOCK))?;
-        let mut block = Block { object, ..Block::from_line(self.report.text(line)?) };
+        let mut block =
+            Block { object, whole: Some(json.span()), ..Block::from_line(self.report.text(line)?) };
         if let Some(params) = params.filter(|params| !params.is_empty()) {
             if !block.params.is_empty() {
                 let message = "this block has its params twice: here, and after its name";

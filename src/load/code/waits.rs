@@ -5,10 +5,12 @@ use std::sync::Arc;
 use super::Block;
 use super::compiler::{Compiler, Syntax};
 use crate::load::builder::{Label, OptionDraft};
+use crate::load::code::Shown;
 use crate::load::json::{Json, Text};
 use crate::load::keys::{block, option, wait};
 use crate::load::syntax::{BlockKind, Grammar, Kind, Param, Referent};
 use crate::load::{Role, SymbolKind};
+use crate::locale::TextKind;
 use crate::source::Span;
 use crate::world::{ArgPattern, Condition, Expr, LocalId, OptionKind};
 
@@ -144,7 +146,7 @@ impl Compiler<'_> {
 
     pub fn text_option(&mut self, json: Json<'_>, label: Text<'_>) -> OptionKind {
         OptionKind::Text {
-            label: self.prose(label),
+            label: self.shown_prose(Shown::of_object(TextKind::Option, json), label),
             tags: json.get(option::TAGS).map(|tags| tags.to_serde().into()),
         }
     }

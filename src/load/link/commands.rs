@@ -4,10 +4,12 @@ use super::Linker;
 use super::patterns::{patterns, split_signature};
 use crate::load::classic;
 use crate::load::code::Compiler;
+use crate::load::code::Shown;
 use crate::load::fields::phrase;
 use crate::load::json::{Json, Text};
 use crate::load::keys::{command, entity, verb};
 use crate::load::syntax::Wanted;
+use crate::locale::TextKind;
 use crate::source::Severity;
 use crate::world::{Command, Dialect, EntityKind, EntityRef, Expr, LocalId, Op, Shape};
 
@@ -19,7 +21,9 @@ pub fn command(compiler: &mut Compiler<'_>, body: Json<'_>, verb: Text<'_>) -> C
         shape: Shape::Bare,
         routine: compiler.routine().id,
         condition: compiler.condition(body, command::IF),
-        refusal: compiler.report.text_at(body, command::TEXT_FAIL).map(|text| compiler.prose(text)),
+        refusal: compiler.report.text_at(body, command::TEXT_FAIL).map(|text| {
+            compiler.shown_prose(Shown::new(TextKind::Reply).at(command::TEXT_FAIL), text)
+        }),
         environments: compiler.report.folded_at(body, command::ENVIRONMENTS),
         help: compiler.report.text_at(body, command::HELP).map(|help| help.as_str().into()),
         takes_turn: compiler.report.flag_at(body, command::FREE) != Some(true),

@@ -3,9 +3,11 @@
 use super::{Linker, Node};
 use crate::load::builder::{Label, OptionDraft};
 use crate::load::classic;
+use crate::load::code::Shown;
 use crate::load::code::{Compiler, voice};
 use crate::load::json::{Json, Text};
 use crate::load::keys::{edge, node};
+use crate::locale::TextKind;
 use crate::source::{Digest, fold};
 use crate::world::{EntityRef, Op, OptionKind, RoutineId, Speech};
 
@@ -42,8 +44,11 @@ fn arrive(compiler: &mut Compiler<'_>, npc: EntityRef, node: &Node<'_>) {
     if let Some(text) =
         line.and_then(|line| compiler.report.text(line)).filter(|text| !text.is_empty())
     {
-        let speech = Speech::One(compiler.prose(text));
-        compiler.builder.stop(Op::Say(speech, voice(node.body, None)), text.span());
+        let shown = Shown::of_object(TextKind::Line, node.body).at(node.id.as_str());
+        let speech = Speech::One(compiler.shown_prose(shown, text));
+        compiler
+            .builder
+            .stop(Op::Say(speech, voice(node.body, node.body.get(node::ID))), text.span());
     }
     classic::node_actions(compiler, npc, node.body);
     if let Some(sequence) = sequence {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Linker;
 use crate::load::classic::Progress;
+use crate::load::code::Shown;
 use crate::load::fields::{is_left_out, phrase};
 use crate::load::json::{Json, Text};
 use crate::load::keys::{
@@ -12,6 +13,7 @@ use crate::load::keys::{
 };
 use crate::load::sections::{Definition, Sections, is_classic_entry};
 use crate::load::{Role, SymbolKind};
+use crate::locale::TextKind;
 use crate::source::{Severity, Span, fold, nearest};
 use crate::world::{ATTR, Dialect, Entity, EntityId, EntityKind, EntityRef, Exit, Expr};
 
@@ -122,9 +124,12 @@ impl Linker<'_> {
         let mut value = self.report.value(json);
         let is_prose =
             || self.known_attribute(&key).is_some_and(|it| matches!(it.value, Type::Prose));
-        if let Some(text) = json.as_string().filter(|text| text.contains(['{', '}']) && is_prose())
-        {
-            match self.outside(|compiler| compiler.prose(text)) {
+        let is_compiled =
+            |text: &Text<'_>| self.report.translator.is_some() || text.contains(['{', '}']);
+        if let Some(text) = json.as_string().filter(|text| is_compiled(text) && is_prose()) {
+            let scope = format!("{}.{}", owner.kind.namespace(), owner.id);
+            let shown = Shown::new(TextKind::Description).within(&scope).at(key.as_str());
+            match self.outside(|compiler| compiler.shown_prose(shown, text)) {
                 Expr::Const(plain) => value = plain,
                 template => {
                     self.entity_mut(owner.index).templates.push((name, template, text.span()))
@@ -198,7 +203,9 @@ impl Linker<'_> {
         let (condition, refusal) = self.outside(|compiler| {
             (
                 compiler.condition(json, exit::IF),
-                compiler.report.text_at(json, exit::TEXT_FAIL).map(|text| compiler.prose(text)),
+                compiler.report.text_at(json, exit::TEXT_FAIL).map(|text| {
+                    compiler.shown_prose(Shown::new(TextKind::Reply).within("exits"), text)
+                }),
             )
         });
         Some(Exit {

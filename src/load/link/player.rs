@@ -3,11 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::Linker;
+use crate::load::code::Shown;
 use crate::load::json::{Json, Text};
 use crate::load::keys::player;
 use crate::load::report::with_article;
 use crate::load::sections::Sections;
 use crate::load::{Role, SymbolKind};
+use crate::locale::TextKind;
 use crate::source::{Severity, Span};
 use crate::world::{EntityId, EntityKind, Value, VarId, Variable, is_plain_name, is_reserved};
 
@@ -127,7 +129,8 @@ impl Linker<'_> {
 
     pub fn set_intro(&mut self, json: Json<'_>) {
         let text = self.report.text(json).filter(|text| !text.is_empty());
-        self.world.hooks.intro =
-            text.map(|text| (self.outside(|compiler| compiler.prose(text)), text.span()));
+        let shown = Shown::new(TextKind::Line).within("player").at(player::INTRO);
+        self.world.hooks.intro = text
+            .map(|text| (self.outside(|compiler| compiler.shown_prose(shown, text)), text.span()));
     }
 }

@@ -19,7 +19,7 @@ use crate::engine::{Line, ListingKind, Machine, Settings, Status, Unobserved};
 /// A `?` line must be true. Choices are shown as `1. label`, a refusal as `refused: MESSAGE`, cut
 /// at the `…` of the expected line, and an ending or a fault as its status in brackets.
 #[track_caller]
-fn play(fixture: &str, transcript: &str) {
+pub(super) fn play(fixture: &str, transcript: &str) {
     let expected: Vec<_> = transcript.lines().map(str::trim).filter(|it| !it.is_empty()).collect();
     let mut machine = Machine::new(world(fixture), Settings::default());
     machine.run(&mut Unobserved);
@@ -59,7 +59,7 @@ fn shown(machine: &mut Machine) -> Vec<String> {
 
 /// Expects exactly these problems, each as `severity code: the text that it points at`.
 #[track_caller]
-fn problems(fixture: &str, expected: &[&str]) {
+pub(super) fn problems(fixture: &str, expected: &[&str]) {
     let sources = sources(fixture);
     let diagnostics = super::load(&sources).diagnostics;
     let line = |it: &crate::source::Diagnostic| {
