@@ -13,8 +13,8 @@ use super::reader::Reader;
 use super::state::{BlockFrame, Context};
 use crate::source::did_you_mean;
 use crate::world::{
-    BinaryOp, Builtin, Clause, Condition, EntityId, EntityKind, Expr, Function, MAX_VALUE_DEPTH,
-    Ticks, Value,
+    BinaryOp, Builtin, Clause, Condition, EntityId, EntityKind, Expr, Function, InkFn, InkValue,
+    MAX_VALUE_DEPTH, Ticks, Value,
 };
 
 /// A place from which expressions can be worked out.
@@ -109,6 +109,7 @@ impl<'a> Eval<'a> {
     pub fn list(&self, expr: &Expr) -> RunResult<Value> {
         match self.value(expr)? {
             list @ Value::List(_) => Ok(list),
+            Value::Ink(list) if matches!(*list, InkValue::List(_)) => Ok(list.plain()),
             Value::Map(map) => {
                 self.built(Value::list(map.keys().cloned().map(Value::Str).collect()))
             }
@@ -216,6 +217,12 @@ impl<'a> Eval<'a> {
         if let (BinaryOp::Has, Value::Entity(place)) = (op, &a) {
             return Ok(self.holds_thing(place.index, right, &b));
         }
+        if [&a, &b].iter().any(|value| value.as_ink_list().is_some())
+            && a != Value::Nil
+            && b != Value::Nil
+        {
+            return self.calculate(InkFn::Binary(op), [left, right], &mut [a, b]);
+        }
         match operators::apply(op, &a, &b, self.reader.meter)? {
             Some(made @ (Value::Str(_) | Value::List(_))) => self.built(made),
             Some(result) => Ok(result),
@@ -253,6 +260,9 @@ impl<'a> Eval<'a> {
         match (function, args) {
             (Function::Visited, [room]) => {
                 Ok(reader.get(Key::Visits(reader.as_entity(room, &[EntityKind::Room])?.index)))
+            }
+            (Function::Len, [value]) if let Some(list) = value.as_ink_list() => {
+                Ok((list.items().len() as i64).into())
             }
             (Function::Clock, _) => {
                 Ok(Ticks(reader.get(Key::Clock).as_int().unwrap_or(0)).to_value())

@@ -39,7 +39,7 @@ impl Eval<'_> {
             (InkFn::Truth, [arg]) => {
                 let value = self.operand(arg)?;
                 truth(&value).map_or_else(
-                    || self.refuse("a test", args, &[value.clone()]),
+                    || self.refuse("a test", args, std::slice::from_ref(&value)),
                     |it| Ok(it.into()),
                 )
             }
@@ -87,14 +87,15 @@ impl Eval<'_> {
         exprs.iter().map(|expr| self.operand(expr)).collect()
     }
 
-    fn calculate(&self, function: InkFn, args: &[Expr], values: &mut [Value]) -> RunResult<Value> {
+    pub fn calculate<'e>(
+        &self,
+        function: InkFn,
+        args: impl IntoIterator<Item = &'e Expr>,
+        values: &mut [Value],
+    ) -> RunResult<Value> {
         let story = &self.reader.world.ink;
-        let mut has_list = false;
-        for value in values.iter_mut().filter(|it| !matches!(it, Value::Int(_))) {
-            self.reader.meter.handle_bytes(value.weight())?;
-            lists::adopt(value, story);
-            has_list |= value.as_ink_list().is_some();
-        }
+        self.reader.meter.handle_bytes(values.iter().map(Value::weight).sum())?;
+        let has_list = lists::adopt(function, values, story);
         let result = match has_list {
             true => lists::apply(function, values, story),
             false => operators::apply(function, values),
@@ -107,9 +108,14 @@ impl Eval<'_> {
         }
     }
 
-    fn refuse<T>(&self, what: &str, args: &[Expr], values: &[Value]) -> RunResult<T> {
-        let facts: Vec<_> =
-            args.iter().zip(values).map(|(arg, value)| self.is(arg, value)).collect();
+    fn refuse<'e, T>(
+        &self,
+        what: &str,
+        args: impl IntoIterator<Item = &'e Expr>,
+        values: &[Value],
+    ) -> RunResult<T> {
+        let facts = args.into_iter().zip(values).map(|(arg, value)| self.is(arg, value));
+        let facts: Vec<_> = facts.collect();
         let hint = match values.contains(&Value::Nil) {
             true => ": a function needs `~ return` to give a value",
             false => "",

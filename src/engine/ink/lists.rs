@@ -3,13 +3,29 @@
 use super::operators::Problem;
 use crate::world::{BinaryOp, InkFn, InkItem, InkList, InkStory, Value};
 
-/// Lua and games see a list as the names of its items, and may hand it back that way.
-pub(super) fn adopt(value: &mut Value, story: &InkStory) {
-    let Value::List(names) = value else { return };
-    let list: Option<InkList> = names.iter().map(|name| story.item(name.as_str()?)).collect();
-    if let Some(list) = list.filter(|_| !story.lists.is_empty()) {
-        *value = list.into();
+/// Tells whether any of the values is a list. The world, Lua and games give one as the names of its
+/// items or, where only a list can be meant, as one name.
+pub(super) fn adopt(function: InkFn, values: &mut [Value], story: &InkStory) -> bool {
+    if story.lists.is_empty() {
+        return values.iter().any(|value| value.as_ink_list().is_some());
     }
+    let named = |names: &[Value]| -> Option<InkList> {
+        names.iter().map(|name| story.item(name.as_str()?)).collect()
+    };
+    for value in values.iter_mut() {
+        if let Some(list) = value.as_list().and_then(named) {
+            *value = list.into();
+        }
+    }
+    let has_list = |values: &[Value]| values.iter().any(|value| value.as_ink_list().is_some());
+    if has_list(values) || values.len() == 1 && function.name().starts_with("LIST_") {
+        for value in values.iter_mut().filter(|value| value.as_str().is_some()) {
+            if let Some(list) = named(std::slice::from_ref(value)) {
+                *value = list.into();
+            }
+        }
+    }
+    has_list(values)
 }
 
 /// At least one of the values is a list.

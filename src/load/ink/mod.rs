@@ -14,11 +14,12 @@ use std::sync::Arc;
 
 use ustr::{UstrMap, UstrSet};
 
+use super::json::Text;
 use super::link::Linker;
 use super::report::Report;
 use super::sections::Sections;
-use crate::source::{Diagnostic, Fix, Span, nearest};
-use crate::world::{InkPlace, PlaceKind, World, age_counter};
+use crate::source::{Diagnostic, Span};
+use crate::world::{World, age_counter};
 use externals::Externals;
 use files::{Files, Placed, Reader, Trees};
 use globals::Globals;
@@ -59,6 +60,7 @@ pub fn declare(linker: &mut Linker<'_>, sections: &Sections<'_>) {
     let outline = Outline::declare(linker, &files);
     let globals = Globals::declare(linker, &files, &outline);
     let externals = Externals::declare(linker.report, &files, &outline);
+    linker.world.ink.places = outline.places();
     linker.world.ink.top = Some(outline.top().routine);
     linker.world.ink.carried = outline.carried_locals(&files);
     linker.world.ink.has_glue = files.sections.iter().any(|it| it.parsed.facts.has_glue);
@@ -118,14 +120,9 @@ pub fn define(linker: &mut Linker<'_>, sections: &Sections<'_>) {
 
 fn install(world: &mut World, flow: &outline::Flow, lowered: &Lowered) {
     world.routines[flow.routine.0 as usize] = Arc::clone(&lowered.routine);
-    let place = |kind, pc, span| {
-        let is_counted = kind != PlaceKind::Function;
-        InkPlace { kind, routine: flow.routine, pc, span, age: None, is_counted }
-    };
-    let places = &mut world.ink.places;
-    places.extend(flow.kind.map(|kind| (flow.path, place(kind, lowered.entry, flow.name_span))));
-    for &(path, pc, span) in &lowered.labels {
-        places.insert(path, place(PlaceKind::Label, pc, span));
+    let labels = lowered.labels.iter().copied();
+    for (path, pc) in labels.chain([(flow.path, lowered.entry)]) {
+        world.ink.places.entry(path).and_modify(|place| place.pc = pc);
     }
 }
 
@@ -164,15 +161,11 @@ fn suggest<'c>(
     among: impl IntoIterator<Item = &'c str>,
     advice: &str,
 ) {
-    // Each suggestion looks at every candidate.
-    const MOST: usize = 100;
-    let near = (report.diagnostics.len() <= MOST).then(|| nearest(name, among)).flatten();
-    let Some(problem) = report.diagnostics.last_mut() else { return };
-    problem.hint = Some(near.map_or(advice.into(), |near| format!("did you mean `{near}`?")));
-    let is_exact = (problem.span.end - problem.span.start) as usize == name.len();
-    problem.fix = near
-        .filter(|_| is_exact)
-        .map(|near| Fix { span: problem.span, replacement: near.into() }.into());
+    let Some(span) = report.diagnostics.last().map(|problem| problem.span) else { return };
+    // Only a span that is just the name can be replaced.
+    let is_exact = (span.end - span.start) as usize == name.len();
+    let span = if is_exact { span } else { Span { end: span.start, ..span } };
+    report.suggest_or(Text::at(name, span), among, advice);
 }
 
 /// Reports a name that is defined twice.

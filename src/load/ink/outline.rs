@@ -9,7 +9,7 @@ use crate::ink::{Header, HeaderKind, Name, Param};
 use crate::load::link::Linker;
 use crate::load::report::Report;
 use crate::source::Span;
-use crate::world::{PlaceKind, RoutineId, World};
+use crate::world::{InkPlace, PlaceKind, RoutineId, World};
 
 /// The top of the story, a knot, a stitch or a function. Each becomes one routine.
 pub struct Flow {
@@ -169,6 +169,23 @@ impl Outline {
                 before[knot].inner.entry(name).or_insert(place);
             }
         }
+    }
+
+    /// Every place. Where each is in its routine is known only once that has been lowered.
+    pub fn places(&self) -> UstrMap<InkPlace> {
+        let mut places = UstrMap::default();
+        places.reserve(self.flows.len());
+        for (index, flow) in self.flows.iter().enumerate() {
+            let place = |kind, span| {
+                let is_counted = kind != PlaceKind::Function;
+                InkPlace { kind, routine: flow.routine, pc: 0, span, age: None, is_counted }
+            };
+            places.extend(flow.kind.map(|kind| (flow.path, place(kind, flow.name_span))));
+            for label in flow.inner.values().filter(|it| it.flow == index && it.label.is_some()) {
+                places.insert(self.path(*label), place(PlaceKind::Label, label.span));
+            }
+        }
+        places
     }
 
     pub fn top(&self) -> &Flow {

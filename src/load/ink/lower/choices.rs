@@ -40,6 +40,26 @@ fn is_tag(part: &Part) -> bool {
     matches!(part.kind, PartKind::Tag(_))
 }
 
+/// A choice's text without its brackets and tags. It is taken from the source, so that it is the
+/// same in every language.
+fn written_caption(source: &str) -> String {
+    let (mut caption, mut depth, mut is_in_tag) = (String::new(), 0_usize, false);
+    let mut chars = source.chars();
+    while let Some(c) = chars.next() {
+        let kept = match c {
+            '\\' => chars.next(),
+            '[' | ']' | '#' if depth == 0 => {
+                is_in_tag = c == '#';
+                None
+            }
+            _ => Some(c),
+        };
+        depth = (depth + usize::from(c == '{')).saturating_sub(usize::from(c == '}'));
+        caption.extend(kept.filter(|_| !is_in_tag));
+    }
+    caption.trim().into()
+}
+
 impl Branch<'_> {
     fn offered(&self) -> impl Iterator<Item = &Part> + Clone {
         self.choice.shared.iter().chain(&self.choice.offered)
@@ -79,17 +99,14 @@ impl Lowerer<'_> {
         for branch in &branches {
             self.taken(branch, around.gather);
         }
+        // What comes next may run out, since there are choices to offer by then.
+        self.code.may_have_left = true;
     }
 
     fn branch<'s>(&mut self, statements: &'s [Statement]) -> Option<Branch<'s>> {
         let (statement, body) = statements.split_first()?;
         let StatementKind::Choice(choice) = &statement.kind else { return None };
-        let words = choice.shared.iter().chain(&choice.offered).filter(|part| !is_tag(part));
-        let written = |part: &Part| match &part.kind {
-            PartKind::Text(text) => text.to_string(),
-            _ => self.quote(part.range).into_owned(),
-        };
-        let caption = words.map(written).collect::<String>().trim().to_string();
+        let caption = written_caption(&self.quote(choice.caption));
         let id = tagged(choice, "id").map(|it| it.0).or(choice.label.map(|it| it.text.as_str()));
         let builder = &mut self.code.builder;
         let once = (!choice.is_sticky).then(|| match id {
@@ -156,9 +173,13 @@ impl Lowerer<'_> {
         let tags: Vec<_> = branch.offered().filter_map(plain_tag).collect();
         let tags = (!tags.is_empty()).then(|| Arc::new(tags.into()));
         let words = branch.offered().filter(|part| !is_tag(part));
-        let label = match words.clone().all(|part| matches!(part.kind, PartKind::Text(_))) {
-            true => Expr::Const(branch.caption.as_str().into()),
-            false => InkFn::Label.of([self.string(words, range, Purpose::Caption)]),
+        let plain = |part: &'_ Part| match &part.kind {
+            PartKind::Text(text) => Some(text.to_string()),
+            _ => None,
+        };
+        let label = match words.clone().map(plain).collect::<Option<String>>() {
+            Some(text) => Expr::Const(text.trim_matches([' ', '\t']).into()),
+            None => InkFn::Label.of([self.string(words, range, Purpose::Caption)]),
         };
         OptionKind::Text { label, tags }
     }

@@ -16,7 +16,7 @@ pub struct Code {
     pub is_reachable: bool,
     /// Every way of running to here has just ended a line, so ending another does nothing.
     pub has_ended_line: bool,
-    /// The latest line, or one in its braces, diverts.
+    /// The latest line, or one in its braces, diverts or gives a choice.
     pub may_have_left: bool,
     /// The line has no stop yet.
     wants_stop: bool,

@@ -38,7 +38,7 @@ pub struct Lowered {
     pub routine: Arc<Routine>,
     /// Where a divert to its start lands.
     pub entry: Pc,
-    pub labels: Vec<(Ustr, Pc, Span)>,
+    pub labels: Vec<(Ustr, Pc)>,
     pub uses: Uses,
     problems: Vec<Diagnostic>,
     mentions: Option<Vec<Mention>>,
@@ -110,7 +110,6 @@ impl Lowered {
                 }
             });
         }
-        self.labels.iter_mut().for_each(|(.., span)| shift(span));
         self.problems.iter_mut().for_each(|problem| shift(&mut problem.span));
         for mention in self.mentions.iter_mut().flatten() {
             shift(&mut mention.span);
@@ -261,10 +260,9 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn placed_labels(&self) -> Vec<(Ustr, Pc, Span)> {
+    fn placed_labels(&self) -> Vec<(Ustr, Pc)> {
         let placed = |(name, label): (&Ustr, &Label)| {
-            let span = self.flow.inner.get(name)?.span;
-            Some((self.flow.path_of(*name), self.code.builder.position(*label)?, span))
+            Some((self.flow.path_of(*name), self.code.builder.position(*label)?))
         };
         self.labels.iter().filter_map(placed).collect()
     }
