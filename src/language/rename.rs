@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use regex::RegexBuilder;
+use rustc_hash::FxHashMap;
 
 use super::{Analysis, noun};
 use crate::load::keys::is_engine_attribute;
@@ -69,7 +70,7 @@ impl Analysis {
         edits.dedup_by_key(|edit| edit.span);
         let sources = apply(&self.sources, &edits);
         let after = load::index(&sources);
-        self.check_meaning(symbol, new, &after, &sources)?;
+        self.check_meaning(new, &after, &sources)?;
 
         let mut doubts = Vec::new();
         for (id, file) in sources.iter() {
@@ -120,6 +121,9 @@ impl Analysis {
     }
 
     fn respell(&self, mention: &Mention, new: &str) -> Result<Edit, String> {
+        if let Some(edit) = super::ink::respell(self, mention, new) {
+            return edit;
+        }
         let mut span = mention.span;
         let follows_dot = self.sources.file(span.file).text()[..span.start as usize].ends_with('.');
         let text = match (mention.setting, mention.symbol.kind) {
@@ -147,7 +151,6 @@ impl Analysis {
     /// Loads the result, since a new name can be captured by a local or make another ambiguous.
     fn check_meaning(
         &self,
-        symbol: &Symbol,
         new: &str,
         after: &load::Index,
         sources: &Sources,
@@ -155,14 +158,16 @@ impl Analysis {
         if let Some(error) = after.diagnostics.iter().find(|it| it.is_error()) {
             return Err(format!("`{new}` would break {}", error.summary(sources)));
         }
-        let expected = |old: &Mention| {
-            (
-                old.symbol.kind,
-                if old.symbol == *symbol { new.into() } else { old.symbol.name.clone() },
-            )
-        };
-        let mut found = after.mentions.iter().map(|it| (it.symbol.kind, it.symbol.name.clone()));
-        let changed = self.index.mentions.iter().find(|old| found.next() != Some(expected(old)));
+        // Mentions that were of one thing must still be, and no others may join them.
+        let (mut forwards, mut backwards) = (FxHashMap::default(), FxHashMap::default());
+        let mut found = after.mentions.iter().map(|it| &it.symbol);
+        let changed = self.index.mentions.iter().find(|Mention { symbol: old, .. }| {
+            found.next().is_none_or(|now| {
+                now.kind != old.kind
+                    || *forwards.entry(old).or_insert(now) != now
+                    || *backwards.entry(now).or_insert(old) != old
+            })
+        });
         match changed.map(|old| self.sources.locate(old.span)) {
             Some(place) => Err(format!("`{new}` would change what {place} means")),
             None => Ok(()),

@@ -105,7 +105,10 @@ fn json_names(file: &SourceFile, mentions: &[Mention], index: &Index) -> FileNam
     };
     for mention in mentions.iter().filter(is_naming).filter(|it| seen.insert(&it.symbol)) {
         let symbol = &mention.symbol;
-        let detail = format!("{} {}", noun(symbol.kind), parameters(file, mention, index));
+        let detail = match file.kind() {
+            FileKind::Ink => super::ink::detail(file, mention),
+            _ => format!("{} {}", noun(symbol.kind), parameters(file, mention, index)),
+        };
         let name = Name::new(symbol.kind, symbol.name.clone(), detail.trim_end().into());
         match symbol.scope {
             Some(scope) => {

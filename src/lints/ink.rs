@@ -6,7 +6,8 @@ use super::scripts::Scripts;
 use super::walk::reachable;
 use crate::source::{Diagnostic, FileKind, Span};
 use crate::world::{
-    Expr, InkFn, InkOp, InkPlace, Op, Pc, PlaceKind, Routine, RoutineId, Target, Transfer, Value, World,
+    Expr, InkFn, InkOp, InkPlace, Op, Pc, PlaceKind, Routine, RoutineId, Target, Transfer, Value,
+    World,
 };
 
 pub fn lints(world: &World, scripts: &Scripts) -> Vec<Diagnostic> {
@@ -36,13 +37,16 @@ fn routines(world: &World) -> impl Iterator<Item = &Routine> {
 /// Functions are left out, since a story often includes a library of them. So is a story with
 /// an `EXTERNAL` that only a game can answer, since that game may go to any knot.
 fn unused_places(world: &World, scripts: &Scripts) -> Vec<Diagnostic> {
-    let needs_game = |routine: &Routine| routine.code.iter().any(|it| matches!(it.op, Op::Ink(InkOp::Unbound(_))));
+    let needs_game = |routine: &Routine| {
+        routine.code.iter().any(|it| matches!(it.op, Op::Ink(InkOp::Unbound(_))))
+    };
     let Some(called_by_lua) = scripts.called().filter(|_| !routines(world).any(needs_game)) else {
         return Vec::new();
     };
     let outside = world.routines.iter().filter(|routine| !is_ink(world, routine)).map(|it| it.id);
     let hooks = world.entities.iter().flat_map(|entity| [entity.on_entry, entity.on_talk]);
-    let hooks = hooks.chain([world.hooks.start_action, world.hooks.each_turn, world.ink.top]).flatten();
+    let hooks =
+        hooks.chain([world.hooks.start_action, world.hooks.each_turn, world.ink.top]).flatten();
     let held = world.ink.targets.iter().filter_map(|path| world.ink.places.get(path));
     let roots = outside
         .chain(hooks)
@@ -57,10 +61,13 @@ fn unused_places(world: &World, scripts: &Scripts) -> Vec<Diagnostic> {
     let is_used = |place: &InkPlace| is_run[place.routine.0 as usize];
     let knot_of = |path: &'static str| path.split('.').next().unwrap_or(path);
     let places = || world.ink.places.iter().map(|(path, place)| (path.as_str(), place));
-    let used_knots: FxHashSet<_> = places().filter(|it| is_used(it.1)).map(|it| knot_of(it.0)).collect();
+    let used_knots: FxHashSet<_> =
+        places().filter(|it| is_used(it.1)).map(|it| knot_of(it.0)).collect();
     let is_reported = |&(path, place): &(&'static str, &InkPlace)| match place.kind {
         PlaceKind::Knot => !used_knots.contains(path),
-        PlaceKind::Stitch => !is_used(place) && (used_knots.contains(knot_of(path)) || !path.contains('.')),
+        PlaceKind::Stitch => {
+            !is_used(place) && (used_knots.contains(knot_of(path)) || !path.contains('.'))
+        }
         PlaceKind::Function | PlaceKind::Label => false,
     };
     let lint = |(path, place): (&str, &InkPlace)| {
@@ -87,9 +94,14 @@ fn unreachable_lines(routine: &Routine, entries: Vec<usize>) -> Vec<Diagnostic> 
     let marked: Vec<_> = code.iter().zip(is_reached).collect();
     let stretches = marked.chunk_by(|a, b| a.1 == b.1).filter(|stretch| !stretch[0].1);
     let is_lost = |op: &Op| !matches!(op, Op::End(_) | Op::Return(_) | Op::Ink(InkOp::Stop(_)));
-    let firsts = stretches.filter_map(|it| it.iter().find(|(instr, _)| instr.is_stop && is_lost(&instr.op)));
+    let firsts =
+        stretches.filter_map(|it| it.iter().find(|(instr, _)| instr.is_stop && is_lost(&instr.op)));
     let lint = |span| {
-        Diagnostic::warning("unreachable-code", span, "this never runs: the story has gone elsewhere by then")
+        Diagnostic::warning(
+            "unreachable-code",
+            span,
+            "this never runs: the story has gone elsewhere by then",
+        )
     };
     firsts.map(|(instr, _)| lint(instr.span)).collect()
 }
@@ -114,8 +126,14 @@ fn repeated_ids(world: &World) -> Vec<Diagnostic> {
         let Some(id) = line_id(text) else { continue };
         let (first, first_text) = *firsts.entry(id).or_insert((instr.span, text));
         if first_text != text {
-            let lint = Diagnostic::warning("repeated-line-id", instr.span, format!("another line has the id `{id}`"));
-            lints.push(lint.with_hint("give each line an id of its own").with_related(first, "the first"));
+            let lint = Diagnostic::warning(
+                "repeated-line-id",
+                instr.span,
+                format!("another line has the id `{id}`"),
+            );
+            lints.push(
+                lint.with_hint("give each line an id of its own").with_related(first, "the first"),
+            );
         }
     }
     lints

@@ -7,6 +7,7 @@ mod attributes;
 mod conditions;
 mod facts;
 mod flow;
+mod ink;
 mod keys;
 mod lines;
 mod rooms;
@@ -46,11 +47,12 @@ pub fn add_lints(world: &World, diagnostics: &mut Vec<Diagnostic>) {
         found.extend(flow::unreachable_code(routine));
         found.extend(conditions::impossible(routine));
     }
-    found.retain(|lint| is_linted(lint.span.file) && !is_allowed(lint, sources));
+    found.retain(|lint| is_linted(lint.span.file));
+    found.extend(ink::lints(world, &scripts));
     if locale::needs_check(world) {
-        let problems = locale::check(&load::texts(sources).1, sources);
-        found.extend(problems.into_iter().filter(|lint| !is_allowed(lint, sources)));
+        found.extend(locale::check(&load::texts(sources).1, sources));
     }
+    found.retain(|lint| !is_allowed(lint, sources));
     diagnostics.extend(found);
     diagnostics.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.span));
 }

@@ -8,9 +8,9 @@ mod offer;
 use super::{Analysis, Lexed, Place, Within};
 use crate::load::keys::Type;
 use crate::load::syntax::{BlockKind, split_block};
-use crate::source::fold;
-use offer::Offer;
+use crate::source::{FileKind, fold};
 pub use offer::{Completion, Completions, Cursor};
+pub(super) use offer::{Offer, split_last_word};
 
 impl Analysis {
     pub fn complete(&self, cursor: Cursor) -> Completions {
@@ -22,6 +22,7 @@ impl Analysis {
             (Some(place), Within::String(start)) => {
                 offer.json_string(place, &cursor.before[start..])
             }
+            (None, _) if FileKind::of(cursor.path) == Some(FileKind::Ink) => offer.ink(),
             (None, Within::Code) => offer.lua_code(),
             (None, Within::String(start)) => offer.lua_string(start),
         }

@@ -20,6 +20,7 @@ use crate::world::is_name_char;
 pub enum Lexer {
     Json(json::JsonLexer),
     Lua(lua::LuaLexer),
+    Ink(super::ink::InkLexer),
     Plain,
 }
 
@@ -29,7 +30,8 @@ impl Lexer {
         match kind {
             Some(FileKind::Json) => Self::Json(json::JsonLexer::default()),
             Some(FileKind::Lua) => Self::Lua(lua::LuaLexer::default()),
-            Some(FileKind::Ink | FileKind::Po) | None => Self::Plain,
+            Some(FileKind::Ink) => Self::Ink(Default::default()),
+            Some(FileKind::Po) | None => Self::Plain,
         }
     }
 
@@ -37,6 +39,7 @@ impl Lexer {
         match self {
             Self::Json(_) => Some(FileKind::Json),
             Self::Lua(_) => Some(FileKind::Lua),
+            Self::Ink(_) => Some(FileKind::Ink),
             Self::Plain => None,
         }
     }
@@ -56,6 +59,7 @@ impl Lexer {
                 (end, Some(place))
             }
             Self::Lua(state) => (state.line(&mut scanner), None),
+            Self::Ink(state) => (state.line(&mut scanner), None),
             Self::Plain => (Within::Comment, None),
         };
         Lexed { tokens, end, place }
@@ -72,7 +76,8 @@ pub fn opens_block(kind: FileKind, line: &str) -> bool {
             let kind = BlockKind::find(&block[..split_block(block)]);
             matches!(kind, Some(If | ElseIf | Else | While | For)) && !line.contains("\"end")
         }
-        FileKind::Ink | FileKind::Po => false,
+        FileKind::Ink => super::ink::opens_block(line),
+        FileKind::Po => false,
         FileKind::Lua => {
             let words = || line.split(|c| !is_name_char(c));
             let starts_function = line.ends_with(')') && words().any(|word| word == "function");
