@@ -1,12 +1,14 @@
 //! The story's state as a tree, worked out one node at a time so that size costs nothing.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ustr::Ustr;
 
 use crate::engine::{Key, Store};
 use crate::source::Span;
-use crate::world::{ATTR, EntityId, EntityKind, EntityRef, Value, VarId, World};
+use crate::world::{
+    ATTR, EntityId, EntityKind, EntityRef, InkItem, PlaceKind, Value, VarId, World,
+};
 
 /// Cloning is cheap at any size.
 #[derive(Clone, Debug)]
@@ -15,6 +17,8 @@ pub struct StateTree {
     now: Store,
     /// The store before the last step or input.
     before: Store,
+    /// The paths of ink's knots, stitches and labels, sorted when they are first wanted.
+    places: Arc<OnceLock<Vec<Ustr>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -41,7 +45,14 @@ pub struct StateNode {
 #[derive(Clone, Debug)]
 enum Branch {
     Variables,
-    Inventory(Arc<[EntityId]>),
+    /// What is carried, or is in or on something.
+    Things(Arc<[EntityId]>),
+    /// The knots of ink.
+    Knots(OnceLock<Arc<[Ustr]>>),
+    /// The stitches and labels directly inside a place.
+    Places(Arc<[Ustr]>),
+    /// Every item that an ink list could hold, and whether it does.
+    Flags(Value, Arc<[InkItem]>),
     Kind(EntityKind),
     Entity(EntityRef, Arc<[Ustr]>),
     Value(Value),
@@ -62,7 +73,7 @@ impl StateNode {
     /// The whole value as an expression, to start an edit from.
     pub fn literal(&self) -> Option<String> {
         match &self.branch {
-            Branch::Value(value) => Some(value.literal().to_string()),
+            Branch::Value(value) | Branch::Flags(value, _) => Some(value.literal().to_string()),
             _ => None,
         }
     }
@@ -97,7 +108,7 @@ impl StateNode {
 
 impl StateTree {
     pub fn new(world: Arc<World>, now: Store, before: Store) -> Self {
-        Self { world, now, before }
+        Self { world, now, before, places: Arc::default() }
     }
 
     /// Variables, the player, the inventory, the current room, and each kind of entity.
@@ -107,9 +118,15 @@ impl StateTree {
         variables.is_changed = self.any_change(|key| matches!(key, Key::Var(_)));
         let held = self.now.contents(&self.world, EntityId::PLAYER);
         let is_changed = held != self.before.contents(&self.world, EntityId::PLAYER);
-        let inventory = StateNode::group("inventory", held.len(), Branch::Inventory(held.into()));
+        let inventory = StateNode::group("inventory", held.len(), Branch::Things(held.into()));
         let mut roots =
             vec![variables, self.entity(EntityId::PLAYER), StateNode { is_changed, ..inventory }];
+        if self.world.ink.top.is_some() {
+            if self.world.entities.len() == 1 {
+                roots.remove(1);
+            }
+            roots.insert(1, self.read_counts());
+        }
         roots.extend(self.room().map(|room| {
             let node = self.entity(room.index);
             StateNode { label: "room".into(), value: Some(room.id.to_string()), ..node }
@@ -133,9 +150,24 @@ impl StateTree {
                 let variable = self.world.variables.get(index)?;
                 let key = Key::Var(VarId(index as u32));
                 let node = self.stored(&variable.name, variable.name.to_string(), key);
-                StateNode { span: Some(variable.span), ..node }
+                StateNode { span: Some(variable.span), ..self.with_flags(node) }
             }
-            Branch::Inventory(held) => self.entity(*held.get(index)?),
+            Branch::Things(held) => self.entity(*held.get(index)?),
+            Branch::Knots(knots) => {
+                self.read_count(*knots.get_or_init(|| self.places_in("")).get(index)?)
+            }
+            Branch::Places(paths) => self.read_count(*paths.get(index)?),
+            Branch::Flags(list, items) => {
+                let item = items.get(index)?;
+                let holds = |list: &Value| {
+                    Value::Bool(list.as_ink_list().is_some_and(|it| it.contains(item)))
+                };
+                let node = StateNode::of_value(&*item.name, String::new(), &holds(list));
+                StateNode {
+                    path: None,
+                    ..node.since(parent.earlier.as_ref().map(holds)).read_only()
+                }
+            }
             Branch::Kind(kind) => self.entity(self.world.entities_of(*kind).get(index)?.this.index),
             Branch::Entity(entity, names) => self.attribute(*entity, *names.get(index)?),
             Branch::Value(Value::List(list)) => {
@@ -170,21 +202,19 @@ impl StateTree {
             let keys = names.map(|name| Key::Attr(entity.this.index, name));
             keys.map(|key| (key.path(&self.world), key))
         });
-        let found = variables.chain(attributes).filter(|(path, _)| matches(path)).take(most);
-        found.map(|(path, key)| self.stored(&path, path.clone(), key)).collect()
+        let counts = self.places().iter().map(|&path| (path.to_string(), Key::Count(path)));
+        let found = variables.chain(attributes).chain(counts).filter(|(path, _)| matches(path));
+        found.take(most).map(|(_, key)| self.by_path(key)).collect()
     }
 
     /// Up to `most` values that the last step changed, labelled by their paths.
     pub fn changes(&self, most: usize) -> Vec<StateNode> {
         let keys = self.now.differences(&self.before);
-        let shown =
-            keys.filter(|key| matches!(key, Key::Var(_) | Key::Attr(..) | Key::Location(_)));
-        let node = |key: Key| {
-            let path = key.path(&self.world);
-            let node = self.stored(&path, path.clone(), key);
-            StateNode { is_editable: !matches!(key, Key::Location(_)), ..node }
+        let is_shown = |&key: &Key| {
+            matches!(key, Key::Var(_) | Key::Attr(..) | Key::Location(_)) || self.is_read_count(key)
         };
-        shown.take(most).flat_map(|key| self.changed_parts(node(key))).take(most).collect()
+        let shown = keys.filter(is_shown).take(most);
+        shown.flat_map(|key| self.changed_parts(self.by_path(key))).take(most).collect()
     }
 
     /// The few elements in which a list or map differs, or else the whole of it.
@@ -250,8 +280,11 @@ impl StateTree {
             self.stored(&name, path, Key::Location(entity.index)).read_only()
         } else if name == ATTR.contents {
             let contents = self.now.contents(&self.world, entity.index);
-            let things = contents.into_iter().map(|thing| self.world.entity(thing).this.into());
-            StateNode::of_value(&*name, path, &Value::list(things.collect())).read_only()
+            let things = contents.iter().map(|&thing| self.world.entity(thing).this.into());
+            let node =
+                StateNode::of_value(&*name, path, &Value::list(things.collect())).read_only();
+            let is_changed = contents != self.before.contents(&self.world, entity.index);
+            StateNode { is_changed, branch: Branch::Things(contents.into()), ..node }
         } else {
             self.stored(&name, path, Key::Attr(entity.index, name))
         };
@@ -261,6 +294,65 @@ impl StateTree {
     fn stored(&self, label: &str, path: String, key: Key) -> StateNode {
         let (now, before) = (self.now.get(&self.world, key), self.before.get(&self.world, key));
         StateNode::of_value(label, path, &now).since(Some(before))
+    }
+
+    fn by_path(&self, key: Key) -> StateNode {
+        let path = key.path(&self.world);
+        let is_editable = matches!(key, Key::Var(_) | Key::Attr(..));
+        StateNode { is_editable, ..self.stored(&path, path.clone(), key) }
+    }
+
+    /// An ink list opens into all the items of the `LIST`s that it draws on.
+    fn with_flags(&self, node: StateNode) -> StateNode {
+        let Branch::Value(value) = &node.branch else { return node };
+        let Some(origins) = value.as_ink_list().map(|list| list.origins()) else { return node };
+        let lists = origins.iter().filter_map(|name| self.world.ink.lists.get(name));
+        let items: Arc<[_]> = lists.flat_map(|list| list.items()).copied().collect();
+        StateNode { children: items.len(), branch: Branch::Flags(value.clone(), items), ..node }
+    }
+
+    fn read_counts(&self) -> StateNode {
+        let knots = self
+            .world
+            .ink
+            .places
+            .iter()
+            .filter(|(path, it)| it.kind != PlaceKind::Function && !path.contains('.'));
+        let group = StateNode::group("read counts", knots.count(), Branch::Knots(OnceLock::new()));
+        StateNode { is_changed: self.any_change(|key| self.is_read_count(key)), ..group }
+    }
+
+    fn read_count(&self, path: Ustr) -> StateNode {
+        let (name, inside) =
+            (path.rsplit('.').next().unwrap_or_default(), self.places_in(&format!("{path}.")));
+        let node = self.stored(name, path.to_string(), Key::Count(path)).read_only();
+        let span = self.world.ink.places.get(&path).map(|place| place.span);
+        StateNode { span, children: inside.len(), branch: Branch::Places(inside), ..node }
+    }
+
+    fn is_read_count(&self, key: Key) -> bool {
+        matches!(key, Key::Count(path) if self.world.ink.places.contains_key(&path))
+    }
+
+    fn places(&self) -> &[Ustr] {
+        self.places.get_or_init(|| {
+            let places =
+                self.world.ink.places.iter().filter(|(_, it)| it.kind != PlaceKind::Function);
+            let mut paths: Vec<_> = places.map(|(path, _)| *path).collect();
+            paths.sort_unstable();
+            paths
+        })
+    }
+
+    /// The places one level below a prefix, in the order in which they are written.
+    fn places_in(&self, prefix: &str) -> Arc<[Ustr]> {
+        let from = &self.places()[self.places().partition_point(|path| path.as_str() < prefix)..];
+        let below =
+            from.iter().map_while(|path| Some((*path, path.as_str().strip_prefix(prefix)?)));
+        let mut paths: Vec<_> =
+            below.filter(|(_, rest)| !rest.contains('.')).map(|(path, _)| path).collect();
+        paths.sort_by_key(|path| self.world.ink.places.get(path).map(|place| place.span));
+        paths.into()
     }
 
     fn any_change(&self, test: impl FnMut(Key) -> bool) -> bool {

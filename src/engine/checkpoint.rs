@@ -1,6 +1,6 @@
 //! Copies of a story's state. A checkpoint runs a live Lua call again, and an image holds its memory.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 
 use super::flows::{FlowName, Instances};
 use super::lua::{CallSnapshot, LiveCall, LuaCalls};
@@ -41,7 +41,8 @@ impl Checkpoint {
 
     /// Whether a call or a flow is in the middle of one of these routines, which are in order.
     pub fn is_inside_any(&self, routines: &[RoutineId]) -> bool {
-        let is_inside = |frame: &BlockFrame| routines.binary_search(&frame.routine.id).is_ok();
+        let is_listed = |frame: &BlockFrame| routines.binary_search(&frame.routine.id).is_ok();
+        let is_inside = |frame: &BlockFrame| is_listed(frame) || frame.set_aside().any(is_listed);
         let stored = self.store().iter().filter(|(key, _)| matches!(key, Key::Flow(_)));
         let mut flows = stored.flat_map(|(_, value)| Instances::from_value(value).0);
         self.state.blocks().any(is_inside)
@@ -52,8 +53,11 @@ impl Checkpoint {
     /// A copy for a world with the same declarations, and the same code in the routines that it is inside.
     pub fn in_world(&self, world: &World) -> Self {
         let mut copy = self.clone();
+        let rebind =
+            |frame: &mut BlockFrame| frame.routine = world.routine(frame.routine.id).clone();
         for frame in copy.state.blocks_mut().filter(|frame| frame.is_shown()) {
-            frame.routine = world.routine(frame.routine.id).clone();
+            rebind(frame);
+            frame.set_aside_mut().for_each(rebind);
         }
         copy
     }
@@ -192,18 +196,15 @@ impl Machine {
     /// Whether the story would go on from here just as from a checkpoint, made at rest outside Lua.
     pub fn is_at(&self, checkpoint: &Checkpoint) -> bool {
         let (now, then) = (&self.state, &checkpoint.state);
-        let position = |checkpoint: &Checkpoint| {
-            let mut hasher = DefaultHasher::new();
-            checkpoint.hash_position(&mut hasher);
-            hasher.finish()
-        };
+        // The other parts tell only of the latest change, and the next one resets them.
+        fn lasting(it: &StoryState) -> impl PartialEq {
+            let rest = (&it.forced_rolls, &it.fired, &it.parser, &it.writer, &it.agenda);
+            (&it.frames, it.ending, it.has_progressed, rest)
+        }
         !self.is_inside_lua()
-            && (now.ending, now.has_progressed, &now.parser)
-                == (then.ending, then.has_progressed, &then.parser)
+            && lasting(now) == lasting(then)
             && is_same_rest(&now.phase, &then.phase)
-            && now.agenda == then.agenda
             && now.store.differences(&then.store).next().is_none()
-            && position(&self.checkpoint()) == position(checkpoint)
     }
 
     /// Makes one change of the last two in the record of a live Lua call, as [`Recorded::absorb`] does.

@@ -60,3 +60,39 @@ fn who_lists_writes_newest_first_and_each_leads_to_its_moment() {
     author.session.jump(None, lines[1].moment.unwrap()).unwrap();
     assert_eq!([author.at(), author.get("hp")], ["story.vars.hp = story.vars.hp - damage", "9"]);
 }
+
+#[test]
+fn why_fills_every_slot_of_a_command() {
+    let mut author = Author::new(
+        r#"{"player": {"start_room": "a"}, "rooms": [{"id": "a", "items": ["key", "pie"]}], "items": [{"id": "key"}, {"id": "pie"}],
+            "npcs": [{"id": "cook", "in": "a"}], "actions": [
+              {"action": "ask", "patterns": ["ask <who:npc> about <what>"], "if": "who == cook and what == pie", "sequence": []}]}"#,
+    );
+    assert_holds(
+        &author.type_in(":why ask cook about key"),
+        &["is blocked", "`what == pie` is false"],
+    );
+    assert_holds(&author.type_in(":why ask cook about pie"), &["is on offer"]);
+}
+
+#[test]
+fn why_tells_how_the_options_of_a_pick_last_fared() {
+    let mut author = Author::new(
+        r#"{"player": {"start_room": "a"}, "rooms": [{"id": "a"}], "variables": {"wet": false}, "actions": [
+              {"action": "bark", "sequence": [{"block": "pick", "options": [
+                {"id": "rain", "if": "wet", "sequence": []}, {"id": "hum", "sequence": []}, {"id": "yawn", "priority": -1, "sequence": []}]}]}]}"#,
+    );
+    assert_holds(&author.type_in(":why rain"), &["has not been reached"]);
+    assert_holds(
+        &author.type_in("bark; :do set wet true; :why rain"),
+        &["in input 1", "`rain` lost", "wet is false"],
+    );
+    assert_holds(&author.type_in(":why yawn"), &["its priority is -1"]);
+    assert_holds(&author.type_in(":why hum"), &["`hum` won"]);
+}
+
+#[test]
+fn who_names_the_line_that_wrote_and_not_the_function_that_it_called() {
+    let mut author = Author::new(&STORY.replace("hp - damage", "hp - half(damage)"));
+    assert_holds(&author.type_in("fight; :who hp"), &["9 → 8 at a.lua:7"]);
+}

@@ -4,6 +4,7 @@ mod editing;
 mod explaining;
 mod properties;
 mod reloading;
+mod state;
 mod stepping;
 mod travelling;
 

@@ -63,7 +63,7 @@ impl Explainer<'_> {
     fn list_setters(&mut self, key: Key) {
         let world = self.machine.world().clone();
         let places = setters(&world, key);
-        for &Setter { span, is_computed } in places.iter().take(MOST_SHOWN) {
+        for &Setter { span, is_computed, .. } in places.iter().take(MOST_SHOWN) {
             let code = world
                 .sources
                 .text(span)

@@ -58,7 +58,8 @@ fn explain_pick(
                 candidates.iter().zip(meant).filter(|(_, is_meant)| **is_meant)
             {
                 let outcome = if obstacle.is_some() { "lost" } else { "won" };
-                explainer.say_at(listing.span, &format!("`{}` {outcome}", listing.label));
+                let name = listing.id.as_deref().unwrap_or(&listing.label);
+                explainer.say_at(listing.span, &format!("`{name}` {outcome}"));
                 obstacle.iter().for_each(|obstacle| explainer.explain_obstacle(obstacle));
             }
         }

@@ -3,32 +3,44 @@
 use crate::engine::Key;
 use crate::script::{self, Effect, Name, Site};
 use crate::source::Span;
-use crate::world::{EntityId, Expr, Value, World, Write};
+use crate::world::{EntityId, Expr, InkFn, Value, World, Write};
 
 /// A place that can change the value.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Setter {
     /// It works out what it changes as it runs, so that may be something else.
     pub is_computed: bool,
+    /// It is in the standard library.
+    is_builtin: bool,
     pub span: Span,
 }
 
-/// Those that name the value come first.
+/// Those that name the value come first, and the author's before the library's.
 pub(super) fn setters(world: &World, key: Key) -> Vec<Setter> {
     let mut found = Vec::new();
+    let setter = |is_named: bool, span: Span| Setter {
+        is_computed: !is_named,
+        is_builtin: world.sources.is_builtin(span.file),
+        span,
+    };
     for instr in world.routines.iter().flat_map(|routine| &routine.code) {
         let is_named = instr.op.writes().into_iter().filter_map(|write| changes(write, key)).max();
-        found.extend(is_named.map(|is_named| Setter { is_computed: !is_named, span: instr.span }));
+        let is_lent = || instr.op.inputs().iter().any(|input| input.any(|expr| lends(expr, key)));
+        let is_named = is_named.or_else(|| is_lent().then_some(false));
+        found.extend(is_named.map(|is_named| setter(is_named, instr.span)));
+    }
+    if let Key::Count(path) = key {
+        found.extend(world.ink.places.get(&path).map(|place| setter(true, place.span)));
     }
     if let Key::Visits(room) = key {
         let exits =
             world.entities.iter().flat_map(|entity| &entity.exits).filter(|exit| exit.to == room);
-        found.extend(exits.map(|exit| Setter { is_computed: false, span: exit.span }));
+        found.extend(exits.map(|exit| setter(true, exit.span)));
     }
     for Site { span, effect, is_explicit } in script::effects(&world.sources) {
         let is_named = lua_changes(&effect, key, world).map(|is_named| is_named && is_explicit);
         let span = world.sources.line_span(span.file, world.sources.line_of(span));
-        found.extend(is_named.map(|is_named| Setter { is_computed: !is_named, span }));
+        found.extend(is_named.map(|is_named| setter(is_named, span)));
     }
     found.sort_by_key(|setter| (setter.span, setter.is_computed));
     found.dedup_by_key(|setter| setter.span);
@@ -47,6 +59,11 @@ fn changes(write: Write, key: Key) -> Option<bool> {
         (Write::Room(room), Key::Visits(id)) => names(room, id),
         _ => None,
     }
+}
+
+/// Whether it passes the variable to ink's `ref` parameter.
+fn lends(expr: &Expr, key: Key) -> bool {
+    matches!(expr, Expr::Ink(InkFn::Reference, args) if matches!(args[..], [Expr::Var(id)] if key == Key::Var(id)))
 }
 
 fn names(expr: &Expr, id: EntityId) -> Option<bool> {

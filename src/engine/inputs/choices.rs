@@ -9,7 +9,7 @@ use crate::engine::state::{Offer, Taken, Waiting};
 use crate::engine::{Choice, Refusal, RefusalCode, waits};
 use crate::identity::find_option;
 use crate::source::fold;
-use crate::world::{OptionKey, Value};
+use crate::world::{Message, OptionKey, Value};
 
 /// Takes a recorded option, and returns it as it now reads if that is different.
 pub(super) fn choose(exec: &mut Executor, choice: &Choice) -> Result<Option<Choice>, Rejection> {
@@ -77,28 +77,38 @@ impl Menu<'_> {
             let found: Vec<_> = self.labels().filter(|(_, label)| test(label)).collect();
             if let [_, _, ..] = found[..] {
                 let labels = some_of(found.iter().map(|(_, label)| label));
-                return RefusalCode::Ambiguous.refuse(format!(
-                    "{} could be {labels}. Type more, or its number.",
-                    quoted(text)
-                ));
+                let args = [quoted(text).into(), labels.into()];
+                return RefusalCode::Ambiguous
+                    .refuse(self.reader.refusal_text(Message::WhichOption, &args));
             }
             if let Some(choice) = found.first().and_then(|&(position, _)| self.choice_at(position))
             {
                 return Ok(choice);
             }
         }
-        RefusalCode::NotUnderstood.refuse(format!(
-            "{} is not an option. {}",
-            quoted(text),
-            self.what_is_wanted()
-        ))
+        let message = match self.all_labels() {
+            none if none.is_empty() => self.reader.refusal_text(Message::NoOptions, &[]),
+            labels => self
+                .reader
+                .refusal_text(Message::NotAnOption, &[quoted(text).into(), labels.into()]),
+        };
+        let detail = format!("{} is not an option. {}", quoted(text), self.what_is_wanted());
+        Err(Refusal {
+            detail: (detail != message).then_some(detail),
+            ..RefusalCode::NotUnderstood.because(message)
+        })
+    }
+
+    /// The labels of the story's own wait and of its flows, for a message.
+    fn all_labels(&self) -> String {
+        let in_flows =
+            self.flow_options(&[]).into_iter().filter_map(|(_, choice)| Some(choice?.label));
+        some_of(self.labels().map(|(_, label)| label.clone()).chain(in_flows))
     }
 
     /// What the story waits for, in a sentence.
     pub(in crate::engine) fn what_is_wanted(&self) -> String {
-        let in_flows =
-            self.flow_options(&[]).into_iter().filter_map(|(_, choice)| Some(choice?.label));
-        let choices = some_of(self.labels().map(|(_, label)| label.clone()).chain(in_flows));
+        let choices = self.all_labels();
         match self.reader.waiting() {
             Some(Waiting::Prompt(question)) => {
                 format!("The story asks {}.", quoted(&question.text))

@@ -12,7 +12,7 @@ use super::places::Outlines;
 use super::portable;
 use super::values::SavedValues;
 use super::version1::Repair;
-use crate::engine::{Heard, Recorded, Refusal, RefusalCode, parser};
+use crate::engine::{Heard, Recorded, Refusal, RefusalCode, ink, parser};
 use crate::world::{Ending, Value};
 
 pub(super) const VERSION: u64 = 2;
@@ -45,6 +45,9 @@ pub(super) struct Contents {
     pub has_progressed: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub parser: parser::Memory,
+    /// What ink had written and not yet said.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub writer: ink::Writer,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lua: Option<InsideLua>,
     /// The input that faulted before any block ran. The rest of the save is from before it.

@@ -4,41 +4,113 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use ustr::Ustr;
 
 use super::places::{Finder, Outliner, SavedPlace};
+use crate::engine::Key;
+use crate::engine::error::quoted;
 use crate::engine::flows::FlowName;
+use crate::engine::ink::{Gathering, Passed};
 use crate::engine::state::{Answer, BlockFrame, Context, Frame, Progress, Taken, Task};
-use crate::world::{EntityKind, OptionKey, RoutineId, Value, World};
+use crate::world::{EntityKind, OptionKey, RoutineId, Stop, Value, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum SavedFrame {
-    Block {
-        action: Arc<str>,
-        at: SavedPlace,
-        has_started: bool,
-        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-        locals: BTreeMap<Arc<str>, Value>,
-        context: SavedContext,
-    },
+    Block(SavedBlock),
     Intro,
-    Enter {
-        room: String,
-    },
-    Run {
-        action: Arc<str>,
-        args: Vec<Value>,
-        context: SavedContext,
-    },
-    Answer {
-        option: Arc<OptionKey>,
-        items: Vec<Value>,
-        position: usize,
-        args: Vec<Value>,
-    },
+    Enter { room: String },
+    Run { action: Arc<str>, args: Vec<Value>, context: SavedContext },
+    Answer { option: Arc<OptionKey>, items: Vec<Value>, position: usize, args: Vec<Value> },
     Command(crate::engine::parser::Step),
     EndTurn,
     EndFlow(SavedFlowName),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct SavedBlock {
+    action: Arc<str>,
+    at: SavedPlace,
+    has_started: bool,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    locals: BTreeMap<Arc<str>, Value>,
+    context: SavedContext,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    ink: Option<Box<SavedGathering>>,
+}
+
+/// The threads that ink has set aside, and the choices that it has passed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct SavedGathering {
+    threads: Vec<Vec<SavedBlock>>,
+    passed: Vec<(Vec<SavedBlock>, Vec<Pinned>)>,
+    stop: Option<Stop>,
+    pinned: Vec<Pinned>,
+}
+
+/// A value as it was when a choice was passed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Pinned {
+    Variable(Ustr, Value),
+    Count(Ustr, Value),
+}
+
+impl SavedGathering {
+    fn new(gathering: &Gathering, outliner: &mut Outliner) -> Self {
+        let world = outliner.world;
+        let pin = |(key, value): &(Key, Value)| match *key {
+            Key::Var(id) => Some(Pinned::Variable(world.variable(id).name, value.clone())),
+            Key::Count(name) => Some(Pinned::Count(name, value.clone())),
+            _ => None,
+        };
+        let pins = |pinned: &[(Key, Value)]| pinned.iter().filter_map(pin).collect();
+        let mut blocks =
+            |frames: &[BlockFrame]| frames.iter().map(|it| save_block(it, outliner)).collect();
+        Self {
+            threads: gathering.threads.iter().map(|frames| blocks(frames)).collect(),
+            passed: gathering
+                .passed
+                .iter()
+                .map(|it| (blocks(&it.frames), pins(&it.pinned)))
+                .collect(),
+            stop: gathering.stop,
+            pinned: pins(&gathering.pinned),
+        }
+    }
+
+    /// A thread or a run of choices whose place is gone is dropped.
+    fn restore(&self, finder: &mut Finder) -> Gathering {
+        let world = finder.world;
+        let pin = |pinned: &Pinned| match pinned {
+            Pinned::Variable(name, value) => {
+                Some((Key::Var(world.find_variable(name)?), value.rebound(world)))
+            }
+            Pinned::Count(name, value) => Some((Key::Count(*name), value.rebound(world))),
+        };
+        let pins = |pinned: &[Pinned]| pinned.iter().filter_map(pin).collect();
+        let mut blocks = |saved: &[SavedBlock]| {
+            let frames: Option<Vec<_>> = saved.iter().map(|it| restore_block(it, finder)).collect();
+            if let (None, Some(last)) = (&frames, saved.last()) {
+                let action = quoted(&last.action);
+                finder.notes.push(format!(
+                    "The place of a thread in {action} is gone, so its choices are dropped."
+                ));
+            }
+            frames.filter(|frames| !frames.is_empty())
+        };
+        let threads = self.threads.iter().filter_map(|saved| blocks(saved)).collect();
+        let passed = self.passed.iter().filter_map(|(saved, pinned)| {
+            Some(Passed { frames: blocks(saved)?, pinned: pins(pinned) })
+        });
+        Gathering {
+            threads,
+            passed: passed.collect(),
+            stop: self.stop,
+            pinned: pins(&self.pinned),
+            ..Gathering::default()
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,23 +164,23 @@ impl SavedContext {
 pub(super) fn save(frames: &[Frame], outliner: &mut Outliner) -> Vec<SavedFrame> {
     let world = outliner.world;
     let saved = frames.iter().enumerate().filter_map(|(index, frame)| match frame {
-        Frame::Block(frame) => {
-            (frame.routine.id != RoutineId::TYPED).then(|| save_block(frame, outliner))
-        }
+        Frame::Block(frame) => (frame.routine.id != RoutineId::TYPED)
+            .then(|| SavedFrame::Block(save_block(frame, outliner))),
         Frame::Task(task) => save_task(task, &frames[..index], world),
         Frame::Lua => None,
     });
     saved.collect()
 }
 
-fn save_block(frame: &BlockFrame, outliner: &mut Outliner) -> SavedFrame {
+fn save_block(frame: &BlockFrame, outliner: &mut Outliner) -> SavedBlock {
     let locals = frame.routine.locals.iter().cloned().zip(frame.locals.iter().cloned());
-    SavedFrame::Block {
+    SavedBlock {
         action: frame.routine.key.clone(),
         at: outliner.place(&frame.routine, frame.pc),
         has_started: frame.progress == Progress::Inside,
         locals: locals.filter(|(_, value)| *value != Value::Nil).collect(),
         context: SavedContext::new(frame.context, outliner.world),
+        ink: frame.ink.as_ref().map(|gathering| SavedGathering::new(gathering, outliner).into()),
     }
 }
 
@@ -151,8 +223,8 @@ pub(super) fn restore<'a>(
     let mut frames = Vec::new();
     for frame in saved {
         match frame {
-            SavedFrame::Block { action, .. } => {
-                frames.push(Frame::Block(restore_block(frame, finder).ok_or(&**action)?))
+            SavedFrame::Block(block) => {
+                frames.push(Frame::Block(restore_block(block, finder).ok_or(&*block.action)?))
             }
             _ => frames.extend(restore_task(frame, &frames, finder).map(Frame::Task)),
         }
@@ -160,8 +232,8 @@ pub(super) fn restore<'a>(
     Ok(frames)
 }
 
-fn restore_block(saved: &SavedFrame, finder: &mut Finder) -> Option<BlockFrame> {
-    let SavedFrame::Block { action, at, has_started, locals, context } = saved else { return None };
+fn restore_block(saved: &SavedBlock, finder: &mut Finder) -> Option<BlockFrame> {
+    let SavedBlock { action, at, has_started, locals, context, ink } = saved;
     let (world, place) = (finder.world, finder.place(action, at)?);
     let renamed = finder.renamed_locals(action, &place);
     let local = |name: &Arc<str>| {
@@ -172,6 +244,7 @@ fn restore_block(saved: &SavedFrame, finder: &mut Finder) -> Option<BlockFrame> 
     Some(BlockFrame {
         pc: place.pc,
         progress: if *has_started && place.is_same { Progress::Inside } else { Progress::Before },
+        ink: ink.as_ref().map(|gathering| gathering.restore(finder).into()),
         ..BlockFrame::new(place.routine.clone(), locals, context.restore(world)?)
     })
 }
@@ -181,7 +254,7 @@ pub(super) fn restore_task(saved: &SavedFrame, below: &[Frame], finder: &Finder)
     let rebound =
         |values: &[Value]| values.iter().map(|value| value.rebound(world)).collect::<Vec<_>>();
     Some(match saved {
-        SavedFrame::Block { .. } => return None,
+        SavedFrame::Block(_) => return None,
         SavedFrame::Intro => Task::Intro,
         SavedFrame::Command(step) => Task::Command(step.clone()),
         SavedFrame::EndTurn => Task::EndTurn,

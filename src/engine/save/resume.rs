@@ -32,6 +32,7 @@ impl Contents {
             fired: state.fired.as_ref().map(|fired| fired.iter().map(key).collect()),
             has_progressed: state.has_progressed,
             parser: state.parser.clone(),
+            writer: state.writer.clone(),
             lua: None,
             retry: None,
             outlines: outliner.finish(),
@@ -70,6 +71,7 @@ impl Contents {
             fired: self.fired.as_ref().map(fired),
             has_progressed: self.has_progressed,
             parser: self.parser.clone(),
+            writer: self.writer.clone(),
             agenda: Agenda {
                 elapsing: Ticks(self.elapsing.clamp(0, Ticks::MAX.0)),
                 ..Agenda::default()

@@ -242,3 +242,15 @@ fn a_damaged_or_newer_save_is_refused() {
         );
     }
 }
+
+#[test]
+fn flows_keep_their_places_timers_and_order_through_edits() {
+    let story = r#"{"player": {"start_action": ["start quest 'b'", "start quest 'a'"]}, "events": [{"id": "bell"}], "actions": [
+        {"id": "quest <name>", "sequence": [{"block": "event_input", "options": [
+          {"event": "bell", "sequence": ["say name"]}, {"after": 10, "sequence": ["say 'Late.'"]}]}]}]}"#;
+    let first = r#"[{"block": "event_input", "options": [{"after": 99}]}, {"block": "event_input""#;
+    let reopened =
+        || reopened_in(story, &[":elapse 7"], &[("[{\"block\": \"event_input\"", first)]);
+    assert_eq!([reopened().opening, reopened().play("!bell")], ["", "b|a"]);
+    assert_eq!([reopened().play(":elapse 2"), reopened().play(":elapse 3")], ["", "Late.|Late."]);
+}
