@@ -106,6 +106,10 @@ impl Builder {
         &self.routine
     }
 
+    pub fn set_stamp(&mut self, stamp: u64) {
+        self.routine.stamp = stamp;
+    }
+
     /// Finds or makes the local of this name.
     pub fn local(&mut self, name: &str) -> LocalId {
         self.find_local(name).unwrap_or_else(|| {

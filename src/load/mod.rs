@@ -1,7 +1,8 @@
 //! Turns a world's text into a [`World`], or into every problem that stands in the way.
 //!
-//! Each file is parsed on its own, and kept while it is unchanged. Linking then declares every
-//! name in all the files, and compiles the code that uses them.
+//! Each file is parsed on its own. Linking then declares every name in all the files, and compiles
+//! the code that uses them. After an edit, only the entries that it can affect are parsed and
+//! compiled again, and the result is just what a first load would give.
 
 mod builder;
 mod classic;
@@ -16,7 +17,6 @@ mod key_spans;
 pub mod keys;
 mod link;
 mod report;
-mod scripts;
 mod sections;
 mod standard;
 pub mod syntax;
@@ -33,7 +33,6 @@ use crate::source::{Diagnostic, FileId, FileKind, Severity, SourceFile, Sources,
 use crate::world::World;
 use json::{Document, Json, MAX_JSON_VALUES};
 use report::Report;
-use scripts::Scripts;
 use sections::Sections;
 
 pub use index::{Index, Mention, Role, Setting, Symbol, SymbolKind};
@@ -86,7 +85,6 @@ pub fn unused_files(sources: &Sources) -> Vec<FileId> {
 pub struct Loader {
     documents: FxHashMap<FileId, Arc<Document>>,
     builtin: Option<Arc<Document>>,
-    scripts: Scripts,
     ink: ink::Ink,
     earlier: Option<link::Earlier>,
     locale: Option<Locale>,
@@ -133,14 +131,11 @@ impl Loader {
         let with_library = library.as_ref().map(|it| sources.with_builtin(it.source.clone()));
         let sources = with_library.as_ref().unwrap_or(sources);
 
-        report.scripts = std::mem::take(&mut self.scripts);
         // Mentions and texts are noted only by compiling.
         let is_translated = report.translator.is_some();
         let earlier = self.earlier.as_ref().filter(|_| report.mentions.is_none() && !is_translated);
-        let (mut world, plain_actions) =
-            link::link(sources, &sections, earlier, &mut self.ink, report);
+        let (mut world, entries) = link::link(sources, &sections, earlier, &mut self.ink, report);
         report.texts = report.translator.take().map(|it| it.finish(&mut world)).unwrap_or_default();
-        self.scripts = std::mem::take(&mut report.scripts).for_next_load();
 
         let mut diagnostics = std::mem::take(&mut report.diagnostics);
         let has_ink = sources.iter().any(|(_, source)| source.kind() == FileKind::Ink);
@@ -158,7 +153,7 @@ impl Loader {
         let is_sound = !diagnostics.first().is_some_and(Diagnostic::is_error);
         let world = is_sound.then(|| Arc::new(world));
         if let Some(world) = world.clone().filter(|_| !is_translated) {
-            self.earlier = Some(link::Earlier { world, plain_actions });
+            self.earlier = Some(link::Earlier { world, entries });
         }
         Loaded { world, diagnostics }
     }
@@ -176,12 +171,12 @@ impl Loader {
         let mut earlier = std::mem::take(&mut self.documents);
         let files = sources.iter().filter(|(_, source)| source.kind() == FileKind::Json);
         let documents = files.map(|(file, source)| {
-            let is_as_before = |old: &Arc<Document>| {
-                old.source == *source && !old.is_broken() && old.value_count() <= capacity
-            };
-            let unchanged = earlier.remove(&file).filter(is_as_before);
-            let document =
-                unchanged.unwrap_or_else(|| Document::parse(file, source, capacity).into());
+            let kept = earlier.remove(&file).and_then(|mut old| {
+                let is_current =
+                    old.source == *source && !old.is_broken() && old.value_count() <= capacity;
+                (is_current || Arc::get_mut(&mut old)?.update(source, capacity)).then_some(old)
+            });
+            let document = kept.unwrap_or_else(|| Document::parse(file, source, capacity).into());
             capacity = capacity.saturating_sub(document.value_count());
             self.documents.insert(file, document.clone());
             document

@@ -1,10 +1,11 @@
 //! Collects problems and mentions, and resolves the ids that give rise to both.
 
+use rustc_hash::FxHashSet;
+
 use super::json::{Text, escape};
-use super::scripts::Scripts;
 use super::{Mention, Role, Setting, Symbol, SymbolKind};
 use crate::locale::{Texts, Translator};
-use crate::source::{Code, Diagnostic, Fix, Severity, Span, nearest, odd_character};
+use crate::source::{Code, Diagnostic, FileId, Fix, Severity, Span, nearest, odd_character};
 use crate::world::{Dialect, EntityKind, EntityRef, RoutineId, World, is_plain_name};
 
 /// Each suggestion looks at every candidate, so without a limit a broken world takes quadratic time.
@@ -17,7 +18,8 @@ pub struct Report {
     pub mentions: Option<Vec<Mention>>,
     /// That of the section being read. Classic sections are forgiven more.
     pub dialect: Dialect,
-    pub scripts: Scripts,
+    /// The Lua files that have been named so far.
+    pub scripts: FxHashSet<FileId>,
     /// `None` unless a language is chosen, or the texts are wanted.
     pub translator: Option<Translator>,
     /// What the translator was shown, once it has finished.

@@ -65,6 +65,9 @@ impl Compiler<'_> {
 
     /// An attribute, an element, or an entity in a namespace such as `items`.
     fn access(&mut self, syntax: Syntax<'_>) -> Expr {
+        if let Some(count) = self.inner_read_count(syntax) {
+            return count;
+        }
         let [base, key] = syntax.parts();
         let is_named = syntax.kind() != Kind::Index || key.kind() == Kind::String;
         let namespace = self.namespace(syntax);

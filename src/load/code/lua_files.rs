@@ -2,8 +2,8 @@
 
 use super::Compiler;
 use crate::load::json::Text;
-use crate::load::scripts::Script;
 use crate::load::{Role, SymbolKind};
+use crate::script::summary;
 use crate::source::{FileId, FileKind, SourceFile, Span};
 use crate::world::Callee;
 
@@ -13,25 +13,29 @@ impl Compiler<'_> {
         path: Text<'_>,
         function: Option<Text<'_>>,
     ) -> Option<Callee> {
-        self.report.scripts.uses += 1;
         let (sources, file) = (&self.world.sources, self.lua_file(path)?);
-        let (script, is_new) = self.report.scripts.get(sources, file)?;
-        let (source, report) = (sources.file(file), &mut *self.report);
-        let whole = Span::new(file, 0, source.text().len());
-        report.mention(SymbolKind::LuaFile, source.path(), path, Role::Read);
-        if is_new {
-            let problem = script.problem.clone();
-            report.diagnostics.extend(problem.map(|it| it.with_related(path.span(), "used here")));
-            self.mention_definitions(&script, whole);
+        let (source, whole) =
+            (sources.file(file), Span::new(file, 0, sources.file(file).text().len()));
+        let script = summary(source);
+        let flaw = source.flaw().map(|flaw| ("unreadable-file", source.line_count(), flaw));
+        let problem = flaw.or(script.error().map(|it| ("lua-syntax", it.line, &*it.message)));
+        self.report.mention(SymbolKind::LuaFile, source.path(), path, Role::Read);
+        if self.report.scripts.insert(file) {
+            self.mention_definitions(whole);
+            if let Some((code, line, message)) = problem {
+                self.report.error(code, sources.line_span(file, line), message);
+                self.report.relate(path.span(), "used here");
+            }
         }
         let Some(function) = function else { return Some(Callee::File(file)) };
-        if script.functions.contains_key(function.as_str()) {
+        let mut names = script.callable().map(|it| it.name.as_str());
+        if names.any(|name| name == function.as_str()) {
             self.report.mention_in(whole, SymbolKind::LuaFunction, &function, function, Role::Read);
-        } else if script.problem.is_none() {
+        } else if problem.is_none() {
             // Only a warning, because a script can make functions as it runs.
             let message = format!("{path} seems to define no function {function}");
             self.report.warn("unknown-function", function.span(), message);
-            self.report.suggest(function, script.functions.keys().map(String::as_str));
+            self.report.suggest(function, script.callable().map(|it| it.name.as_str()));
         }
         Some(Callee::Function(file, function.meaning().into()))
     }
@@ -53,11 +57,12 @@ impl Compiler<'_> {
         None
     }
 
-    fn mention_definitions(&mut self, script: &Script, whole: Span) {
-        let path = self.world.sources.file(whole.file).path();
+    fn mention_definitions(&mut self, whole: Span) {
+        let source = self.world.sources.file(whole.file);
         let start = Text::at("", Span { end: 0, ..whole });
-        self.report.mention(SymbolKind::LuaFile, path, start, Role::Define);
-        for (name, range) in &script.functions {
+        self.report.mention(SymbolKind::LuaFile, source.path(), start, Role::Define);
+        for function in summary(source).callable() {
+            let (name, range) = (&function.name, &function.name_range);
             let at = Text::at(name, Span::new(whole.file, range.start, range.end));
             self.report.mention_in(whole, SymbolKind::LuaFunction, name, at, Role::Define);
         }

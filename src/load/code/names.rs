@@ -106,7 +106,7 @@ impl<'w> Compiler<'w> {
 
     /// Whether the name means anything yet.
     pub(super) fn is_named(&self, name: &str) -> bool {
-        self.is_value(name) || !self.entities(name).is_empty()
+        self.is_value(name) || !self.entities(name).is_empty() || self.read_count(name).is_some()
     }
 
     /// Whether the name means something that comes before any entity's id.
@@ -132,8 +132,26 @@ impl<'w> Compiler<'w> {
             "true" => true.into(),
             "false" => false.into(),
             "player" => self.world.player().into(),
-            _ => return self.entity_named(name, wanted).unwrap_or_else(|| self.early_use(name)),
+            _ => {
+                let known = self.entity_named(name, wanted).or_else(|| self.read_count(&name));
+                return known.unwrap_or_else(|| self.early_use(name));
+            }
         })
+    }
+
+    /// How often a knot, a stitch or a label of ink has been visited.
+    fn read_count(&self, path: &str) -> Option<Expr> {
+        let places =
+            Some(&self.world.ink).filter(|ink| !ink.places.is_empty() && !self.is_builtin());
+        places?.place(path).map(|(path, _)| Expr::Count(path))
+    }
+
+    /// The read count that `knot.stitch` means, even if an entity has the name of the knot.
+    pub(super) fn inner_read_count(&self, access: Syntax<'_>) -> Option<Expr> {
+        let path = access.written();
+        let is_hidden = || path.split('.').next().is_some_and(|first| self.is_value(first));
+        let is_possible = access.kind() == Kind::Member && !self.world.ink.places.is_empty();
+        (is_possible && !is_hidden()).then(|| self.read_count(&path))?
     }
 
     fn early_use(&mut self, name: Text<'_>) -> Expr {
@@ -181,7 +199,9 @@ impl<'w> Compiler<'w> {
     /// One word or string in the place of an entity.
     pub(super) fn entity_id(&mut self, syntax: Syntax<'_>, wanted: Wanted) -> Expr {
         let id = syntax.text();
-        if syntax.node.token() == Some(Token::Name) && (self.is_value(&id) || !self.is_named(&id)) {
+        if syntax.node.token() == Some(Token::Name)
+            && (self.is_value(&id) || self.entities(&id).is_empty())
+        {
             return self.name(id, wanted);
         }
         self.entity_of(wanted.kinds(), id)

@@ -3,6 +3,7 @@
 mod causes;
 mod parse;
 mod text;
+mod update;
 
 use std::sync::Arc;
 

@@ -1,6 +1,7 @@
 //! Builds a document from the scanner's tokens, and names the likely cause of each syntax error.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use jsonc_parser::errors::{ParseError, ParseErrorKind};
@@ -35,17 +36,7 @@ type Parsed<T> = Result<T, Box<Diagnostic>>;
 impl Document {
     /// `capacity` is what earlier files have left of [`MAX_JSON_VALUES`].
     pub fn parse(file: FileId, source: &Arc<SourceFile>, capacity: usize) -> Self {
-        let (document, text) = (Self::empty(file, source.clone()), source.text());
-        let scanner = Scanner::new(text, &OPTIONS);
-        let mut parser = Parser {
-            document,
-            text,
-            scanner,
-            capacity,
-            base: 0,
-            here: Span::new(file, 0, 0),
-            open: Vec::new(),
-        };
+        let (mut parser, text) = (Parser::new(file, source, 0, capacity), source.text());
         let error = parser.whole().err();
         let mut document = parser.document;
         let last =
@@ -59,6 +50,33 @@ impl Document {
     }
 }
 
+/// Parses some items of a list that lies in `depth` containers, itself included, if they have no
+/// problem. They must stop just where `bytes` does: at the next item, or else at the last bracket.
+pub(super) fn parse_items(
+    file: FileId,
+    source: &Arc<SourceFile>,
+    bytes: Range<usize>,
+    is_last: bool,
+    depth: usize,
+    capacity: usize,
+) -> Option<Document> {
+    let mut parser = Parser::new(file, source, bytes.start, capacity);
+    parser.max_depth -= depth;
+    let mut token = parser.scan().ok()??;
+    while (parser.here.start as usize) < bytes.end {
+        parser.value(token).ok()?;
+        token = parser.scan().ok()??;
+        match token {
+            Token::Comma => token = parser.scan().ok()??,
+            _ if is_last && parser.here.start as usize == bytes.end => {}
+            _ => return None,
+        }
+    }
+    let is_sound =
+        parser.here.start as usize == bytes.end && parser.document.diagnostics.is_empty();
+    is_sound.then_some(parser.document)
+}
+
 struct Parser<'a> {
     document: Document,
     text: &'a str,
@@ -70,9 +88,23 @@ struct Parser<'a> {
     here: Span,
     /// The containers that have not been closed yet.
     open: Vec<usize>,
+    max_depth: usize,
 }
 
 impl<'a> Parser<'a> {
+    fn new(file: FileId, source: &'a Arc<SourceFile>, base: usize, capacity: usize) -> Self {
+        Self {
+            document: Document::empty(file, source.clone()),
+            text: source.text(),
+            scanner: Scanner::new(&source.text()[base..], &OPTIONS),
+            capacity,
+            base,
+            here: Span::new(file, base, base),
+            open: Vec::new(),
+            max_depth: MAX_JSON_DEPTH,
+        }
+    }
+
     fn whole(&mut self) -> Parsed<()> {
         let Some(first) = self.scan()? else { return Ok(()) };
         let outcome = self.value(first);
@@ -207,7 +239,7 @@ impl<'a> Parser<'a> {
     }
 
     fn container(&mut self, kind: Kind, closer: &Token<'a>) -> Parsed<()> {
-        if self.open.len() == MAX_JSON_DEPTH {
+        if self.open.len() == self.max_depth {
             let message = format!("lists and objects may be nested {MAX_JSON_DEPTH} deep at most");
             return Err(Diagnostic::error("too-deep", self.here, message).into());
         }

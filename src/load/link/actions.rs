@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 use super::Linker;
 use super::commands::{command, ownerless_shape};
 use super::patterns::{declare_params, patterns, split_signature};
-use super::reuse::Reusable;
 use crate::load::code::Compiler;
 use crate::load::json::{Json, Text};
 use crate::load::keys::{action, global_condition, subroutine};
@@ -66,46 +65,30 @@ impl Linker<'_> {
         Some(Declared { routine, body, verb, patterns: grammar })
     }
 
-    /// Returns those that gave nothing but their code: no command, no problem and no Lua file.
-    pub fn define_actions(
-        &mut self,
-        actions: Vec<Declared<'_>>,
-        reusable: Option<&Reusable<'_>>,
-    ) -> Vec<RoutineId> {
-        let mut plain = Vec::with_capacity(actions.len());
-        for action in actions {
-            let (id, before) = (action.routine, self.side_effects());
-            match reusable.and_then(|reusable| reusable.action(id, action.body.span())) {
-                Some(routine) => self.world.routines[id.0 as usize] = routine.clone(),
-                None => self.define_action(action),
-            }
-            plain.extend((self.side_effects() == before).then_some(id));
-        }
-        plain
-    }
-
-    fn side_effects(&self) -> [usize; 3] {
-        [self.world.commands.len(), self.report.diagnostics.len(), self.report.scripts.uses]
+    pub fn define_actions(&mut self, actions: Vec<Declared<'_>>) {
+        actions.into_iter().for_each(|action| self.define_action(action));
     }
 
     fn define_action(&mut self, Declared { routine, body, verb, patterns }: Declared<'_>) {
-        let command = self.compile(routine, |compiler| {
-            let mut command = verb.map(|verb| command(compiler, body, verb));
+        let code = |compiler: &mut Compiler<'_>| {
             if let Some(sequence) = compiler.report.required(body, "action", action::SEQUENCE) {
                 compiler.sequence(sequence);
             }
-            if let Some(command) = &mut command {
-                command.shape = patterns.unwrap_or_else(|| ownerless_shape(compiler, body));
-            }
-            command
-        });
-        self.world.commands.extend(command);
+        };
+        let Some(verb) = verb else { return self.entry(routine, code) };
+        let head = |compiler: &mut Compiler<'_>| command(compiler, body, verb);
+        let (mut command, names_target) = self.entry_with_head(routine, head, code);
+        command.shape =
+            patterns.unwrap_or_else(|| ownerless_shape(self.report, body, names_target));
+        self.world.commands.push(command);
     }
 
     /// An action that the engine runs with no arguments: its id, or a sequence of its own.
     pub fn hook(&mut self, name: &str, json: Json<'_>) -> Option<RoutineId> {
         if json.is_list() {
-            return Some(self.routine(name, json.span(), |compiler| compiler.sequence(json)));
+            let routine = self.reserve(name, json.span());
+            self.entry(routine, |compiler| compiler.sequence(json));
+            return Some(routine);
         }
         let id = self.report.id(json)?;
         self.outside(|compiler| plain_action(compiler, id))
@@ -125,7 +108,8 @@ impl Linker<'_> {
             let condition = self
                 .outside(|compiler| compiler.condition(body, global_condition::CONDITIONS))
                 .unwrap_or_default();
-            let routine = self.routine(&format!("when {}", &*id), body.span(), |compiler| {
+            let routine = self.reserve(&format!("when {}", &*id), body.span());
+            self.entry(routine, |compiler| {
                 for json in compiler.report.list_at(body, global_condition::ACTIONS) {
                     let Some(id) = compiler.report.id(json) else { continue };
                     if let Some(routine) = plain_action(compiler, id) {

@@ -8,6 +8,7 @@ use crate::load::code::Shown;
 use crate::load::fields::phrase;
 use crate::load::json::{Json, Text};
 use crate::load::keys::{command, entity, verb};
+use crate::load::report::Report;
 use crate::load::syntax::Wanted;
 use crate::locale::TextKind;
 use crate::source::Severity;
@@ -35,8 +36,8 @@ pub fn command(compiler: &mut Compiler<'_>, body: Json<'_>, verb: Text<'_>) -> C
 }
 
 /// The shape of a command that no item or NPC owns, once its sequence is compiled.
-pub fn ownerless_shape(compiler: &mut Compiler<'_>, body: Json<'_>) -> Shape {
-    if compiler.report.flag_at(body, command::TARGET).unwrap_or(compiler.names_target) {
+pub fn ownerless_shape(report: &mut Report, body: Json<'_>, names_target: bool) -> Shape {
+    if report.flag_at(body, command::TARGET).unwrap_or(names_target) {
         Shape::Target
     } else {
         Shape::Bare
@@ -84,7 +85,7 @@ impl Linker<'_> {
             None => format!("{}.{}", owner.id, phrase(&verb)),
         };
         let routine = self.reserve(&name, json.span());
-        Some(self.compile(routine, |compiler| {
+        let head = |compiler: &mut Compiler<'_>| {
             let grammar = patterns(compiler, json);
             compiler.builder.end_params(0);
             let mut command = command(compiler, json, verb);
@@ -94,19 +95,23 @@ impl Linker<'_> {
             }
             // Most classic actions have a `text_fail` and no way to fail.
             command.refusal.take_if(|_| command.condition.is_none());
-            if let Some(sequence) = json.get(verb::SEQUENCE) {
-                compiler.sequence(sequence);
-            }
-            if let Some(id) = named {
-                run_named(compiler, split_signature(id).0, json);
-            }
-            command.shape = grammar.unwrap_or_else(|| match (owner.kind, with) {
-                (EntityKind::Room, _) => ownerless_shape(compiler, json),
-                (_, Some(with)) => Shape::OwnerWith(with.index),
-                (_, None) => Shape::Owner,
+            (command, grammar)
+        };
+        let ((mut command, grammar), names_target) =
+            self.entry_with_head(routine, head, |compiler| {
+                if let Some(sequence) = json.get(verb::SEQUENCE) {
+                    compiler.sequence(sequence);
+                }
+                if let Some(id) = named {
+                    run_named(compiler, split_signature(id).0, json);
+                }
             });
-            command
-        }))
+        command.shape = grammar.unwrap_or_else(|| match (owner.kind, with) {
+            (EntityKind::Room, _) => ownerless_shape(self.report, json, names_target),
+            (_, Some(with)) => Shape::OwnerWith(with.index),
+            (_, None) => Shape::Owner,
+        });
+        Some(command)
     }
 }
 

@@ -21,14 +21,16 @@ impl Linker<'_> {
             return None;
         }
         classic::check_takes(self.report, &nodes);
-        Some(self.routine(&format!("{}.{name}", npc.id), graph.span(), |compiler| {
+        let routine = self.reserve(&format!("{}.{name}", npc.id), graph.span());
+        self.entry(routine, |compiler| {
             let starts: Vec<_> = (0..=nodes.len()).map(|_| compiler.builder.label()).collect();
             for (node, &start) in nodes.iter().zip(&starts) {
                 compiler.builder.place(start);
                 arrive(compiler, npc, node);
                 offer(compiler, node, &nodes, &starts);
             }
-        }))
+        });
+        Some(routine)
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::reuse::{Compiled, Reusable, new_stamp};
 use crate::load::builder::{Builder, empty_routine};
 use crate::load::code::Compiler;
 use crate::load::ink::Ink;
@@ -23,11 +24,16 @@ pub struct Linker<'a> {
     pub(super) keys: FxHashMap<Arc<str>, u32>,
     /// Where each callable routine is named.
     pub(super) action_names: Vec<Span>,
+    /// It is set once every name is declared.
+    pub(super) reusable: Option<Reusable<'a>>,
+    /// By routine, for the next load.
+    pub(super) entries: Vec<Option<Compiled>>,
 }
 
 impl<'a> Linker<'a> {
     pub fn new(world: World, ink: Ink, report: &'a mut Report) -> Self {
-        Self { world, report, ink, keys: FxHashMap::default(), action_names: Vec::new() }
+        let (keys, action_names, reusable, entries) = Default::default();
+        Self { world, report, ink, keys, action_names, reusable, entries }
     }
 
     pub fn entity_mut(&mut self, id: EntityId) -> &mut Entity {
@@ -103,6 +109,63 @@ impl<'a> Linker<'a> {
         let builder = compiler.finish();
         self.install(builder);
         result
+    }
+
+    /// Compiles a reserved routine from the text in its span and nothing else, unless its code can
+    /// be kept from the last load.
+    pub fn entry(&mut self, id: RoutineId, body: impl FnOnce(&mut Compiler<'_>)) {
+        match self.kept(id) {
+            Some(kept) => self.keep(kept),
+            None => _ = self.compile_entry(id, |_| (), body),
+        }
+    }
+
+    /// The same, where `head` gives more than code, and so always runs. It also tells whether the
+    /// entry names `target`.
+    pub fn entry_with_head<T>(
+        &mut self,
+        id: RoutineId,
+        head: impl FnOnce(&mut Compiler<'_>) -> T,
+        body: impl FnOnce(&mut Compiler<'_>),
+    ) -> (T, bool) {
+        let Some(kept) = self.kept(id) else { return self.compile_entry(id, head, body) };
+        let read = (self.compile(id, head), kept.1.names_target);
+        self.keep(kept);
+        read
+    }
+
+    fn kept(&mut self, id: RoutineId) -> Option<(Arc<Routine>, Compiled)> {
+        self.reusable.as_mut()?.take(&self.world, id, self.report.dialect)
+    }
+
+    fn keep(&mut self, (routine, compiled): (Arc<Routine>, Compiled)) {
+        let id = routine.id;
+        self.world.routines[id.0 as usize] = routine;
+        self.record(id, compiled);
+    }
+
+    fn compile_entry<T>(
+        &mut self,
+        id: RoutineId,
+        head: impl FnOnce(&mut Compiler<'_>) -> T,
+        body: impl FnOnce(&mut Compiler<'_>),
+    ) -> (T, bool) {
+        let (problems, stamp) = (self.report.diagnostics.len(), new_stamp());
+        let (read, names_target) = self.compile(id, |compiler| {
+            let read = head(compiler);
+            body(compiler);
+            compiler.builder.set_stamp(stamp);
+            (read, compiler.names_target)
+        });
+        if self.report.diagnostics.len() == problems {
+            self.record(id, Compiled { stamp, dialect: self.report.dialect, names_target });
+        }
+        (read, names_target)
+    }
+
+    fn record(&mut self, id: RoutineId, compiled: Compiled) {
+        self.entries.resize(self.world.routines.len(), None);
+        self.entries[id.0 as usize] = Some(compiled);
     }
 
     /// Reads `lua 'FILE' 'FUNCTION'`.

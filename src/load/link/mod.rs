@@ -17,20 +17,21 @@ use super::report::Report;
 use super::sections::Sections;
 use super::{ink, standard};
 use crate::source::Sources;
-use crate::world::{RoutineId, World};
+use crate::world::World;
 
 pub use graph::Node;
 pub use linker::Linker;
+use reuse::Compiled;
 pub use reuse::Earlier;
 
-/// Gives the world, and its [`Earlier::plain_actions`].
+/// Gives the world, and its [`Earlier::entries`].
 pub fn link(
     sources: &Sources,
     sections: &Sections<'_>,
     earlier: Option<&Earlier>,
     ink: &mut ink::Ink,
     report: &mut Report,
-) -> (World, Vec<RoutineId>) {
+) -> (World, Vec<Option<Compiled>>) {
     let world = World { sources: sources.clone(), ..World::default() };
     let mut linker = Linker::new(world, std::mem::take(ink), report);
 
@@ -43,8 +44,8 @@ pub fn link(
     standard::declare(&mut linker, sections);
     let handlers = linker.declare_handlers(&sections.global_events);
 
-    let reusable = earlier.and_then(|earlier| earlier.reusable_in(&linker.world));
-    let plain_actions = linker.define_actions(actions, reusable.as_ref());
+    linker.reusable = earlier.and_then(|earlier| earlier.reusable_in(&linker.world));
+    linker.define_actions(actions);
     linker.define_handlers(handlers);
     linker.define_global_conditions(&sections.global_conditions);
     linker.place_entities(sections, &entities);
@@ -62,5 +63,5 @@ pub fn link(
         linker.report_no_start(sections);
     }
     *ink = linker.ink;
-    (linker.world, plain_actions)
+    (linker.world, linker.entries)
 }
