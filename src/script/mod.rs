@@ -40,7 +40,7 @@ mod worker;
 pub use call::{Call, Entry, Runtime, Snapshot};
 pub use compile::SyntaxError;
 pub use inspection::*;
-pub use outline::{check, outline};
+pub use outline::outline;
 pub use story::*;
 
 pub use summary::{Effect, Name, Site, effects, snippet_effects, summary, texts};

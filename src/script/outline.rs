@@ -1,6 +1,6 @@
 //! Parts of a [`summary`], for callers that do not use it yet.
 
-use super::{SyntaxError, summary};
+use super::summary;
 use crate::source::SourceFile;
 
 pub struct Outline {
@@ -12,8 +12,4 @@ pub fn outline(file: &SourceFile) -> Outline {
     let summary = summary(file);
     let functions = summary.callable().map(|it| (it.name.clone(), it.line)).collect();
     Outline { functions, lines: summary.lines.clone() }
-}
-
-pub fn check(file: &SourceFile) -> Result<(), SyntaxError> {
-    summary(file).error().cloned().map_or(Ok(()), Err)
 }

@@ -38,7 +38,7 @@ pub struct Summary {
 }
 
 pub fn summary(file: &SourceFile) -> Arc<Summary> {
-    Arc::new(Summary::new(file))
+    file.derived(|| Summary::new(file))
 }
 
 /// All that a world's Lua may do to the story. Any file can be required, so every file counts.
