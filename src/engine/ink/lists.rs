@@ -129,6 +129,9 @@ fn range(list: &InkList, low: &Value, high: &Value) -> Option<Value> {
     let bound = |value: &Value, end: fn(&InkList) -> Option<i32>, none: i64| {
         value.as_int().or_else(|| Some(end(value.as_ink_list()?).map_or(none, i64::from)))
     };
+    if list.items().is_empty() {
+        return Some(of([]));
+    }
     let range = bound(low, lowest, 0)?..=bound(high, highest, i64::MAX)?;
     let within = list.items().iter().filter(|item| range.contains(&i64::from(item.value))).copied();
     Some(within.collect::<InkList>().or_origins_of(list).into())

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::Facts;
-use crate::ink::{self, MAX_NESTING, Range};
+use crate::ink::{self, HeaderKind, MAX_NESTING, Range};
 use crate::load::report::Report;
+use crate::locale::Translator;
 use crate::source::{Diagnostic, FileId, FileKind, SourceFile, Sources, Span};
 
 /// A section with all that can be known from its own text.
@@ -71,6 +72,34 @@ pub struct Files {
     pub included: FxHashMap<Span, Placed>,
     /// Each file's sections in order, so a stitch follows its knot.
     pub sections: Vec<Placed>,
+}
+
+impl Files {
+    /// Puts a translated tree in the place of each section's own.
+    pub fn translate(&mut self, translator: &mut Translator, sources: &Sources) {
+        self.sections.iter().for_each(|section| translator.note_ink(&section.parsed.tree));
+        let top = self.roots.first().map_or("", |root| sources.file(root.span.file).path());
+        let (mut knot, mut tops) = (None, FxHashMap::default());
+        for Placed { span, parsed } in &mut self.sections {
+            let header = parsed.tree.header.as_ref();
+            let name = match (header, knot) {
+                (Some(it), Some(knot)) if it.kind == HeaderKind::Stitch => {
+                    format!("{knot}.{}", it.name.text)
+                }
+                _ => header.map_or(top, |it| it.name.text.as_str()).to_string(),
+            };
+            if header.is_none_or(|it| it.kind != HeaderKind::Stitch) {
+                knot = header.map(|it| it.name.text);
+            }
+            let tree = translator.ink(&name, *span, &parsed.text, &parsed.tree);
+            let (text, digest) = (parsed.text.clone(), super::reuse::unique_digest());
+            *parsed = Arc::new(Parsed { text, digest, facts: Facts::of(&tree), tree });
+            tops.entry(span.file).or_insert_with(|| parsed.clone());
+        }
+        for top in self.roots.iter_mut().chain(self.included.values_mut()) {
+            top.parsed = tops[&top.span.file].clone();
+        }
+    }
 }
 
 pub struct Reader<'a> {

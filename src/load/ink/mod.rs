@@ -46,7 +46,10 @@ struct Story {
 }
 
 pub fn declare(linker: &mut Linker<'_>, sections: &Sections<'_>) {
-    let files = read(linker, sections);
+    let mut files = read(linker, sections);
+    if let Some(translator) = &mut linker.report.translator {
+        files.translate(translator, &linker.world.sources);
+    }
     if files.roots.is_empty() {
         return Externals::default().bind(linker, sections);
     }

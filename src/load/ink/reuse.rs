@@ -96,3 +96,8 @@ fn shape(flow: &Flow) -> u64 {
 pub fn digest(text: &str) -> u64 {
     hash(text)
 }
+
+/// For a tree that does not follow from its text alone, so that its code is never kept.
+pub fn unique_digest() -> u64 {
+    RandomState::new().hash_one(0)
+}
