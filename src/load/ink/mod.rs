@@ -12,13 +12,14 @@ mod tests;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use ustr::{UstrMap, UstrSet};
 
 use super::json::Text;
 use super::link::Linker;
 use super::report::Report;
 use super::sections::Sections;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, FileId, Span};
 use crate::world::{World, age_counter};
 use externals::Externals;
 use files::{Files, Placed, Reader, Trees};
@@ -35,6 +36,14 @@ pub struct Ink {
     routines: UstrMap<Lowered>,
     /// From [`declare`] until [`define`].
     story: Option<Story>,
+    files: FxHashSet<FileId>,
+}
+
+impl Ink {
+    /// Whether a file was part of the story at the latest load.
+    pub fn has_read(&self, file: FileId) -> bool {
+        self.files.contains(&file)
+    }
 }
 
 /// Every name of a story.
@@ -92,6 +101,7 @@ fn read(linker: &mut Linker<'_>, sections: &Sections<'_>) -> Files {
     }
     let (files, trees) = reader.finish();
     linker.ink.trees = trees;
+    linker.ink.files = files.sections.iter().map(|section| section.span.file).collect();
     files
 }
 
