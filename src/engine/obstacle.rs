@@ -95,7 +95,12 @@ impl Eval<'_> {
         let path = self.reader.world.spell(expr, self.names).filter(|_| is_name);
         let path = path.or_else(|| matches!(expr, Expr::Lua(_)).then(|| "lua(…)".into()));
         match (path, self.value(expr)) {
-            (Some(path), Ok(value)) => add(Reading { path, value, key: self.key_of(expr) }),
+            (Some(path), Ok(value)) => {
+                let is_ink_call = matches!(expr, Expr::Local(id) if self.names.get(id.index()).is_some_and(|it| it.contains('=')));
+                let read = is_ink_call.then(|| super::ink::keys_behind(self.reader.world, &path));
+                add(Reading { path, value, key: self.key_of(expr) });
+                read.into_iter().flatten().for_each(|key| add(self.reader.reading(key)));
+            }
             _ => expr.children().for_each(|child| self.gather(child, readings)),
         }
     }

@@ -10,6 +10,7 @@
 mod choices;
 mod counts;
 mod diverts;
+mod explain;
 mod functions;
 mod gathering;
 mod lists;
@@ -29,6 +30,7 @@ use functions::Referent;
 
 pub(super) use choices::{nothing_to_offer, pin, reach, resume_gathered};
 pub(super) use counts::{pass_turn, seeded_roll};
+pub(super) use explain::keys_behind;
 pub(super) use gathering::{Gathering, Passed};
 pub(super) use output::{flush, flush_whole_line};
 pub(super) use writer::Writer;

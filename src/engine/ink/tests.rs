@@ -165,7 +165,10 @@ fn a_hidden_choice_names_its_false_clause() {
     );
     let hidden: Vec<_> =
         machine.candidates().into_iter().filter_map(|it| it.listing.hidden).collect();
-    assert_eq!(hidden, ["needs coins > 5 (coins is 1)", "rich() is false"]);
+    assert_eq!(
+        hidden,
+        ["needs coins > 5 (coins is 1)", "needs rich() (rich() is false, coins is 1)"]
+    );
 }
 
 #[test]

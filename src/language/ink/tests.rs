@@ -101,7 +101,7 @@ fn a_rename_changes_one_name_of_each_path() {
     for old in ["gate", "guard", "bribe", "glad", "mood", "gift", "greet"] {
         assert_eq!(renamed(old, "fresh").unwrap(), STORY.replace(old, "fresh"));
     }
-    assert!(renamed("gift", "gold").unwrap_err().contains("would change"));
+    assert!(renamed("gift", "glad").unwrap_err().contains("would change"));
     assert!(renamed("gate", "two words").unwrap_err().contains("cannot stand"));
 }
 

@@ -1,11 +1,16 @@
 use std::sync::Arc;
 
-use crate::engine::testing::sources;
+use proptest::prelude::*;
+
+use crate::engine::testing::{seeded, sources};
 use crate::load::{Loader, load};
 use crate::source::Sources;
+use crate::world::World;
 
 fn story(text: &str) -> Sources {
-    sources(&format!("\n--- s.ink\n{text}"))
+    let mut files = text.split("\n--- ");
+    let first = files.next().map(|text| ("s.ink", text));
+    Sources::from_texts(first.into_iter().chain(files.filter_map(|file| file.split_once('\n'))))
 }
 
 #[track_caller]
@@ -39,7 +44,7 @@ fn loose_ends_and_notes_are_warnings() {
         &story("TODO: rhyme\n-> a\n== a\n* One\n* Two -> END\n"),
         &[
             "s.ink:1: TODO: rhyme",
-            "s.ink:4: the story runs out of content after this line; add a choice, a divert, `-> DONE` or `-> END`",
+            "s.ink:4: the story runs out of content after this line: add a choice, a divert, `-> DONE` or `-> END`",
         ],
     );
 }
@@ -58,7 +63,7 @@ fn includes_are_found_with_either_slash_and_cycles_are_refused() {
         ),
         &[
             "b.ink:1: these files include each other: a.ink → b.ink → a.ink",
-            "s.ink:2: there is no ink file `gone/away.ink`; it must end in `.ink`, and be in the story's folder or below it",
+            "s.ink:2: there is no ink file `gone/away.ink`: it must end in `.ink`, and be in the story's folder or below it",
         ],
     );
 }
@@ -87,9 +92,81 @@ fn an_edit_compiles_only_the_knots_that_it_can_affect() {
     let before = loader.load(&story(text)).world.unwrap();
     let edited = story(&text.replace("One.", "Longer.\n-> b\n== new\nNew."));
     let after = loader.load(&edited).world.unwrap();
-    let stamp = |world: &Arc<crate::world::World>, name| world.find_routine(name).unwrap().stamp;
+    let stamp = |world: &Arc<World>, name| world.find_routine(name).unwrap().stamp;
     let kept = ["s.ink", "a", "b", "c"].map(|name| stamp(&before, name) == stamp(&after, name));
     assert_eq!(kept, [true, false, true, true]);
     let fresh = load(&edited).world.unwrap();
     assert_eq!(format!("{:?}", after.routines), format!("{:?}", fresh.routines));
+}
+
+const LINES: &[&str] = &[
+    "VAR x = 0",
+    "VAR y = -> b",
+    "CONST C = 1",
+    "LIST l = p, (q)",
+    "EXTERNAL e()",
+    "~ temp t = 2",
+    "== a",
+    "== b",
+    "= s",
+    "= u(n)",
+    "== function f(ref r)",
+    "== function e()",
+    "Text {x} {C} {a|b} <>",
+    "{l ? p: {t}}",
+    "~ x = f(x) + e()",
+    "~ r = 1",
+    "* (k) [One] -> a",
+    "+ {a.k} Two",
+    "- (g)",
+    "-> a.g",
+    "-> s",
+    "-> u(1)",
+    "<- b",
+    "-> y ->",
+    "->->",
+    "{TURNS_SINCE(-> a)}",
+    "// note",
+    "-> END",
+];
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn a_load_after_any_edit_equals_a_fresh_one(
+        edits in prop::collection::vec((0..40_usize, prop::option::weighted(0.7, 0..LINES.len())), 1..12),
+    ) {
+        let sound = [0, 1, 2, 3, 4, 5, 6, 12, 16, 17, 18, 20, 8, 13, 14, 21, 9, 22, 27, 7, 25, 19, 10, 15];
+        let mut lines: Vec<_> = sound.map(|line| LINES[line]).into();
+        let mut loader = Loader::default();
+        assert!(loader.index(&story(&lines.join("\n"))).world.is_some());
+        for (at, added) in edits {
+            let before = lines.clone();
+            match added {
+                Some(line) => lines.insert(at % lines.len(), LINES[line]),
+                None => drop(lines.remove(at % lines.len())),
+            }
+            let sources = story(&lines.join("\n"));
+            let (kept, fresh) = (loader.index(&sources), crate::load::index(&sources));
+            prop_assert_eq!((&kept.diagnostics, &kept.mentions), (&fresh.diagnostics, &fresh.mentions));
+            let code = |world: &Option<Arc<World>>| world.as_ref().map(|it| format!("{:?}", it.routines));
+            prop_assert_eq!(code(&kept.world), code(&fresh.world));
+            if fresh.world.is_none() {
+                lines = before;
+            }
+        }
+    }
+}
+
+#[test]
+fn the_examples_in_the_manual_load() {
+    let blocks = include_str!("../../../docs/ink.md").split("```").skip(1).step_by(2);
+    let blocks: Vec<_> = blocks.filter_map(|block| block.split_once('\n')).collect();
+    let [("ink", alone), _, ("json", world), ("ink", talk), ..] = blocks[..] else {
+        panic!("{blocks:?}")
+    };
+    check(&story(alone), &[]);
+    let lua = "function fare(bags) return 3 + bags end";
+    check(&sources(&format!("{world}\n--- talk.ink\n{talk}\n--- fare.lua\n{lua}")), &[]);
 }

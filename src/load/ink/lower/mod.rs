@@ -224,7 +224,12 @@ impl<'a> Lowerer<'a> {
                 let id = self.code.builder.local(&name.text);
                 let is_ref = params.get(id.index()).is_some_and(|param| param.is_ref);
                 self.locals.insert(name.text, Local { id, is_ref });
-                self.mention_local(name.text, name.range.within(section.span), Role::Define);
+                let span = name.range.within(section.span);
+                self.mention_local(name.text, span, Role::Define);
+                if self.story.globals.declared.contains_key(&name.text) {
+                    let message = format!("this hides the global `{}` here", name.text);
+                    self.report.warn("name-clash", span, message);
+                }
             }
         }
         let (used, top) = (&self.section.parsed.facts.names, &self.story.outline.top_locals);
