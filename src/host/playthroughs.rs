@@ -34,11 +34,7 @@ pub(super) fn record(
 
 /// The playthrough that leads to the session's present.
 pub(super) fn text_of(session: &Session) -> Result<String, Refusal> {
-    let route = session.route().ok_or_else(|| {
-        RefusalCode::BadCommand.because(
-            "A playthrough starts at the story's start, and this timeline starts at a snapshot. `restart` and play it again.",
-        )
-    })?;
+    let route = playthrough::route_of(session);
     let machine = session.machine();
     playthrough::record(machine.world(), machine.settings().limits, &route, "")
         .map_err(|why| RefusalCode::BadFile.because(why))

@@ -175,7 +175,8 @@ impl Workspace {
         let world = self.session()?.machine().world().clone();
         let result = playthrough::run(&world, self.settings, file, &self.interrupt);
         self.session()?.follow(&result.route)?;
-        let (count, name) = (result.route.changes.len(), file.path());
+        let inputs = result.route.changes.iter().filter(|it| it.change.is_input());
+        let (count, name) = (inputs.count(), file.path());
         let plural = if count == 1 { "" } else { "s" };
         let mut answer = Answer::text(format!("Replayed {count} input{plural} of {name}."));
         for Failure { line, message, .. } in result.failures() {
@@ -212,7 +213,7 @@ impl Workspace {
     }
 
     fn default_reload(&self) -> ReloadMethod {
-        if self.is_game_attached { Session::reload_keeping_state } else { Session::reload }
+        if self.is_game_attached { Session::reload_live } else { Session::reload }
     }
 
     /// Unchanged files stay the same objects, so that what was worked out from them is kept.

@@ -113,7 +113,8 @@ fn units(world: &World) -> impl Iterator<Item = (Span, Unit)> {
     });
     let blocks = blocks.map(|(_, instr)| (instr.span, Unit::Block));
     let options = options.filter(|it| it.is_written(world)).map(|it| (it.span, Unit::Option));
-    blocks.chain(options).chain(lines.map(|span| (span, Unit::LuaLine)))
+    let units = blocks.chain(options).chain(lines.map(|span| (span, Unit::LuaLine)));
+    units.filter(|(span, _)| !world.sources.is_builtin(span.file))
 }
 
 fn least(units: &[(Unit, u64)]) -> u64 {

@@ -2,6 +2,8 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::source::odd_character;
+
 /// A sentence on the first character that differs, if a reader could miss every difference.
 pub fn explain(expected: &str, said: &str) -> Option<String> {
     if !appearance(expected).eq(appearance(said)) {
@@ -17,7 +19,7 @@ fn appearance(line: &str) -> impl Iterator<Item = char> {
     line.nfkd().filter(|&c| !c.is_whitespace() && !is_invisible(c)).map(|c| match c {
         '‘' | '’' | 'ʼ' | '′' | '`' => '\'',
         '“' | '”' => '"',
-        '‐'..='―' | '−' => '-',
+        _ if odd_character(c).is_some_and(|it| it.plain == "-") => '-',
         _ => LOOKALIKES.chars().zip(LATIN.chars()).find(|it| it.0 == c).map_or(c, |it| it.1),
     })
 }
@@ -27,17 +29,18 @@ const LOOKALIKES: &str = "АВЕКМНОРСТХаеорсухіΑΒΕΖΗΙΚΜ
 const LATIN: &str = "ABEKMHOPCTXaeopcyxiABEZHIKMNOPTYXo";
 
 fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}')
+    ('\u{fe00}'..='\u{fe0f}').contains(&c) || odd_character(c).is_some_and(|it| it.plain.is_empty())
 }
 
 fn name(c: Option<char>) -> String {
     let Some(c) = c else { return "nothing more".into() };
+    if let Some(odd) = odd_character(c) {
+        return odd.name;
+    }
     let words = match c {
         ' ' => return "a space".into(),
         '\t' => return "a tab".into(),
-        '\u{a0}' | '\u{202f}' => "a no-break space".into(),
         '\u{300}'..='\u{36f}' => "a combining accent".into(),
-        _ if c.is_whitespace() => "a special space".into(),
         _ if is_invisible(c) => "an invisible character".into(),
         _ => format!("`{c}`"),
     };
@@ -58,7 +61,11 @@ mod tests {
             ),
             ("café", "cafe\u{301}", "`é` (U+00E9) and the story has `e` (U+0065)"),
             ("it's", "it’s", "(U+2019)"),
-            ("Go", "Go\u{200b}", "nothing more and the story has an invisible character (U+200B)"),
+            (
+                "Go",
+                "Go\u{200b}",
+                "nothing more and the story has an invisible zero-width space (U+200B)",
+            ),
             ("Cat", "Сat", "(U+0421)"),
             ("a b", "a  b", "column 3"),
         ] {

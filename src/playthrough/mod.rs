@@ -12,3 +12,4 @@ mod tests;
 
 pub use record::record;
 pub use run::{Failure, TestResult, blessed, run};
+pub use runner::route_of;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::runner::Runner;
 use crate::debug::Route;
-use crate::engine::{Limits, Recorded, Settings};
+use crate::engine::{Change, Limits, Recorded, Save, Settings};
 use crate::player::notation::{self, INPUT};
 use crate::source::printable;
 use crate::world::World;
@@ -19,14 +19,20 @@ pub fn record(
 ) -> Result<String, String> {
     let settings = Settings { seed: route.seed, limits };
     let comment = printable(comment);
+    let (start, changes) = match route.changes.split_first() {
+        Some((Recorded { change: Change::Resume(save), .. }, rest)) => {
+            (Some(Save::parse(save).map_err(|refusal| refusal.message)?), rest)
+        }
+        _ => (None, &route.changes[..]),
+    };
     let mut recorder = Recorder {
-        runner: Runner::new(world, settings, None, Arc::default()),
+        runner: Runner::new(world, settings, start.as_ref(), Arc::default()),
         lines: comment.lines().map(|line| format!("# {line}")).collect(),
     };
-    recorder.lines.extend(notation::header(route.seed, None));
+    recorder.lines.extend(notation::header(route.seed, start.as_ref()));
     recorder.lines.extend(recorder.runner.take_lines());
-    for (index, recorded) in route.changes.iter().enumerate() {
-        let next_pause = route.changes.get(index + 1).and_then(|next| Some(next.paused?.step));
+    for (index, recorded) in changes.iter().enumerate() {
+        let next_pause = changes.get(index + 1).and_then(|next| Some(next.paused?.step));
         let failed = |why| format!("Input {}, `{recorded}`, cannot be recorded. {why}", index + 1);
         recorder.make(recorded, next_pause).map_err(failed)?;
     }

@@ -37,7 +37,7 @@ impl Runner {
     }
 
     pub fn route(&self) -> Route {
-        self.session.route().unwrap_or_default()
+        route_of(&self.session)
     }
 
     /// Carries out an input line. If the line no longer takes the option with `option_id`, that
@@ -102,6 +102,14 @@ impl Runner {
         let colon = if values.is_empty() { "" } else { ": " };
         Err(format!("`{text}` is {value}{colon}{}", values.join(", ")))
     }
+}
+
+/// The way to a session's present. If that starts at a save, its first change resumes the save.
+pub fn route_of(session: &Session) -> Route {
+    let (start, mut route) = session.route_from_root();
+    let resume = start.map(|save| Change::Resume(save.to_json().to_string().into()).into());
+    route.changes.splice(..0, resume);
+    route
 }
 
 fn assignments(json: &str) -> Result<Assignments, String> {

@@ -62,7 +62,7 @@ fn enter(session: &mut Session, lines: &[&str]) {
 }
 
 fn recorded(session: &Session) -> String {
-    record(session.machine().world(), Limits::default(), &session.route().unwrap(), "").unwrap()
+    record(session.machine().world(), Limits::default(), &route_of(session), "").unwrap()
 }
 
 #[test]
@@ -166,7 +166,7 @@ fn endings_speakers_ids_and_tags_are_checked() {
         ("\"halt\"", "\"stop\"", "id=\"stop\""),
         ("loud", "soft", "tags=[\"soft\"]"),
         ("\"work\"", "\"job\"", "+ @ id=\"job\""),
-        ("None.", "None.\u{200b}", "an invisible character (U+200B)"),
+        ("None.", "None.\u{200b}", "zero-width space (U+200B)"),
     ] {
         let report = report_on(&GATE.replace(old, new), GATE_PLAYED);
         assert!(report.contains(words), "{report}");
@@ -199,6 +199,24 @@ fn a_recording_keeps_the_words_that_were_typed() {
     let text = recorded(&session);
     assert!(text.contains("> take the toy\n"), "{text}");
     assert!(report_on(&room.replace("toy", "sphere"), &text).contains("is refused"));
+}
+
+#[test]
+fn a_timeline_that_starts_at_a_save_is_recorded_from_it() {
+    let mut session = session(7);
+    enter(&mut session, &["Count"]);
+    session.load(session.machine().save(), "load");
+    enter(&mut session, &["Count"]);
+    let text = recorded(&session);
+    assert!(
+        text.starts_with("version 2\nsave {") && text.contains("}\n> Count\nCounting.\nNow 2.")
+    );
+    assert_eq!(report(&text), "");
+
+    let failure = test(COUNTER, &text.replace("Now 2.", "Now 1.")).mismatch.unwrap();
+    let mut other = self::session(0);
+    other.follow(&failure.route).unwrap();
+    assert_eq!((other.machine().status(), other.get("n").unwrap()), (Status::Paused, 2.into()));
 }
 
 #[test]
