@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::debug::Route;
 use crate::engine::{Machine, Observer, Place, Settings};
-use crate::script::{Flow, outline};
+use crate::script::{Flow, summary};
 use crate::source::{FileKind, Sources, Span};
 use crate::world::{Op, WaitOption, World};
 
@@ -109,7 +109,7 @@ fn units(world: &World) -> impl Iterator<Item = (Span, Unit)> {
     let options = waits.map(|(_, wait)| wait).chain(picks).flat_map(|wait| &wait.options);
     let scripts = world.sources.iter().filter(|(_, file)| file.kind() == FileKind::Lua);
     let lines = scripts.flat_map(move |(id, file)| {
-        outline(file).lines.into_iter().map(move |line| world.sources.line_span(id, line))
+        summary(file).lines.clone().into_iter().map(move |line| world.sources.line_span(id, line))
     });
     let blocks = blocks.map(|(_, instr)| (instr.span, Unit::Block));
     let options = options.filter(|it| it.is_written(world)).map(|it| (it.span, Unit::Option));
