@@ -9,6 +9,7 @@ plays by itself, a frame at a time, and never waits for the story.
 """
 
 import argparse
+import io
 import itertools
 import json
 import os
@@ -19,28 +20,33 @@ import subprocess
 import sys
 import threading
 import time
+from typing import IO, Any, Optional
 
 WORLD = pathlib.Path(__file__).resolve().parent.parent / "sample_worlds" / "frontier"
+STORY_SECONDS_PER_FRAME = 2
+
+Reply = dict[str, Any]
 
 
 class Story:
     """A connection to Clew. A thread reads it, so that replies and pushes can come at any time."""
 
-    def __init__(self, reader, writer):
+    def __init__(self, reader: IO[bytes], writer: IO[bytes]) -> None:
         self.writer = writer
         self.ids = itertools.count(1)
-        self.unanswered = set()
-        self.inbox = queue.Queue()
+        self.unanswered: set[int] = set()
+        self.inbox: queue.Queue[Optional[Reply]] = queue.Queue()
         threading.Thread(target=self._read, args=(reader,), daemon=True).start()
 
     @classmethod
-    def start(cls, clew, world):
+    def start(cls, clew: str, world: str) -> "Story":
         """Runs Clew as a child, which ends when this process does."""
         child = subprocess.Popen([clew, "serve", world], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert child.stdout and child.stdin
         return cls(child.stdout, child.stdin)
 
     @classmethod
-    def join(cls, port, token):
+    def join(cls, port: int, token: str) -> "Story":
         """Connects to a studio that is listening."""
         connection = socket.create_connection(("127.0.0.1", port))
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -48,12 +54,12 @@ class Story:
         story._write({"token": token})
         return story
 
-    def send(self, **request):
-        request["id"] = next(self.ids)
-        self.unanswered.add(request["id"])
-        self._write(request)
+    def send(self, **request: object) -> None:
+        number = next(self.ids)
+        self.unanswered.add(number)
+        self._write({"id": number, **request})
 
-    def receive(self, wait=False):
+    def receive(self, wait: bool = False) -> Optional[Reply]:
         """The next reply or push, or None if there is none yet."""
         try:
             reply = self.inbox.get(block=wait)
@@ -61,14 +67,14 @@ class Story:
             return None
         if reply is None:
             raise ConnectionError("Clew closed the connection")
-        self.unanswered.discard(reply.get("id"))
+        self.unanswered.discard(reply.get("id", 0))
         return reply
 
-    def _write(self, request):
+    def _write(self, request: dict[str, object]) -> None:
         self.writer.write(json.dumps(request).encode() + b"\n")
         self.writer.flush()
 
-    def _read(self, reader):
+    def _read(self, reader: IO[bytes]) -> None:
         try:
             for line in reader:
                 self.inbox.put(json.loads(line))
@@ -81,14 +87,16 @@ class Story:
 class Game:
     """The story's emits spawn enemies and set objectives, and what happens goes back as events."""
 
-    def __init__(self, story):
+    def __init__(self, story: Story) -> None:
         self.story = story
-        self.latest = None
+        self.latest: Reply = {}
+        # The reply whose choices are on screen, while the player reads them.
+        self.menu: Optional[Reply] = None
         self.health = 100
-        self.enemies = []
-        self.route = []
+        self.enemies: list[str] = []
+        self.route: list[list[str]] = []
 
-    def take(self, reply):
+    def take(self, reply: Reply) -> None:
         if "status" not in reply:
             raise ConnectionError(reply["error"])
         if not reply["ok"] and reply["code"] not in ("not_awaited", "stale"):
@@ -96,45 +104,52 @@ class Game:
         if reply.get("push"):
             print(f"(the author: {reply['cause']})")
         for output in reply["output"]:
+            flow = f"[{output['flow']}] " if "flow" in output else ""
             if output["kind"] == "say":
-                print(f"{output['speaker']}: {output['text']}" if "speaker" in output else output["text"])
+                speaker = f"{output['speaker']}: " if "speaker" in output else ""
+                print(flow + speaker + output["text"])
             elif output["kind"] == "emit":
-                print("~", output["name"], *output["args"])
+                print(flow + "~", output["name"], *output["args"])
                 self.obey(output["name"], *output["args"])
             elif output["kind"] == "note":
                 print(f"# {output['text']}")
         self.latest = reply
 
-    def obey(self, name, *args):
+    def obey(self, name: str, *args: Any) -> None:
         if name == "spawn":
             who, count = args
             self.enemies += [who] * count
         elif name == "follow":
             self.enemies = [who for who in self.enemies if who != args[0]]
         elif name == "objective" and "gulch" in args[0]:
-            self.route = [("entered", "mesa"), ("campfire lit",), ("entered", "gulch")]
+            self.route = [["entered", "mesa"], ["campfire lit"], ["entered", "gulch"]]
         elif name == "objective" and "Mercy" in args[0]:
-            self.route = [("entered", "mercy")]
+            self.route = [["entered", "mercy"]]
 
-    def act(self):
-        """What the player does in this frame: talks, shoots, rides, or admires the view."""
-        choices = [(at, it) for at, it in enumerate(self.latest["options"]) if it["kind"] == "choice"]
-        if choices:
-            position, choice = choices[0]
+    def act(self) -> None:
+        """What the player does in this frame: reads, talks, shoots, rides, or admires the view."""
+        self.story.send(elapse=STORY_SECONDS_PER_FRAME)
+        if self.menu:
+            # Time and a bark have moved the story since this `wait`, and the choice is still good.
+            position, choice = choices(self.menu)[0]
             print(f"> {choice['label']}")
-            self.story.send(choose=position, wait=self.latest["wait"])
+            self.story.send(choose=position, wait=self.menu["wait"])
+            self.menu = None
+        elif choices(self.latest):
+            self.menu = self.latest
+            self.report("idle")
         elif self.enemies:
             self.health -= 40
             self.report("hurt", self.health)
             self.report("killed", self.enemies.pop())
         else:
-            self.report(*(self.route.pop(0) if self.route else ("idle",)))
+            self.report(*(self.route.pop(0) if self.route else ["idle"]))
 
-    def report(self, event, *args):
+    def report(self, event: str, *args: object) -> None:
         print("!", event, *args)
         self.story.send(event=event, args=args)
 
-    def play(self, frame_seconds):
+    def play(self, frame_seconds: float) -> None:
         while self.latest["status"] not in ("won", "lost", "ended"):
             is_story_ready = self.latest["status"] == "waiting" and not self.story.unanswered
             if is_story_ready:
@@ -145,14 +160,20 @@ class Game:
         print(f"*** {self.latest['status']} ***")
 
 
-def main():
+def choices(reply: Reply) -> list[tuple[int, Reply]]:
+    """The options to show to the player, each with the position that `choose` takes."""
+    return [(at, it) for at, it in enumerate(reply["options"]) if it["kind"] == "choice"]
+
+
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--port", type=int, help="join the studio on this port")
     parser.add_argument("--token", default=os.environ.get("CLEW_TOKEN", ""), help="default: $CLEW_TOKEN")
     parser.add_argument("--clew", default="clew", help="the program to start when there is no --port")
     parser.add_argument("--frame", type=float, default=0.5, metavar="SECONDS", help="the length of a frame")
     options = parser.parse_args()
-    sys.stdout.reconfigure(line_buffering=True)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True)
 
     story = Story.join(options.port, options.token) if options.port else Story.start(options.clew, str(WORLD))
     game = Game(story)
@@ -161,10 +182,11 @@ def main():
     except ConnectionError:
         sys.exit("Clew did not greet the game." + (" Is the token right?" if options.port else ""))
     # The studio's story may be anywhere, as it outlives each run of the game.
-    if options.port and greeting["ok"]:
+    if options.port and greeting and greeting["ok"]:
         story.send(restart=True)
         while story.unanswered:
             greeting = story.receive(wait=True)
+    assert greeting
     game.take(greeting)
     game.play(options.frame)
 

@@ -18,11 +18,15 @@ pub(super) struct Options {
     /// Start from a copy of this sample
     #[arg(long, value_name = "NAME", ignore_case = true)]
     sample: Option<Sample>,
+    /// Start a story in ink, and not a world in JSON
+    #[arg(long, conflicts_with = "sample")]
+    ink: bool,
 }
 
-pub(super) fn run(Options { folder, sample }: &Options) -> anyhow::Result<Verdict> {
+pub(super) fn run(Options { folder, sample, ink }: &Options) -> anyhow::Result<Verdict> {
     match sample {
         Some(sample) => sample.copy_to(folder)?,
+        None if *ink => samples::new_ink_story(folder)?,
         None => samples::new_world(folder)?,
     }
     let path = folder.to_string_lossy();

@@ -9,6 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::collector::{Collector, MAX_ENTRIES, ReadError};
 use super::paths::{FOREIGN_FOLDERS, belongs_to_world};
+use crate::ink;
 use crate::source::{FileKind, fold};
 
 /// Reads the files of the wanted kinds. `root` must be canonical. Folders deeper than
@@ -77,8 +78,7 @@ pub fn collect_includes(root: &Path, found: &mut Collector) -> Result<(), ReadEr
     let mut next = 0;
     while let Some(file) = found.files.get(next) {
         next += 1;
-        let includes: Vec<String> = includes(file.text()).map(Into::into).collect();
-        for include in includes {
+        for include in ink::includes(file.text()) {
             let Some(path) = resolve(root, &include, found) else { continue };
             let name = relative_name(root, &path);
             if FileKind::of(&name) == Some(FileKind::Ink) && seen.insert(name.clone()) {
@@ -90,11 +90,6 @@ pub fn collect_includes(root: &Path, found: &mut Collector) -> Result<(), ReadEr
         }
     }
     Ok(())
-}
-
-fn includes(text: &str) -> impl Iterator<Item = &str> {
-    let paths = text.lines().filter_map(|line| line.trim_start().strip_prefix("INCLUDE "));
-    paths.filter_map(|path| path.split("//").next())
 }
 
 /// The file that an author's path names, with either slash and in any letter case.

@@ -30,8 +30,13 @@ pub static SAMPLES: &[Sample] = &[
         files: &include_dir!("$CARGO_MANIFEST_DIR/sample_worlds/marrow"),
     },
     Sample {
+        name: "ferry",
+        summary: "Rooms in JSON, scenes in ink, and a fare in Lua",
+        files: &include_dir!("$CARGO_MANIFEST_DIR/sample_worlds/ferry"),
+    },
+    Sample {
         name: "frontier",
-        summary: "An action game's quests and barks, driven by events",
+        summary: "An action game's quests, timers and barks, run by events",
         files: &include_dir!("$CARGO_MANIFEST_DIR/sample_worlds/frontier"),
     },
     Sample {
@@ -42,6 +47,7 @@ pub static SAMPLES: &[Sample] = &[
 ];
 
 static STARTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/sample_worlds/starter");
+static INK_STARTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/sample_worlds/ink_starter");
 
 impl Sample {
     /// The user's own copy, which is made the first time and is theirs to edit from then on.
@@ -67,6 +73,11 @@ impl Sample {
 /// Writes the starter world into a folder that is new, or holds only hidden things such as `.git`.
 pub fn new_world(folder: &Path) -> anyhow::Result<()> {
     create(&STARTER, folder)
+}
+
+/// The same, for a story in ink.
+pub fn new_ink_story(folder: &Path) -> anyhow::Result<()> {
+    create(&INK_STARTER, folder)
 }
 
 fn create(files: &Dir, folder: &Path) -> anyhow::Result<()> {

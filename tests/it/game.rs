@@ -82,6 +82,7 @@ fn the_python_client_wins_the_same_game_over_both_transports() {
     };
     let piped = play(&["--clew", env!("CARGO_BIN_EXE_clew")]);
     assert!(piped.contains("~ spawn raider 2\n") && piped.ends_with("*** won ***\n"), "{piped}");
+    assert!(piped.contains("[stray] ~ follow eli\n"), "{piped}");
     let (mut pty, port, token) = listen(&format!("{ROOT}/sample_worlds/frontier"), &[]);
     for _ in 0..2 {
         assert_eq!(play(&["--port", &port, "--token", &token]), piped);

@@ -11,8 +11,11 @@ fn worlds() -> impl Iterator<Item = (String, Folder)> {
     let entries = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/sample_worlds")).unwrap();
     entries.map(|entry| {
         let (name, folder) = (entry.unwrap().file_name().into_string().unwrap(), Folder::with(&[]));
-        let arguments = ["new", ".", "--sample", &name];
-        let arguments = if name == "starter" { &arguments[..2] } else { &arguments };
+        let arguments: &[&str] = match &*name {
+            "starter" => &["new", "."],
+            "ink_starter" => &["new", ".", "--ink"],
+            name => &["new", ".", "--sample", name],
+        };
         folder.clew(arguments, "").gave(0, &["Open it with: clew ."]);
         (name, folder)
     })
