@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::locale::Locale;
+use crate::player::load_in;
 use crate::source::{Diagnostic, Location, Sources};
 use crate::{files, load};
 
@@ -24,6 +26,9 @@ pub enum LoadError {
     /// Every error in the files, in order of place.
     #[error("{}", .0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))]
     Invalid(Vec<Problem>),
+    /// The world has no such translation. The text lists those that it has.
+    #[error("{0}")]
+    UnknownLocale(String),
 }
 
 /// An error or a warning in a world's files, or a fault in its story.
@@ -46,7 +51,10 @@ impl World {
     /// Loads a `.json`, `.wdl` or `.ink` file, a folder, or a `.wdz` zip.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         let files = files::read(path.as_ref());
-        Self::compile(&files.map_err(|cause| LoadError::Unreadable(cause.to_string()))?.sources)
+        Self::compile(
+            &files.map_err(|cause| LoadError::Unreadable(cause.to_string()))?.sources,
+            None,
+        )
     }
 
     /// Loads JSON, Lua and ink files from memory, each as its path from the root and its bytes.
@@ -60,7 +68,7 @@ impl World {
                 "none of these is a world's JSON, Lua or ink file".into(),
             ));
         }
-        Self::compile(&sources)
+        Self::compile(&sources, None)
     }
 
     /// What is doubtful in the files, but does not stop them from playing.
@@ -68,8 +76,20 @@ impl World {
         &self.warnings
     }
 
-    fn compile(sources: &Sources) -> Result<Self, LoadError> {
-        let load::Loaded { world, diagnostics } = load::load(sources);
+    /// The names of its translations, from the files `locale/NAME.po`.
+    pub fn locales(&self) -> Vec<String> {
+        Locale::all(&self.compiled.sources).iter().map(|it| it.name().to_string()).collect()
+    }
+
+    /// The same world in another language. `fr-CA` falls back to `fr`, and `source` is the original.
+    /// To switch during play, start a story of the new world and restore the old one's save.
+    pub fn in_locale(&self, name: &str) -> Result<Self, LoadError> {
+        let sources = &self.compiled.sources;
+        Self::compile(sources, Locale::find(sources, name).map_err(LoadError::UnknownLocale)?)
+    }
+
+    fn compile(sources: &Sources, locale: Option<Locale>) -> Result<Self, LoadError> {
+        let load::Loaded { world, diagnostics } = load_in(sources, locale);
         let problem = |it: &Diagnostic| Problem::new(it.code, &it.text(), sources.locate(it.span));
         let errors = || diagnostics.iter().filter(|it| it.is_error()).map(problem).collect();
         let compiled = world.ok_or_else(|| LoadError::Invalid(errors()))?;

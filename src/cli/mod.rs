@@ -19,7 +19,7 @@ use anyhow::bail;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 pub use self::verdict::Verdict;
-pub use self::world::{load, open};
+pub use self::world::{Played, load, open};
 use crate::engine::{Limits, Settings};
 use crate::host::samples::Sample;
 use crate::language;
@@ -45,6 +45,9 @@ struct Cli {
     /// Open at the end of this playthrough, such as a player's report, with its whole history
     #[arg(long, value_name = "FILE", requires = "opened")]
     replay: Option<PathBuf>,
+    /// Play in this language, which is translated in `locale/NAME.po`
+    #[arg(long, value_name = "NAME", requires = "opened")]
+    locale: Option<String>,
     #[command(flatten)]
     story: StoryArgs,
     #[command(subcommand)]
@@ -76,9 +79,9 @@ enum Subcommands {
     /// Play the story alone, with undo and saves
     Play(play::Options),
     /// Play and debug in plain lines, for pipes and screen readers
-    Run { world: PathBuf },
+    Run(Played),
     /// Speak the JSON protocol on standard input and output
-    Serve { world: PathBuf },
+    Serve(Played),
     /// Report every error and warning in a world
     Check(check::Options),
     /// Write a starter world, or a copy of a sample
@@ -116,7 +119,7 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(
-    Cli { world, sample, fresh, listen, replay, story, subcommand }: Cli,
+    Cli { world, sample, fresh, listen, replay, locale, story, subcommand }: Cli,
 ) -> anyhow::Result<Verdict> {
     let StoryArgs {
         seed,
@@ -129,12 +132,12 @@ fn dispatch(
         Settings { seed: seed.unwrap_or(0), limits: Limits { steps, depth, output, memory } };
     let Some(subcommand) = subcommand else {
         let world = sample.as_ref().map(Sample::unpack).transpose()?.or(world);
-        return studio::run(studio::Options { world, settings, fresh, listen, replay })
+        return studio::run(studio::Options { world, settings, fresh, listen, replay, locale })
             .map(|()| Verdict::Fine);
     };
-    if world.is_some() || sample.is_some() || fresh {
+    if world.is_some() || sample.is_some() || fresh || replay.is_some() || locale.is_some() {
         bail!(
-            "a world, `--sample`, `--fresh` and `--listen` before a subcommand are for the studio; see `clew --help`"
+            "a world, `--sample`, `--fresh`, `--listen`, `--replay` and `--locale` before a subcommand are for the studio; see `clew --help`"
         );
     }
     match subcommand {
@@ -142,8 +145,8 @@ fn dispatch(
             let seed = seed.unwrap_or_else(|| getrandom::u32().unwrap_or(0).into());
             play::run(&options, Settings { seed, ..settings })
         }
-        Subcommands::Run { world } => run::run(open(&world, settings)?),
-        Subcommands::Serve { world } => serve::run(open(&world, settings)?),
+        Subcommands::Run(world) => run::run(open(&world, settings)?),
+        Subcommands::Serve(world) => serve::run(open(&world, settings)?),
         Subcommands::Check(options) => check::run(&options),
         Subcommands::New(options) => new::run(&options),
         Subcommands::Map(options) => map::run(&options),

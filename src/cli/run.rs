@@ -50,7 +50,10 @@ pub(super) fn run(mut workspace: Workspace) -> anyhow::Result<Verdict> {
 
 fn is_reload(line: &str) -> bool {
     let command = line.trim_start().strip_prefix(':').and_then(|it| it.parse::<Command>().ok());
-    command.is_some_and(|command| command.verb == Verb::Reload)
+    command.is_some_and(|command| {
+        command.verb == Verb::Reload
+            || (command.verb == Verb::Locale && !command.argument.is_empty())
+    })
 }
 
 struct Screen<W> {
@@ -66,7 +69,7 @@ impl<W: Write> Screen<W> {
         session.take_output().try_for_each(|spoken| self.output(&spoken.output))?;
         match answer {
             Ok(answer) => answer.lines.iter().try_for_each(|line| self.line("# ", &line.text))?,
-            Err(refusal) => self.line("? ", refusal.reason())?,
+            Err(refusal) => self.refusal(&refusal)?,
         }
         if self.shown_wait.replace(session.wait_serial()) == Some(session.wait_serial()) {
             return Ok(());
@@ -77,6 +80,16 @@ impl<W: Write> Screen<W> {
             self.line("# ", &format!("{} = {}", point.text, point.value.unwrap_or_default()))?;
         }
         self.position(session.machine())
+    }
+
+    /// The whole reason may give the story away, so it goes to standard error.
+    fn refusal(&mut self, refusal: &Refusal) -> io::Result<()> {
+        self.line("? ", &refusal.message)?;
+        if refusal.reason() != refusal.message {
+            self.out.flush()?;
+            writeln!(io::stderr(), "# {}", printable(refusal.reason()))?;
+        }
+        Ok(())
     }
 
     fn position(&mut self, machine: &Machine) -> io::Result<()> {

@@ -10,6 +10,7 @@ use super::{FindingView, SearchView, TestView, Workspace};
 use crate::debug::Answer;
 use crate::engine::{Refusal, RefusalCode, Settings};
 use crate::explore::{Explorer, Finding, Progress, Report};
+use crate::player::untranslated;
 use crate::playthrough::coverage::Coverage;
 use crate::playthrough::{self, Failure, TestResult};
 use crate::source::SourceFile;
@@ -192,9 +193,10 @@ impl JobContext {
     }
 
     fn test(&self, files: &[SourceFile]) -> JobEvent {
+        let world = if files.is_empty() { self.world.clone() } else { untranslated(&self.world) };
         let wanted = files.iter().take_while(|_| !self.cancel.load(Ordering::Relaxed));
         let results: Vec<_> = wanted
-            .map(|file| playthrough::run(&self.world, self.settings, file, &self.cancel))
+            .map(|file| playthrough::run(&world, self.settings, file, &self.cancel))
             .collect();
         let view = |(file, result): (&SourceFile, _)| TestView {
             file: file.path().into(),
@@ -202,8 +204,7 @@ impl JobContext {
         };
         // With no playthroughs, marking every line as missed would say nothing.
         let coverage = (!results.is_empty() && !self.cancel.load(Ordering::Relaxed)).then(|| {
-            Coverage::measure(&self.world, self.settings, results.iter().map(|it| &it.route))
-                .marks()
+            Coverage::measure(&world, self.settings, results.iter().map(|it| &it.route)).marks()
         });
         JobEvent::Tested(
             files.iter().zip(&results).map(view).collect(),

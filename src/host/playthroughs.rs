@@ -6,6 +6,7 @@ use std::{fs, io};
 use super::atomic;
 use crate::debug::{Answer, Session};
 use crate::engine::{Refusal, RefusalCode, Status};
+use crate::player::untranslated;
 use crate::playthrough;
 use crate::source::SourceFile;
 
@@ -36,7 +37,7 @@ pub(super) fn record(
 pub(super) fn text_of(session: &Session) -> Result<String, Refusal> {
     let route = playthrough::route_of(session);
     let machine = session.machine();
-    playthrough::record(machine.world(), machine.settings().limits, &route, "")
+    playthrough::record(&untranslated(machine.world()), machine.settings().limits, &route, "")
         .map_err(|why| RefusalCode::BadFile.because(why))
 }
 

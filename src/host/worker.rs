@@ -16,6 +16,8 @@ use super::{Outcome, Request, Update, View, Workspace};
 use crate::debug::Answer;
 use crate::engine::{Refusal, Settings};
 use crate::files::{self, WorldFiles};
+use crate::locale::Locale;
+use crate::player::find_locale;
 use crate::source::SourceFile;
 
 /// The timeline is stored this long after it changes, so that a kill loses little.
@@ -40,6 +42,8 @@ pub struct WorkerOptions {
     pub listen: Option<u16>,
     /// A playthrough to play first, as a new branch.
     pub replay: Option<PathBuf>,
+    /// The language to play in.
+    pub locale: Option<String>,
 }
 
 /// Everything that wakes the session's thread.
@@ -70,13 +74,15 @@ impl Worker {
         let interrupt = Arc::<AtomicBool>::default();
         let files = files::read(&options.world)?;
         let root = files.root.clone();
+        let locale = find_locale(&files.sources, options.locale.as_deref())?;
         let replay = options.replay.as_deref().map(files::read_one).transpose()?;
         let (flag, own_inbox) = (interrupt.clone(), inbox.clone());
         let games_inbox = inbox.clone();
         let notify = move |event| drop(games_inbox.send(Message::Game(event)));
         let game = options.listen.map(|port| Game::listen(port, notify)).transpose()?;
         let serve = move || {
-            Service::open(&options, files, game, flag, &own_inbox, outbox).serve(replay, &messages)
+            Service::open(&options, files, locale, game, flag, &own_inbox, outbox)
+                .serve(replay, &messages)
         };
         let thread =
             thread::Builder::new().name("session".into()).stack_size(STACK_BYTES).spawn(serve)?;
@@ -140,6 +146,7 @@ impl Service {
     fn open(
         options: &WorkerOptions,
         files: WorldFiles,
+        locale: Option<Locale>,
         game: Option<Game>,
         interrupt: Arc<AtomicBool>,
         inbox: &Sender<Message>,
@@ -155,6 +162,7 @@ impl Service {
         let workspace = Workspace::with_files(
             &options.world,
             files,
+            locale,
             options.settings,
             interrupt.clone(),
             stored,
@@ -404,6 +412,9 @@ fn outcome(answer: Result<Answer, Refusal>) -> Outcome {
     match answer {
         Ok(answer) if answer.lines.is_empty() => Outcome::Quiet,
         Ok(answer) => Outcome::Answer(answer.lines),
-        Err(refusal) => Outcome::Refused(refusal.reason().into()),
+        Err(Refusal { message, detail: Some(reason), .. }) if reason != message => {
+            Outcome::Refused(format!("{message}\n{reason}"))
+        }
+        Err(refusal) => Outcome::Refused(refusal.message),
     }
 }

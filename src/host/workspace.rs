@@ -11,7 +11,8 @@ use crate::explore::Explorer;
 use crate::files::{self, ReadError, WorldFiles};
 use crate::lints::add_lints;
 use crate::load::Loader;
-use crate::player::check_line_size;
+use crate::locale::Locale;
+use crate::player::{check_line_size, find_locale, untranslated};
 use crate::playthrough::{self, Failure};
 use crate::source::{Diagnostic, SourceFile, Sources};
 use crate::world::World;
@@ -44,12 +45,13 @@ type ReloadMethod = fn(&mut Session, Arc<World>);
 impl Workspace {
     /// A world with errors opens too, but has no session until they are fixed.
     pub fn open(path: &Path, settings: Settings) -> Result<Self, ReadError> {
-        Ok(Self::with_files(path, files::read(path)?, settings, Arc::default(), None))
+        Ok(Self::with_files(path, files::read(path)?, None, settings, Arc::default(), None))
     }
 
-    pub(super) fn with_files(
+    pub fn with_files(
         path: &Path,
         files: WorldFiles,
+        locale: Option<Locale>,
         settings: Settings,
         interrupt: Arc<AtomicBool>,
         stored: Option<StoredSession>,
@@ -68,6 +70,7 @@ impl Workspace {
             is_game_attached: false,
             has_quit: false,
         };
+        workspace.loader.set_locale(locale);
         if let Some(world) = workspace.compile() {
             workspace.start(world);
         }
@@ -162,6 +165,11 @@ impl Workspace {
                 let root = self.files.root.clone();
                 playthroughs::record(self.session()?, root.as_deref(), name)
             }
+            (Verb::Locale, "") => {
+                let choices = Locale::choices(&self.files.sources).join(", ");
+                Ok(Answer::text(format!("The locales are {choices}.")))
+            }
+            (Verb::Locale, name) => self.set_locale(Some(name)),
             (Verb::Quit, _) => {
                 self.has_quit = true;
                 Ok(Answer::default())
@@ -170,9 +178,22 @@ impl Workspace {
         }
     }
 
+    /// Goes on in another language, at the same place. `None` is the one that the story is written in.
+    pub(super) fn set_locale(&mut self, name: Option<&str>) -> Result<Answer, Refusal> {
+        if self.diagnostics.first().is_some_and(Diagnostic::is_error) {
+            return Err(errors(&self.diagnostics, &self.files, "The language is unchanged"));
+        }
+        let locale = find_locale(&self.files.sources, name)?;
+        let note =
+            format!("The locale is now {}.", locale.as_ref().map_or("source", |it| it.name()));
+        self.loader.set_locale(locale);
+        let answer = self.reload(self.files.clone(), self.default_reload())?;
+        Ok(if self.session()?.diverged().is_some() { answer } else { Answer::text(note) })
+    }
+
     /// Plays a playthrough as a new branch, as far as it goes.
     pub(super) fn replay(&mut self, file: &SourceFile) -> Result<Answer, Refusal> {
-        let world = self.session()?.machine().world().clone();
+        let world = untranslated(self.session()?.machine().world());
         let result = playthrough::run(&world, self.settings, file, &self.interrupt);
         self.session()?.follow(&result.route)?;
         let inputs = result.route.changes.iter().filter(|it| it.change.is_input());

@@ -4,6 +4,7 @@
 //! requests and writes the same replies, around the debugger's session.
 
 mod history;
+mod locale;
 pub mod notation;
 mod open;
 mod play;
@@ -13,6 +14,7 @@ mod request;
 mod tests;
 mod waits;
 
+pub use self::locale::{find_locale, load_in, untranslated};
 pub use self::open::open;
 pub use self::play::{Player, is_background, nothing_to_undo};
 pub use self::reply::{Reply, Turn, refusal_alone, transcript_json};

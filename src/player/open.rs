@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::locale::{find_locale, load_in};
 use super::play::Player;
 use super::request::Fields;
 use crate::engine::{Limits, Refusal, RefusalCode, Settings};
+use crate::files;
 use crate::source::{Diagnostic, Sources};
-use crate::{files, load};
 
 /// Further errors are only counted.
 const MAX_ERRORS_SHOWN: usize = 20;
@@ -17,10 +18,11 @@ pub fn open(options: &str) -> Result<Player, Refusal> {
     })?;
     let mut fields = Fields(fields);
     let (sources, settings) = (sources(&mut fields)?, settings(&mut fields)?);
+    let locale = find_locale(&sources, fields.take::<Option<String>>("locale")?.as_deref())?;
     if let Some(key) = fields.0.keys().next() {
         return RefusalCode::BadRequest.refuse(format!("`{key:.80}` is not an option."));
     }
-    let loaded = load::load(&sources);
+    let loaded = load_in(&sources, locale);
     let world = loaded.world.ok_or_else(|| errors(&loaded.diagnostics, &sources))?;
     Ok(Player::new(world, settings))
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::history::{self, History};
+use super::locale::{find_locale, load_in, untranslated};
 use super::reply::{Outcome, Reply, Turn, transcript_json};
 use super::request::{Envelope, Request};
 use super::waits::WaitLog;
@@ -102,13 +103,30 @@ impl Player {
         Ok(())
     }
 
+    /// Goes on in another language, at the same place and with the same history. It says nothing.
+    pub fn set_locale(&mut self, name: Option<&str>) -> Result<(), Refusal> {
+        let sources = &self.machine.world().sources;
+        let world = load_in(sources, find_locale(sources, name)?).world;
+        let world =
+            world.ok_or_else(|| RefusalCode::BadWorld.because("That translation has errors."))?;
+        let mut machine = Machine::new(world, self.machine.settings());
+        if self.history.replay(&mut machine).is_err() {
+            self.history = History::new(self.seed, Some(self.machine.save()));
+            self.history.begin(&mut machine);
+        }
+        self.machine = machine;
+        self.wait += 1;
+        Ok(())
+    }
+
     pub fn transcript(&self) -> Result<Vec<Turn>, Refusal> {
         self.history.transcript(self.spare_machine())
     }
 
     /// The text of a `.play` file that leads here.
     pub fn playthrough(&self) -> Result<String, Refusal> {
-        self.history.playthrough(self.spare_machine())
+        let world = untranslated(self.machine.world());
+        self.history.playthrough(Machine::new(world, self.machine.settings()))
     }
 
     fn spare_machine(&self) -> Machine {
@@ -141,6 +159,7 @@ impl Player {
                 self.send(&self.waits.resolve(input, wait, self.wait)?, set)?;
             }
             Request::Load(save) => self.load(&save)?,
+            Request::Locale(name) => self.set_locale(name.as_deref())?,
             Request::Undo => self.undo()?,
             Request::Restart { seed } => self.restart(seed),
             Request::Get(text) => {

@@ -1,9 +1,12 @@
 //! A reply: what is new, and where the story now is.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use crate::engine::{Listing, ListingKind, Machine, Output, Refusal, Status, to_json};
+use crate::locale::Locale;
 
 /// The version of the protocol, which the first reply gives.
 const PROTOCOL: u32 = 1;
@@ -14,6 +17,10 @@ pub struct Reply {
     protocol: Option<u32>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     timed: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    locales: Vec<Arc<str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    locale: Option<Arc<str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<Json>,
     ok: bool,
@@ -59,6 +66,8 @@ impl Reply {
         Self {
             protocol: None,
             timed: false,
+            locales: Vec::new(),
+            locale: machine.world().translation.locale.clone(),
             id: None,
             ok: refusal.is_none(),
             code: refusal.as_ref().map(|refusal| refusal.code.as_str()),
@@ -79,6 +88,8 @@ impl Reply {
     /// Adds what only the first reply says.
     pub fn greet(&mut self, machine: &Machine) {
         (self.protocol, self.timed) = (Some(PROTOCOL), machine.world().uses_time());
+        self.locales =
+            Locale::all(&machine.world().sources).iter().map(|it| it.name().clone()).collect();
     }
 }
 

@@ -29,6 +29,8 @@ pub enum Request {
     },
     Transcript,
     Playthrough,
+    /// `None` is the language that the story is written in.
+    Locale(Option<String>),
     /// A debugger command, without its colon.
     Debug(String),
 }
@@ -47,6 +49,7 @@ enum Kind {
     Restart,
     Transcript,
     Playthrough,
+    Locale,
     Debug,
 }
 
@@ -62,6 +65,7 @@ const KINDS: &[(&str, Kind)] = &[
     ("restart", Kind::Restart),
     ("transcript", Kind::Transcript),
     ("playthrough", Kind::Playthrough),
+    ("locale", Kind::Locale),
     ("debug", Kind::Debug),
 ];
 
@@ -190,6 +194,7 @@ impl Fields {
             }
             Kind::Get => return self.take_code(key).map(Request::Get),
             Kind::Load => return Ok(Request::Load(self.0.remove(key).unwrap_or_default())),
+            Kind::Locale => return self.take(key).map(Request::Locale),
             Kind::Debug => return self.take_code(key).map(Request::Debug),
             _ if !self.take::<bool>(key)? => return Err(bad(format!("`{key}` must be true."))),
             Kind::Save => {

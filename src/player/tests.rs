@@ -115,6 +115,19 @@ fn time_and_values_on_every_frame_are_one_input() {
 }
 
 #[test]
+fn a_change_of_language_keeps_the_place_and_the_history() {
+    let mut player = player_of(WORLD);
+    ask(&mut player, json!({"text": "count"}));
+    let before = ["save", "playthrough", "transcript"].map(|key| value(&mut player, key));
+    let reply = ask(&mut player, json!({"locale": "pseudo"}));
+    assert_eq!((&reply["locale"], &reply["can_undo"]), (&json!("pseudo"), &json!(true)));
+    assert_eq!(["save", "playthrough"].map(|key| value(&mut player, key)), before[..2]);
+    assert_ne!(value(&mut player, "transcript")[1]["input"], "Count");
+    ask(&mut player, json!({"locale": null}));
+    assert_eq!(value(&mut player, "transcript"), before[2]);
+}
+
+#[test]
 fn a_long_history_is_folded_and_can_still_be_undone() {
     let mut player = player_of(WORLD);
     let mut before = Json::Null;

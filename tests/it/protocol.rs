@@ -203,3 +203,25 @@ fn the_debugger_gives_frames_and_says_where_a_reload_diverged() {
     server.ask(json!({"debug": "quit"}), json!({"ok": true}));
     Server::finish(server);
 }
+
+#[test]
+fn a_game_changes_language_in_the_middle_of_play() {
+    let folder = crate::command::Folder::with(&[("w/world.json", manual("json")[0])]);
+    let requests = [
+        json!({"locale": "pseudo"}),
+        json!({"choose": 0}),
+        json!({"playthrough": true}),
+        json!({"locale": "xx"}),
+        json!({"locale": null}),
+        json!({"undo": true}),
+    ];
+    let ran = folder.clew(&["serve", "w"], requests.map(|it| format!("{it}\n")).concat());
+    let replies: Vec<Json> = ran.out.lines().map(|it| serde_json::from_str(it).unwrap()).collect();
+    assert_eq!((&replies[1]["locale"], &replies[1]["output"]), (&json!("pseudo"), &json!([])));
+    assert_ne!(replies[1]["options"][0]["label"], "Ask the time");
+    assert!(replies[3]["value"].as_str().unwrap().ends_with("> Ask the time\nIt is 0.\n"));
+    assert_eq!(replies[4]["code"], "bad_argument");
+    assert_eq!(replies[6]["options"], replies[0]["options"]);
+    assert!(!folder.clew(&["run", "w", "--locale", "pseudo"], "").out.contains("Halt!"));
+    folder.clew(&["play", "w", "--locale", "xx"], "").gave(2, &["the choices are source, pseudo"]);
+}

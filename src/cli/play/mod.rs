@@ -6,7 +6,7 @@ mod slots;
 mod terminal;
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
@@ -16,25 +16,29 @@ use self::screen::Screen;
 use self::slots::{AUTOSAVE, Slots};
 use self::terminal::{Event, Terminal};
 use super::Verdict;
+use super::world::{Played, load_translated};
 use crate::engine::{Input, Line, Settings, Status};
 use crate::host::atomic;
+use crate::locale::Locale;
 use crate::player::{Player, check_line_size};
 use crate::world::{Ticks, Value};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
-    world: PathBuf,
+    #[command(flatten)]
+    played: Played,
     /// Start a new game, and not where you left off
     #[arg(long)]
     fresh: bool,
 }
 
 pub(super) fn run(options: &Options, settings: Settings) -> anyhow::Result<Verdict> {
-    let (_, world) = super::load(&options.world)?;
+    let Played { world: path, locale } = &options.played;
+    let (_, world) = load_translated(path, locale.as_deref())?;
     let mut game = Game {
         player: Player::new(world, settings),
         screen: Screen::default(),
-        slots: Slots::of(&options.world),
+        slots: Slots::of(path),
         autosaves: io::stdin().is_terminal(),
         has_quit: false,
     };
@@ -168,6 +172,14 @@ impl Game {
             Command::Transcript => {
                 self.screen.turns(&self.player.transcript()?);
                 self.screen.position(self.player.machine());
+            }
+            Command::Locale if argument.is_empty() => {
+                let choices = Locale::choices(&self.player.machine().world().sources).join(", ");
+                self.screen.note(&format!("The locales are {choices}."));
+            }
+            Command::Locale => {
+                self.player.set_locale(Some(argument))?;
+                self.recap("The language is changed.");
             }
             Command::Report => self.report(Path::new(or("report.play")))?,
             Command::Help => self.screen.note(&commands::help().collect::<Vec<_>>().join("\n")),

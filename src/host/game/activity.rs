@@ -38,7 +38,8 @@ impl Activity {
             Some(Verb::Restart | Verb::Reach) => return Self::Replay,
             Some(Verb::Step | Verb::Next | Verb::Finish | Verb::Continue) => Cause::Continue,
             Some(Verb::Do | Verb::Roll) => Cause::Edit,
-            Some(Verb::Reload) => Cause::Reload,
+            Some(Verb::Reload | Verb::Locale) => Cause::Reload,
+            Some(Verb::Elapse) => Cause::Event,
             Some(Verb::Load) => Cause::Load,
             _ => Cause::Travel,
         })

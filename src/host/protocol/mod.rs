@@ -81,8 +81,12 @@ impl Protocol {
         request: Request,
         value: &mut Option<Json>,
     ) -> Result<Answer, Refusal> {
-        if let Request::Debug(command) = request {
-            return workspace.command(command.parse()?);
+        match request {
+            Request::Debug(command) => return workspace.command(command.parse()?),
+            Request::Locale(name) => {
+                return workspace.set_locale(name.as_deref()).map(|_| Answer::default());
+            }
+            _ => {}
         }
         workspace.with_session(|session| {
             match request {
@@ -100,7 +104,7 @@ impl Protocol {
                 Request::Save { .. } => *value = Some(session.machine().save().to_json()),
                 Request::Transcript => *value = Some(player::transcript_json(&turns(session))),
                 Request::Playthrough => *value = Some(playthroughs::text_of(session)?.into()),
-                Request::Debug(_) => {}
+                Request::Debug(_) | Request::Locale(_) => {}
             }
             Ok(())
         })
