@@ -6,7 +6,7 @@ use super::observers::Until;
 use super::playback::Playback;
 use super::runner::{Pace, Runner};
 use super::timeline::Moment;
-use crate::engine::{Heard, Machine, Observer, Recorded, Refusal, Save};
+use crate::engine::{Change, Heard, Machine, Observer, Recorded, Refusal, Save};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Route {
@@ -25,7 +25,10 @@ impl Route {
             let mut until = Until::new(recorded.paused.map(|pause| pause.step), follower);
             machine.run(&mut until);
             machine.take_output();
-            machine.apply(recorded, &mut until)?;
+            match &recorded.change {
+                Change::Resume(save) => machine.resume(&Save::parse(save)?),
+                _ => drop(machine.apply(recorded, &mut until)?),
+            }
         }
         machine.run(&mut Until::new(self.step, follower));
         Ok(())

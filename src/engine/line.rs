@@ -1,7 +1,21 @@
 //! The grammar of the input line, which the studio, `clew run` and playthroughs share.
 
-use super::{Input, Refusal, RefusalCode, from_json, to_json};
+use super::{Refusal, RefusalCode, from_json, to_json};
 use crate::world::{Ticks, Value};
+
+/// What a player or a game gives a story that waits.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    /// A command, an option's number or label, or a prompt's answer.
+    Text(String),
+    /// A position among the options on offer, from 0.
+    Choose(usize),
+    Elapse(Ticks),
+    Event {
+        name: String,
+        args: Vec<Value>,
+    },
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Line<'a> {

@@ -52,7 +52,7 @@ pub use error::{Refusal, RefusalCode};
 pub use flow_menu::FlowView;
 pub use inspect::{FrameContents, FrameView, Look};
 pub use json::{from_json, to_json, too_deep};
-pub use line::{Line, event_line, text_line};
+pub use line::{Input, Line, event_line, text_line};
 pub use machine::Machine;
 pub use menu::Candidate;
 pub use observer::{Observer, Place, Unobserved};

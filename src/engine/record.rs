@@ -8,20 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::{event_line, text_line};
 use crate::world::{OptionKey, Ticks, Value};
 
-/// What a player or a game gives a story that waits.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Input {
-    /// A command, an option's number or label, or a prompt's answer.
-    Text(String),
-    /// A position among the options on offer, from 0.
-    Choose(usize),
-    Elapse(Ticks),
-    Event {
-        name: String,
-        args: Vec<Value>,
-    },
-}
-
 /// A game's values for story variables.
 pub type Assignments = Vec<(Arc<str>, Value)>;
 

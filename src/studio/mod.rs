@@ -46,10 +46,14 @@ pub struct Options {
     pub listen: Option<u16>,
     /// A playthrough to open at its end.
     pub replay: Option<PathBuf>,
+    /// The language to play in.
+    pub locale: Option<String>,
 }
 
 /// Takes over the terminal until the author quits.
-pub fn run(Options { world, settings, fresh, listen, replay }: Options) -> anyhow::Result<()> {
+pub fn run(
+    Options { world, settings, fresh, listen, replay, locale }: Options,
+) -> anyhow::Result<()> {
     let mut config = Config::load(Environment::of_user());
     let mut terminal = Terminal::take()?;
     let events = Events::start(config.folder())?;
@@ -60,6 +64,6 @@ pub fn run(Options { world, settings, fresh, listen, replay }: Options) -> anyho
     let Some(world) = world else { return Ok(()) };
     let state_folder = state_folder(&world);
     let options =
-        WorkerOptions { world, settings, state_folder, fresh, watch: true, listen, replay };
+        WorkerOptions { world, settings, state_folder, fresh, watch: true, listen, replay, locale };
     event_loop::run(&mut App::open(options, config)?, &mut terminal, &events)
 }
