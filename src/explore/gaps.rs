@@ -2,7 +2,7 @@
 
 use ustr::Ustr;
 
-use super::uses::Slot;
+use super::analysis::Cell;
 use crate::engine::Key;
 use crate::source::Span;
 use crate::world::World;
@@ -11,9 +11,10 @@ use crate::world::World;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gap {
     Cancelled,
+    Time,
     /// It reached the limit on states, and this value had changed the most, if any changed much.
-    Limit(Option<Slot>),
-    Growth(Slot),
+    Limit(Option<Cell>),
+    Growth(Cell),
     Memory,
     Runaway(Span),
     LuaLoop(Span),
@@ -22,8 +23,11 @@ pub enum Gap {
     Prompt(Span),
     TypedWords(Span),
     Arguments(Ustr),
+    Timers,
     LookingRoll,
     OpeningRolls,
+    /// A route did not show on the real machine what the search had found.
+    Replay,
 }
 
 impl Gap {
@@ -32,13 +36,16 @@ impl Gap {
         let at = |span| world.sources.locate(span);
         match self {
             Self::Cancelled => "The search was cancelled.".into(),
+            Self::Time => "The search ran out of time (`--time` gives it more).".into(),
+            Self::Timers => "The moments at which inputs fall between timers were sampled.".into(),
+            Self::Replay => "Something that the search found did not replay, and is left out. This is a fault in Clew.".into(),
             Self::Limit(None) => format!("The search stopped at its limit on states ({RAISE})."),
-            Self::Limit(Some(slot)) | Self::Growth(slot) => format!(
+            Self::Limit(Some(cell)) | Self::Growth(cell) => format!(
                 "The search was cut off while `{}` kept taking new values ({RAISE}).",
-                name(slot, world)
+                name(cell, world)
             ),
             Self::Memory => {
-                "The search was cut off, because its states took too much memory.".into()
+                "The search was cut off, because its states reached the limit of 1 GiB.".into()
             }
             Self::Runaway(span) => {
                 format!("The input at {} runs away, so it was not tried everywhere.", at(span))
@@ -63,13 +70,16 @@ impl Gap {
     }
 }
 
-fn name(slot: Slot, world: &World) -> String {
-    match slot {
-        Slot::Var(id) => Key::Var(id).path(world),
-        Slot::Attr(Some(owner), name) => Key::Attr(owner, name).path(world),
-        Slot::Visits(Some(room)) => Key::Visits(room).path(world),
-        Slot::Turns => Key::Turns.path(world),
-        Slot::Local(routine, local) => world.routine(routine).locals[local as usize].to_string(),
+fn name(cell: Cell, world: &World) -> String {
+    match cell {
+        Cell::Var(id) => Key::Var(id).path(world),
+        Cell::Attr(Some(owner), name) => Key::Attr(owner, name).path(world),
+        Cell::Visits(Some(room)) => Key::Visits(room).path(world),
+        Cell::Turns => Key::Turns.path(world),
+        Cell::Local(routine, local) => world.routine(routine).locals[local as usize].to_string(),
+        Cell::Clock => Key::Clock.path(world),
+        Cell::Count(name) => name.to_string(),
+        Cell::Kept(key) => key.path(world),
         _ => "a value".into(),
     }
 }

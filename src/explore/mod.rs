@@ -1,87 +1,104 @@
-//! The explorer: a breadth-first search over a story's states, with the same result in every run.
+//! The explorer: searches every way to play a story.
 //!
-//! Each state that is kept is one that a player can really be in, so every route replays. States
-//! that differ only in what cannot change play count as one: [`needs`] works out what that is.
+//! [`analysis`] works out which states count as one. A story with few states is searched by listing
+//! them ([`explicit`]). One with more is searched as sets ([`symbolic`]). If that is too much as
+//! well, the listing goes as deep as its limits let it. Every route is replayed on the real machine
+//! before it is reported.
 
-mod catalogue;
-mod content;
-mod flow;
+mod analysis;
+mod explicit;
 mod gaps;
-mod graph;
-mod hints;
 mod identity;
-mod liveness;
 mod moves;
-mod need;
-mod needs;
-mod packed;
+mod outcome;
+mod plan;
+mod replay;
 mod report;
-mod rolls;
-mod samples;
-mod scout;
-mod search;
-mod softlocks;
-mod stretch;
+mod request;
+mod runner;
+mod symbolic;
 #[cfg(test)]
 mod tests;
-mod things;
-mod unreached;
-mod uses;
-mod watch;
+mod world_index;
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use anyhow::{Context, bail};
 
-use self::graph::Mark;
+use self::outcome::{Mark, Outcome};
+use self::plan::Plan;
+use self::report::Reporter;
+use self::request::Question;
 use crate::debug::Route;
-use crate::engine::{Place, Settings};
-use crate::world::World;
-pub use report::{Finding, Kind, Report};
+use crate::engine::Place;
+pub use report::{Finding, Kind, NO_ENDING, Report};
+pub use request::{Explorer, Progress};
 
-pub struct Explorer<'a> {
-    pub world: &'a Arc<World>,
-    pub settings: Settings,
-    /// With none, there is a limit all the same, and it falls if a value seems to grow without end.
-    pub max_states: Option<u32>,
-    /// Whether to try the built-in `drop`.
-    pub drops: bool,
-    /// Setting it ends the search, with what has been found so far.
-    pub cancel: &'a AtomicBool,
-    pub on_progress: &'a (dyn Fn(Progress) + Sync),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Progress {
-    pub found: usize,
-    /// The states whose every move has been tried.
-    pub searched: usize,
-}
-
-impl<'a> Explorer<'a> {
-    pub fn new(world: &'a Arc<World>, settings: Settings, cancel: &'a AtomicBool) -> Self {
-        Self { world, settings, max_states: None, drops: false, cancel, on_progress: &|_| {} }
-    }
-
-    /// It fails only if its threads cannot be started.
+impl Explorer<'_> {
+    /// It fails if a condition does not compile, or its threads cannot be started.
     pub fn explore(&self) -> anyhow::Result<Report> {
-        let (graph, needs) = search::run(self, None)?;
-        Ok(Report::new(self, &graph, &needs))
+        let question = |text: &String| {
+            Question::new(self.world, text, false).with_context(|| format!("`{text}`"))
+        };
+        let questions: Vec<_> = self.always.iter().map(question).collect::<anyhow::Result<_>>()?;
+        let mut plan = Plan::new(self, &questions, None);
+        let outcome = self.search(&mut plan)?;
+        Ok(Reporter::new(&plan, &outcome).report())
     }
 
-    /// The route with the fewest inputs that ends just before a block or a Lua line.
+    /// A route that ends just before a block or a Lua line.
     pub fn reach(&self, place: Place) -> anyhow::Result<Route> {
-        let goal = Mark::at(place);
-        let (graph, _) = search::run(self, Some(goal))?;
         let sources = &self.world.sources;
-        let (at, states) = (sources.locate(place.span(sources)), report::states(&graph));
-        match (graph.marks.get(&goal), graph.gaps.first()) {
-            (Some(&trail), _) => Ok(graph.route(trail)),
-            (None, None) => {
-                anyhow::bail!("No way of playing reaches {at}: the story has {states}.")
-            }
-            (None, Some(gap)) => {
-                anyhow::bail!("{at} was not reached in {states}. {}", gap.describe(self.world))
+        self.route_to(Mark::at(place), &[], &sources.locate(place.span(sources)).to_string())
+    }
+
+    /// A route to a wait at which a condition holds.
+    pub fn reach_if(&self, condition: &str) -> anyhow::Result<Route> {
+        let question = Question::new(self.world, condition, true)?;
+        let goal = format!("a wait where `{}` holds", question.text);
+        self.route_to(Mark::Answer(0), &[question], &goal)
+    }
+
+    fn route_to(&self, goal: Mark, questions: &[Question], name: &str) -> anyhow::Result<Route> {
+        let mut plan = Plan::new(self, questions, Some(goal));
+        let outcome = self.search(&mut plan)?;
+        let states = report::states(outcome.states);
+        match (outcome.marks.contains(&goal), outcome.gaps.first()) {
+            (true, _) => Reporter::new(&plan, &outcome)
+                .route_to(goal)
+                .with_context(|| gaps::Gap::Replay.describe(self.world)),
+            (false, None) => bail!("No way of playing reaches {name}: the story has {states}."),
+            (false, Some(gap)) => {
+                bail!("The search did not reach {name} in {states}. {}", gap.describe(self.world))
             }
         }
+    }
+
+    fn search(&self, plan: &mut Plan<'_>) -> anyhow::Result<Outcome> {
+        let mut first = Outcome::default();
+        if !self.forces_sets {
+            let has_ended;
+            let may_be_many =
+                self.max_states.is_none_or(|most| most as usize > explicit::FEW_STATES);
+            (first, has_ended) = explicit::search(self, plan, may_be_many)?;
+            if has_ended {
+                return Ok(first);
+            }
+        }
+        let Some(mut outcome) = symbolic::search(self, plan) else {
+            let (outcome, _) = explicit::search(self, plan, false)?;
+            // An interruption can leave the last search with less than the first had.
+            first.gaps.extend(self.interruption());
+            return Ok(if outcome.states < first.states && !first.gaps.is_empty() {
+                first
+            } else {
+                outcome
+            });
+        };
+        // What lies near the start was found breadth first, by the shortest route.
+        for (mark, path) in first.paths {
+            if let Some(other) = outcome.paths.get_mut(&mark).filter(|it| it.len() > path.len()) {
+                *other = path;
+            }
+        }
+        Ok(outcome)
     }
 }

@@ -1,7 +1,9 @@
-//! The record of what a run has read.
+//! The record of what a run has read and written.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use ustr::Ustr;
 
 use crate::engine::Key;
@@ -21,24 +23,49 @@ pub enum Read {
     Dice,
 }
 
-/// Each list is kept only once it has been asked for.
-#[derive(Default)]
-pub(in crate::engine) struct ReadLog {
-    /// Every read, in order, with repeats.
-    pub all: RefCell<Option<Vec<Read>>>,
-    /// Those that cannot be foreseen from the blocks: Lua made them, or play worked out the name.
-    pub unforeseen: RefCell<Option<Vec<Read>>>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read(Read),
+    /// Says of a read that the blocks do not show it: Lua made it, or play worked out the name.
+    Unforeseen(Read),
+    Write(Key),
+}
+
+/// The accesses in order, with repeats. Copies share one record, so that an observer can add to it.
+#[derive(Clone, Default)]
+pub struct ReadLog {
+    shared: Rc<Shared>,
     /// The entities whose descriptions have been read, which a reload needs to know. It is always kept.
-    pub described: RefCell<rustc_hash::FxHashSet<EntityId>>,
+    pub(in crate::engine) described: Rc<RefCell<FxHashSet<EntityId>>>,
+}
+
+#[derive(Default)]
+struct Shared {
+    is_on: Cell<bool>,
+    is_muted: Cell<bool>,
+    /// The search has made the checks before a wait one by one, and has their reads already.
+    is_prechecked: Cell<bool>,
+    accesses: RefCell<Vec<Access>>,
 }
 
 impl ReadLog {
-    pub fn prechecked<T>(&self, work: impl FnOnce() -> T) -> T {
-        work()
+    pub(super) fn turn_on(&self) {
+        self.shared.is_on.set(true);
     }
 
     pub fn is_on(&self) -> bool {
-        self.all.borrow().is_some() || self.unforeseen.borrow().is_some()
+        self.shared.is_on.get()
+    }
+
+    pub fn push(&self, access: Access) {
+        // A long loop repeats a few accesses, which would otherwise fill memory.
+        const LONG: usize = 1_024;
+        if self.is_on() && !self.shared.is_muted.get() {
+            let mut accesses = self.shared.accesses.borrow_mut();
+            if accesses.len() < LONG || !accesses[accesses.len() - LONG / 16..].contains(&access) {
+                accesses.push(access);
+            }
+        }
     }
 
     pub fn note(&self, read: Read) {
@@ -47,19 +74,46 @@ impl ReadLog {
         {
             self.described.borrow_mut().insert(owner);
         }
-        if let Some(reads) = &mut *self.all.borrow_mut() {
-            reads.push(read);
-        }
+        self.push(Access::Read(read));
+    }
+
+    /// Moves what has been logged to the end of a list.
+    pub fn drain_into(&self, accesses: &mut Vec<Access>) {
+        accesses.append(&mut self.shared.accesses.borrow_mut());
+    }
+
+    pub fn clear(&self) {
+        self.shared.accesses.borrow_mut().clear();
+    }
+
+    /// For work whose reads cannot change the course of play.
+    pub fn unlogged<T>(&self, work: impl FnOnce() -> T) -> T {
+        let was_muted = self.shared.is_muted.replace(true);
+        let result = work();
+        self.shared.is_muted.set(was_muted);
+        result
+    }
+
+    /// Whether some work reads anything. It is left out of the record.
+    pub fn would_read(&self, work: impl FnOnce()) -> bool {
+        let before = self.shared.accesses.take();
+        work();
+        !self.shared.accesses.replace(before).is_empty()
+    }
+
+    /// For the checks that [`super::Check`] makes one by one.
+    pub fn prechecked<T>(&self, work: impl FnOnce() -> T) -> T {
+        if self.shared.is_prechecked.get() { self.unlogged(work) } else { work() }
+    }
+
+    pub(super) fn set_prechecked(&self, is_prechecked: bool) {
+        self.shared.is_prechecked.set(is_prechecked);
     }
 }
 
 impl Reader<'_> {
     pub fn note_read(&self, read: Read) {
-        if let Some(reads) = &mut *self.env.reads.unforeseen.borrow_mut()
-            && !reads.contains(&read)
-        {
-            reads.push(read);
-        }
+        self.env.reads.push(Access::Unforeseen(read));
     }
 
     pub fn note_read_of_attribute(&self, owner: EntityId, name: Ustr) {

@@ -142,7 +142,11 @@ impl Truth {
 }
 
 fn inputs(machine: &Machine, drops: bool) -> Vec<Input> {
-    let commands = machine.commands().into_iter().map(|it| it.label).chain(["inventory".into()]);
+    let commands = machine.candidates().into_iter().map(|it| it.listing);
+    let commands = commands
+        .filter(|it| it.kind == ListingKind::Command)
+        .map(|it| it.label)
+        .chain(["inventory".into()]);
     let commands =
         commands.filter(|text| machine.is_in_room_loop() && (drops || !text.starts_with("drop")));
     let options =

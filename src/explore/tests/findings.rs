@@ -99,7 +99,7 @@ fn a_search_that_is_cut_off_claims_only_what_it_has_exhausted() {
         {"option": "Jam", "if": "n == 0", "sequence": ["set stuck true"]}"#,
     );
     let report = explore_with(&fixture, |it| it.max_states = Some(100));
-    assert_eq!(report.states, 100);
+    assert_eq!(report.states, 100.0);
     assert_snapshot!(outline(&report), @r#"
     ended ["Quit"]
     softlock ["Jam"] After `Jam` the story can no longer end. Now `stuck` is true.
@@ -202,7 +202,7 @@ fn a_cancelled_search_says_so_and_claims_nothing() {
     );
     let (world, cancel) = (world(&fixture), AtomicBool::default());
     let on_progress =
-        |progress: crate::explore::Progress| cancel.store(progress.found == 9, Ordering::Relaxed);
+        |progress: crate::explore::Progress| cancel.store(progress.found == 9.0, Ordering::Relaxed);
     let explorer = Explorer {
         on_progress: &on_progress,
         ..Explorer::new(&world, Settings::default(), &cancel)

@@ -2,6 +2,7 @@ mod brute_force;
 mod findings;
 mod random;
 mod reductions;
+mod scale;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -10,9 +11,11 @@ use super::{Explorer, Finding, Kind, Report};
 use crate::engine::Change;
 use crate::engine::testing::world;
 use crate::engine::{Line, Machine, Settings, Status, Unobserved};
+use crate::source::Span;
 use crate::world::{Value, World};
 
-/// Every route in the report is checked against what it claims.
+/// Every route in the report is checked against what it claims. If the search is complete, the
+/// search of sets must find the same.
 #[track_caller]
 fn explore_with(fixture: &str, adjust: impl FnOnce(&mut Explorer<'_>)) -> Report {
     let (world, cancel) = (world(fixture), AtomicBool::default());
@@ -20,7 +23,24 @@ fn explore_with(fixture: &str, adjust: impl FnOnce(&mut Explorer<'_>)) -> Report
     adjust(&mut explorer);
     let report = explorer.explore().unwrap();
     check_routes(&explorer, &report);
+    if report.is_complete() && !explorer.forces_sets {
+        let by_sets = Explorer { forces_sets: true, ..explorer }.explore().unwrap();
+        check_routes(&explorer, &by_sets);
+        assert_eq!(gist(&by_sets), gist(&report), "{}", outline(&by_sets));
+    }
     report
+}
+
+/// What the two searches must agree on: where each thing is, and the inputs that it takes.
+fn gist(report: &Report) -> (f64, bool, Vec<(&str, Option<Span>, usize)>) {
+    let all = report.endings.iter().chain(&report.findings);
+    let mut all: Vec<_> = all.map(|it| (it.kind.name(), it.span, inputs(it))).collect();
+    all.sort();
+    (report.states, report.is_complete(), all)
+}
+
+fn inputs(finding: &Finding) -> usize {
+    finding.route.iter().flat_map(|it| &it.changes).filter(|it| it.change.is_input()).count()
 }
 
 #[track_caller]
@@ -32,7 +52,9 @@ fn check_routes(explorer: &Explorer<'_>, report: &Report) {
             Kind::Fault => {
                 assert_eq!(machine.fault().map(|it| it.span), finding.span, "{finding:?}")
             }
-            Kind::Softlock => assert_eq!(machine.status(), Status::Waiting, "{finding:?}"),
+            Kind::Softlock | Kind::Violation => {
+                assert_eq!(machine.status(), Status::Waiting, "{finding:?}")
+            }
             Kind::Unwinnable | Kind::Unreached => {}
         }
     }

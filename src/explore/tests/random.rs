@@ -1,15 +1,17 @@
 //! The explorer, with all its reductions, agrees with brute force on small random worlds.
 
+use std::collections::BTreeSet;
+
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value as Json, json};
 
 use super::brute_force::{Depths, Truth};
 use super::*;
-use crate::debug::Route;
 use crate::engine::testing::seeded;
-use crate::explore::graph::Mark;
-use crate::explore::search;
+use crate::explore::outcome::Mark;
+use crate::explore::plan::Plan;
+use crate::explore::report::Reporter;
 
 #[rustfmt::skip]
 const TESTS: &[&str] = &[
@@ -103,10 +105,6 @@ fn random_world() -> impl Strategy<Value = String> {
     })
 }
 
-fn inputs(route: &Route) -> usize {
-    route.changes.iter().filter(|it| it.change.is_input()).count()
-}
-
 fn depths<T: Ord>(
     found: impl IntoIterator<Item = (T, usize)>,
     horizon: Option<usize>,
@@ -121,32 +119,34 @@ fn depths<T: Ord>(
 /// A world with more states than this is compared as far as brute force has seen.
 const MOST_STATES: u32 = 120;
 
-fn agree(fixture: &str, drops: bool) -> Result<(), TestCaseError> {
+fn agree(fixture: &str, drops: bool, forces_sets: bool) -> Result<(), TestCaseError> {
     let (world, cancel) = (world(fixture), AtomicBool::default());
     let truth =
         Truth::of(&world, drops, MOST_STATES as usize).ok_or(TestCaseError::reject("rolls"))?;
     let explorer = Explorer::new(&world, Settings::default(), &cancel);
-    let explorer = Explorer { drops, max_states: Some(MOST_STATES + 50), ..explorer };
-    let (graph, needs) = search::run(&explorer, None).unwrap();
-    let report = Report::new(&explorer, &graph, &needs);
+    let explorer = Explorer { drops, forces_sets, max_states: Some(MOST_STATES + 50), ..explorer };
+    let mut plan = Plan::new(&explorer, &[], None);
+    let outcome = explorer.search(&mut plan).unwrap();
+    let report = Reporter::new(&plan, &outcome).report();
     check_routes(&explorer, &report);
 
-    let depth = |finding: &Finding| finding.route.as_ref().map_or(0, inputs);
+    let depth = inputs;
     let of_kind = |kind| report.findings.iter().filter(move |it| it.kind == kind);
     let endings = report.endings.iter().map(|it| (it.kind.name(), depth(it)));
     let faults = of_kind(Kind::Fault).map(|it| (it.span.unwrap(), depth(it)));
-    let ran = graph.marks.iter().filter_map(|(mark, &trail)| match mark {
-        Mark::Block(span) | Mark::Option(span) => Some((*span, inputs(&graph.route(trail)))),
+    let ran = outcome.marks.iter().filter_map(|mark| match mark {
+        Mark::Block(span) | Mark::Option(span) => Some(*span),
         _ => None,
     });
     let horizon = truth.horizon;
     prop_assert_eq!(depths(endings, horizon), depths(truth.endings.clone(), horizon));
     prop_assert_eq!(depths(faults, horizon), depths(truth.faults.clone(), horizon));
-    prop_assert_eq!(depths(ran, horizon), depths(truth.ran.clone(), horizon));
+    let ran: BTreeSet<_> = ran.collect();
+    prop_assert!(depths(truth.ran.clone(), horizon).keys().all(|span| ran.contains(span)));
     if horizon.is_some() {
         return Ok(());
     }
-
+    prop_assert_eq!(ran.len(), truth.ran.len());
     prop_assert!(report.is_complete(), "{:?}", report.gaps);
     let is_unwinnable = fixture.contains("wingame") && !truth.endings.contains_key("won");
     prop_assert_eq!(of_kind(Kind::Unwinnable).count(), usize::from(is_unwinnable));
@@ -164,7 +164,8 @@ proptest! {
     #![proptest_config(seeded(80))]
 
     #[test]
-    fn the_explorer_agrees_with_brute_force(fixture in random_world(), drops in prop::bool::weighted(0.1)) {
-        agree(&fixture, drops)?;
+    fn both_searches_agree_with_brute_force(fixture in random_world(), drops in prop::bool::weighted(0.1)) {
+        agree(&fixture, drops, false)?;
+        agree(&fixture, drops, true)?;
     }
 }

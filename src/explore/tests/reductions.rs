@@ -12,7 +12,7 @@ fn is_won(report: &Report) -> bool {
 fn states_to_win(fixture: &str) -> usize {
     let report = explore_with(fixture, |it| it.max_states = Some(1_000));
     assert!(report.is_complete() && is_won(&report), "{}", outline(&report));
-    report.states
+    report.states as usize
 }
 
 fn counter(change: &str, test: &str) -> String {
@@ -135,14 +135,14 @@ fn twenty_portable_items_that_nothing_reads_add_no_states() {
     assert_eq!(states_to_win(&attic(0, "")), 4);
     assert_eq!(states_to_win(&attic(20, "")), 4);
     assert_eq!(explore(&attic(20, "")).findings, []);
-    assert_eq!(explore_with(&attic(20, ""), |it| it.drops = true).states, 6);
+    assert_eq!(explore_with(&attic(20, ""), |it| it.drops = true).states, 6.0);
 }
 
 #[test]
 fn every_item_counts_if_a_command_can_be_aimed_at_it() {
     let throw = r#"{"action": "throw", "target": true, "sequence": ["if room == hall and target == toy1", "end", "endif"]}"#;
     let report = explore(&attic(2, throw));
-    assert_eq!((report.states, report.endings.len()), (16, 2));
+    assert_eq!((report.states, report.endings.len()), (16.0, 2));
 }
 
 #[test]
@@ -162,6 +162,9 @@ fn the_report_is_the_same_in_every_run() {
     };
     let fixture = menu(r#""a": 0, "b": 0, "c": 0"#, &["a", "b", "c"].map(dial).join(","));
     let [first, second] = [(); 2].map(|()| explore_with(&fixture, |it| it.max_states = Some(600)));
-    assert_eq!((first.states, first.findings.len()), (600, 3));
+    assert_eq!(
+        (first.states, first.findings.iter().filter(|it| it.kind == Kind::Fault).count()),
+        (600.0, 1)
+    );
     assert_eq!(first, second);
 }

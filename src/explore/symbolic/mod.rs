@@ -1,0 +1,153 @@
+//! The search of sets of states, for stories with too many to list.
+//!
+//! The [`learner`] runs the real machine and notes what it read and wrote, which gives a [`model`]
+//! of rules. The states that those rules reach are worked out as decision diagrams. Any of those
+//! states that no rule covers is run in its turn, until there is none. Then the model is the story.
+
+mod backward;
+mod learner;
+mod limits;
+mod model;
+mod order;
+mod reach;
+mod relation;
+mod schedule;
+mod segment;
+mod sets;
+mod walk;
+
+use rustc_hash::FxHashSet;
+
+use self::backward::Backward;
+use self::learner::Learner;
+use self::limits::{Attempt, TooLarge};
+use self::model::{Assignment, Valuation};
+use self::reach::{Reach, System};
+use self::relation::Relation;
+use self::sets::{Diagrams, Encoding};
+use self::walk::Walker;
+use super::outcome::{Mark, Outcome, Path};
+use super::plan::Plan;
+use super::report::find_paths;
+use super::request::{Explorer, Progress};
+
+/// The steps after which a walk that learns nothing ends: from the start, and from a hole.
+const PATIENCE: [usize; 2] = [5_000, 20];
+/// The work that is spent on making routes as short as can be.
+const LAYERS_WORK: u64 = 4_000_000;
+
+/// Searches, and starts again whenever play shows the plan to be wrong. `None` if the story is too
+/// much for this search.
+pub fn search(explorer: &Explorer<'_>, plan: &mut Plan<'_>) -> Option<Outcome> {
+    let outcome = Diagrams::with(explorer, |diagrams| {
+        loop {
+            let mut learner = Learner::new(explorer, plan, diagrams);
+            let outcome = pass(explorer, &mut learner);
+            let observations = learner.into_observations();
+            if !plan.refine(&observations) {
+                return outcome?.ok_or(TooLarge);
+            }
+        }
+    });
+    outcome.ok()
+}
+
+/// `None` if the plan has turned out wrong.
+fn pass(explorer: &Explorer<'_>, learner: &mut Learner<'_>) -> Attempt<Option<Outcome>> {
+    let (start, opening) = learner.open()?;
+    let mut walker = Walker::default();
+    walker.walk(learner, (0, start.clone()), PATIENCE[0])?;
+    while !learner.is_refuted() {
+        let encoding =
+            &Encoding::new(learner.diagrams, &learner.model, &order::order(&learner.model));
+        let mut relation = Relation::default();
+        let system = System { model: &learner.model, encoding, relation: &relation };
+        let mut reach = Reach::new(system, &start)?;
+        while encoding.fits(&learner.model) && !learner.is_refuted() {
+            relation.update(&learner.model, encoding)?;
+            let system = System { model: &learner.model, encoding, relation: &relation };
+            reach.saturate(system)?;
+            let states = reach.count(system);
+            (explorer.on_progress)(Progress { found: states, searched: states });
+            if explorer.max_states.is_some_and(|most| states > f64::from(most)) {
+                return Err(TooLarge);
+            }
+            let is_reached =
+                learner.plan.goal.is_some_and(|it| path_to(system, &reach, it).is_some());
+            if is_reached || !fill_holes(learner, &mut walker, encoding, &reach)? {
+                let system = System { model: &learner.model, encoding, relation: &relation };
+                return finish(learner, system, reach, &start, &opening).map(Some);
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// Runs the reached states that no rule covers, and tells whether there were any.
+fn fill_holes(
+    learner: &mut Learner<'_>,
+    walker: &mut Walker,
+    encoding: &Encoding<'_>,
+    reach: &Reach,
+) -> Attempt<bool> {
+    let known = learner.runs;
+    for at in (0..learner.model.locations.len()).filter(|&at| !reach.at(at).is_empty()) {
+        let mut tried: FxHashSet<Vec<Assignment>> = FxHashSet::default();
+        let mut runs = None;
+        while runs.replace(learner.runs) != Some(learner.runs) {
+            for mut hole in learner.model.holes(at) {
+                hole.sort_unstable();
+                if !tried.contains(&hole) {
+                    learner.diagrams.check()?;
+                    match encoding.member(reach.at(at), &hole) {
+                        Some(state) => walker.walk(learner, (at, state), PATIENCE[1])?,
+                        None => _ = tried.insert(hole),
+                    }
+                }
+            }
+        }
+    }
+    Ok(learner.runs > known)
+}
+
+fn finish(
+    learner: &Learner<'_>,
+    system: System<'_>,
+    reach: Reach,
+    start: &Valuation,
+    opening: &FxHashSet<Mark>,
+) -> Attempt<Outcome> {
+    let (plan, states) = (learner.plan, reach.count(system));
+    let reach = Reach::by_layers(system, start, LAYERS_WORK).unwrap_or(reach);
+    let backward = Backward { system, reach: &reach };
+    let is_reached = plan.goal.is_some_and(|goal| system.model.marks.contains_key(&goal));
+    if !is_reached && backward.can_run_for_ever()? {
+        return Err(TooLarge);
+    }
+    let softlocks = if plan.goal.is_some() { Vec::new() } else { backward.softlocks()? };
+    let marks = system.model.marks.keys().chain(opening).copied().collect();
+    let mut outcome =
+        Outcome { states, marks, softlocks, gaps: learner.gaps.clone(), ..Outcome::default() };
+    find_paths(plan, &mut outcome, |mark| match opening.contains(&mark) {
+        true => Some(Path::new()),
+        false => path_to(system, &reach, mark),
+    });
+    Ok(outcome)
+}
+
+/// The way to the earliest state in which a rule with a mark applies, and that rule.
+fn path_to(system: System<'_>, reach: &Reach, mark: Mark) -> Option<Path> {
+    let System { model, encoding, .. } = system;
+    let (mut nearest, mut least) = (None, usize::MAX);
+    for &id in model.marks.get(&mark)? {
+        let rule = model.rule(id);
+        let own = usize::from(rule.step.action.is_some());
+        let pick = |set: &_| encoding.member(set, &rule.guard);
+        if let Some(found) = reach.earliest(rule.from, least.saturating_sub(own), pick) {
+            least = reach.depth(&found) + own;
+            nearest = Some((found, id));
+        }
+    }
+    let (found, last) = nearest?;
+    Some(model.path_of(&[reach.rules_to(system, found)?, vec![last]].concat()))
+}

@@ -1,0 +1,103 @@
+//! Stories with too many states to list.
+
+use serde_json::{Value as Json, json};
+
+use super::*;
+
+/// A hub of errands, each with a step that needs the one before. Selling the map loses errand 0.
+fn errands(count: usize, counting: &str) -> String {
+    let step = |n: usize, stage: usize| {
+        let sequence = [format!("set stage{n} {}", stage + 1)];
+        json!({"option": format!("Step {n}.{stage}"), "if": format!("stage{n} == {stage}"), "sequence": sequence})
+    };
+    let others = [
+        json!({"option": "Sell the map", "if": "stage0 == 1 and stage1 == 2", "sequence": ["set stage0 9"]}),
+        json!({"option": "Report", "sequence": [counting, format!("if done == {count}"), "wingame", "endif"]}),
+    ];
+    let options: Vec<_> = (0..count).flat_map(|n| [step(n, 0), step(n, 1)]).chain(others).collect();
+    let tally = (0..count)
+        .flat_map(|n| [format!("if stage{n} == 2"), "set done done + 1".into(), "endif".into()]);
+    let tally: Vec<String> = ["set done 0".into()].into_iter().chain(tally).collect();
+    let variables = (0..count).map(|n| format!("stage{n}")).chain(["done".into()]);
+    let world = json!({
+        "player": {"start_action": "hub"},
+        "variables": variables.map(|name| (name, 0)).collect::<Json>(),
+        "actions": [
+            {"id": "hub", "sequence": [{"block": "player_choice", "options": options}, "goto hub"]},
+            {"id": "tally", "sequence": tally}]});
+    let lua = format!(
+        "function tally()
+          local done = 0
+          for n = 0, {count} - 1 do
+            if story.vars['stage' .. n] == 2 then done = done + 1 end
+          end
+          return done
+        end"
+    );
+    format!("{world:#}\n--- f.lua\n{lua}")
+}
+
+fn kinds(report: &Report) -> Vec<&str> {
+    report.endings.iter().chain(&report.findings).map(|it| it.kind.name()).collect()
+}
+
+#[test]
+fn twenty_errands_are_searched_completely_whether_blocks_or_lua_count_them() {
+    for counting in ["call tally", "lua 'f.lua' 'tally' -> done"] {
+        let report = explore_with(&errands(20, counting), |it| it.forces_sets = true);
+        assert!(report.is_complete(), "{}", outline(&report));
+        assert_eq!(report.states, 10.0 * 3_f64.powi(18));
+        assert_eq!(kinds(&report)[..2], ["won", "softlock"]);
+        assert_eq!(
+            report.findings[0].route.as_ref().unwrap().lines().last().unwrap(),
+            "Sell the map"
+        );
+    }
+}
+
+#[test]
+fn a_search_that_cannot_finish_goes_deep_and_names_a_likely_softlock() {
+    let report = explore_with(&errands(12, "call tally"), |it| it.max_states = Some(12_000));
+    assert_eq!(kinds(&report), ["won", "softlock"], "{}", outline(&report));
+    assert!(!report.is_complete() && !report.findings[0].is_proved);
+}
+
+#[test]
+fn a_flag_that_is_dead_a_scene_later_is_no_part_of_the_state() {
+    let scene = |n: usize| {
+        let answer = |yes: bool| json!({"option": yes.to_string(), "once": true, "sequence": [format!("set flag{n} {yes}")]});
+        [
+            json!({"block": "player_choice", "options": [answer(true), answer(false)]}),
+            json!({"block": "player_choice", "options": [{"option": "On", "sequence": []}]}),
+            json!(format!("if flag{n}")),
+            json!("say 'Yes.'"),
+            json!("endif"),
+        ]
+    };
+    let world = json!({
+        "player": {"start_action": (0..30).flat_map(scene).chain([json!("wingame")]).collect::<Vec<_>>()},
+        "variables": (0..30).map(|n| (format!("flag{n}"), false)).collect::<Json>()});
+    let report = explore(&format!("{world:#}"));
+    assert_eq!((report.states, kinds(&report)), (90.0, vec!["won"]));
+}
+
+#[test]
+fn a_condition_is_proved_or_has_a_route_on_which_it_fails() {
+    let (world, cancel) = (world(&errands(12, "call tally")), AtomicBool::default());
+    let always = ["stage3 <= 2", "stage0 < 9 or stage11 < 2"].map(String::from);
+    let explorer =
+        Explorer { always: &always, ..Explorer::new(&world, Settings::default(), &cancel) };
+    let report = explorer.explore().unwrap();
+    assert_eq!(report.proved, ["stage3 <= 2"]);
+    let machine = replay(&world, Settings::default(), &report.findings[0]);
+    assert_eq!(report.findings[0].kind, Kind::Violation);
+    assert_eq!(machine.readings("stage0")[0].to_string(), "stage0 is 9");
+
+    let lines = explorer.reach_if("stage4 == 2 and stage9 == 1").unwrap().lines();
+    assert_eq!(lines.len(), 3, "{lines:?}");
+    let never = explorer.reach_if("stage4 == 9").unwrap_err().to_string();
+    assert!(
+        never.starts_with("No way of playing reaches a wait where `stage4 == 9` holds"),
+        "{never}"
+    );
+}
