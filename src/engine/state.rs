@@ -1,12 +1,11 @@
 //! Where a story is: its values, its running calls, and what it waits for.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use super::flows::{Agenda, FlowName};
 use super::{Fault, Place, Question, Recorded, Store, ink, parser};
 use crate::world::{
-    Ending, EntityId, EntityRef, EventId, Instr, Pc, Routine, RoutineId, Value, Wait, World,
+    Ending, EntityId, EntityRef, EventId, Instr, Pc, Routine, RoutineId, Ticks, Value, Wait, World,
 };
 
 /// All of a story's state, apart from live Lua calls.
@@ -220,6 +219,35 @@ pub(super) struct Taken {
     /// Its position among the options that were offered.
     pub position: usize,
     pub args: Vec<Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct FlowName {
+    pub action: RoutineId,
+    pub args: Vec<Value>,
+}
+
+impl FlowName {
+    /// The action, then the arguments.
+    pub fn text(&self, world: &World) -> Arc<str> {
+        let args: String = self.args.iter().map(|arg| format!(" {}", arg.literal())).collect();
+        format!("{}{args}", world.routine(self.action).name).into()
+    }
+}
+
+/// What is left to do for the latest input, before the story may rest.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Agenda {
+    /// The flows that an event is still to go to, each with the option that it matched.
+    pub answers: VecDeque<(FlowName, Answer)>,
+    /// The flows whose `when` or `after` may have come to hold.
+    pub unchecked: BTreeSet<RoutineId>,
+    /// The flows that cannot tell what they read have been checked since the last write.
+    pub has_polled: bool,
+    /// The time that is still to pass.
+    pub elapsing: Ticks,
+    /// Flows that no block of the world starts, so that its index says nothing of them. They outlast the input.
+    pub unlisted: Vec<RoutineId>,
 }
 
 impl StoryState {

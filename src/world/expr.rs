@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use ustr::Ustr;
 
-use super::{EntityKind, InkFn, StandardFunction, Translated, Value, VarId};
+use super::{EntityKind, InkFn, StandardFunction, Translated, Value};
 use crate::source::{FileId, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VarId(pub u32);
 
 /// A position among a routine's locals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

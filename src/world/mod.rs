@@ -6,6 +6,7 @@ mod effects;
 mod entity;
 mod event;
 mod expr;
+mod flow_analysis;
 mod flows;
 mod ink;
 mod messages;
@@ -70,9 +71,6 @@ pub struct World {
     pub speakers: Vec<Arc<str>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct VarId(pub u32);
-
 #[derive(Debug, Hash)]
 pub struct Variable {
     pub name: Ustr,
@@ -133,11 +131,6 @@ impl World {
         } = self;
         (entities, variables, commands, events, global_conditions, leads, hooks).hash(hasher);
         (standard, messages, translation, speakers, ink).hash(hasher);
-    }
-
-    /// It is made when it is first asked for, so the world must be whole by then.
-    pub fn flows(&self) -> &FlowIndex {
-        self.flow_index.get_or_init(|| FlowIndex::of(self))
     }
 
     pub fn entity(&self, id: EntityId) -> &Entity {

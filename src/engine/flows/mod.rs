@@ -7,34 +7,20 @@
 //! - A flow is in the store from its start to its end, with no frames while it runs.
 //! - One action can be running several times, with different arguments.
 //! - A flow's options are worked out when they are asked for, never kept.
-//! - When the story rests, no `when` or `after` is due, and the [`Agenda`] is empty.
+//! - When the story rests, no `when` or `after` is due, and the agenda is empty.
 
 pub(super) mod control;
 pub(super) mod due;
 pub(super) mod events;
 pub(super) mod time;
 
-use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use super::Key;
 use super::reader::Reader;
-use super::state::{Answer, Frame, StoryState, Task};
-use crate::world::{Op, Opaque, RoutineId, Ticks, Value, World};
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct FlowName {
-    pub action: RoutineId,
-    pub args: Vec<Value>,
-}
-
-impl FlowName {
-    /// The action, then the arguments.
-    pub fn text(&self, world: &World) -> Arc<str> {
-        let args: String = self.args.iter().map(|arg| format!(" {}", arg.literal())).collect();
-        format!("{}{args}", world.routine(self.action).name).into()
-    }
-}
+pub(super) use super::state::FlowName;
+use super::state::{Frame, StoryState, Task};
+use crate::world::{Op, Opaque, RoutineId, Value, World};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Flow {
@@ -95,21 +81,6 @@ impl Instances {
         let weight = self.0.iter().map(|flow| flow.weight()).fold(0, usize::saturating_add);
         if self.0.is_empty() { Value::Nil } else { Value::Opaque(Opaque::new(self, weight)) }
     }
-}
-
-/// What is left to do for the latest input, before the story may rest.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Agenda {
-    /// The flows that an event is still to go to, each with the option that it matched.
-    pub answers: VecDeque<(FlowName, Answer)>,
-    /// The flows whose `when` or `after` may have come to hold.
-    pub unchecked: BTreeSet<RoutineId>,
-    /// The flows that cannot tell what they read have been checked since the last write.
-    pub has_polled: bool,
-    /// The time that is still to pass.
-    pub elapsing: Ticks,
-    /// Flows that no block of the world starts, so that its index says nothing of them. They outlast the input.
-    pub unlisted: Vec<RoutineId>,
 }
 
 impl<'a> Reader<'a> {
