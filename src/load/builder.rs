@@ -140,6 +140,11 @@ impl Builder {
 
     /// Adds an operation that the debugger runs through.
     pub fn emit(&mut self, op: Op, span: Span) -> Pc {
+        if self.routine.code.is_empty() {
+            // Enough for a usual routine, which saves growing it twice. `finish` frees what is left.
+            self.routine.code.reserve(16);
+            self.unresolved.reserve(8);
+        }
         self.routine.code.push(Instr { op, span, is_stop: false });
         self.next_pc() - 1
     }

@@ -96,7 +96,7 @@ impl Keys {
     }
 
     pub fn find(self, name: &str) -> Option<&'static Key> {
-        self.iter().find(|key| key.is(name))
+        self.0.iter().find_map(|group| group.iter().copied().find(|key| key.is(name)))
     }
 
     pub fn has(self, name: &str) -> bool {

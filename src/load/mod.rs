@@ -67,7 +67,7 @@ pub fn texts(sources: &Sources) -> (Loaded, Texts) {
 /// The JSON and ink files that add nothing to the world.
 pub fn unused_files(sources: &Sources) -> Vec<FileId> {
     let mut loader = Loader::default();
-    let has_ink = loader.load(sources).world.is_none_or(|world| world.ink.top.is_some());
+    loader.load(sources);
     let is_part = |document: &Arc<Document>| {
         let is_read = |root| Sections::default().add(root, &mut Report::default()).is_ok();
         classic::mounts(document)
@@ -75,7 +75,7 @@ pub fn unused_files(sources: &Sources) -> Vec<FileId> {
     };
     let unused = sources.iter().filter(|(id, file)| match loader.documents.get(id) {
         Some(document) => !is_part(document),
-        None => file.kind() == FileKind::Ink && !has_ink,
+        None => file.kind() == FileKind::Ink && !loader.ink.has_read(*id),
     });
     unused.map(|(id, _)| id).collect()
 }

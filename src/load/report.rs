@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::json::{Text, escape};
+use super::syntax::Tree;
 use super::{Mention, Role, Setting, Symbol, SymbolKind};
 use crate::locale::{Texts, Translator};
 use crate::source::{Code, Diagnostic, FileId, Fix, Severity, Span, nearest, odd_character};
@@ -24,6 +25,8 @@ pub struct Report {
     pub translator: Option<Translator>,
     /// What the translator was shown, once it has finished.
     pub texts: Texts,
+    /// Kept only so that their memory is used again.
+    pub spare_trees: Vec<Tree>,
     suggestions: u32,
 }
 

@@ -6,7 +6,7 @@ use crate::load::Setting;
 use crate::load::builder::{Builder, Label};
 use crate::load::json::Text;
 use crate::load::report::Report;
-use crate::load::syntax::{Grammar, Kind, Node, SyntaxError, Token, Tree, parse};
+use crate::load::syntax::{Grammar, Kind, Node, SyntaxError, Token, parse};
 use crate::source::Span;
 use crate::world::{LocalId, Routine, World};
 
@@ -26,8 +26,6 @@ pub struct Compiler<'w> {
     pub(super) loops: Vec<Loop>,
     /// The end of each sequence that is being compiled.
     pub(super) sequences: Vec<Label>,
-    /// Kept only for its memory.
-    tree: Tree,
 }
 
 /// A use of a name that is wrong unless a later block declares it as a local.
@@ -88,19 +86,9 @@ impl<'a> Syntax<'a> {
 
 impl<'w> Compiler<'w> {
     pub fn new(world: &'w World, report: &'w mut Report, builder: Builder) -> Self {
-        let (undeclared, early_uses, loops, sequences, tree) = Default::default();
+        let (undeclared, early_uses, loops, sequences) = Default::default();
         let names_target = false;
-        Self {
-            world,
-            report,
-            builder,
-            names_target,
-            undeclared,
-            early_uses,
-            loops,
-            sequences,
-            tree,
-        }
+        Self { world, report, builder, names_target, undeclared, early_uses, loops, sequences }
     }
 
     pub fn finish(mut self) -> Builder {
@@ -119,7 +107,7 @@ impl<'w> Compiler<'w> {
         grammar: Grammar,
         lower: impl FnOnce(&mut Self, Syntax<'_>) -> T,
     ) -> T {
-        let mut tree = std::mem::take(&mut self.tree);
+        let mut tree = self.report.spare_trees.pop().unwrap_or_default();
         parse(&mut tree, &text, grammar, self);
         let lowered = lower(self, Syntax { node: tree.root(), source: &text });
         if let Some(SyntaxError { code, range, message, hint, fix, .. }) = tree.error.take() {
@@ -128,7 +116,7 @@ impl<'w> Compiler<'w> {
             fix.into_iter()
                 .for_each(|(range, new)| self.report.fix(text.slice(range).span(), &new));
         }
-        self.tree = tree;
+        self.report.spare_trees.push(tree);
         lowered
     }
 }

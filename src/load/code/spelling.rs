@@ -36,16 +36,9 @@ impl Compiler<'_> {
             return Some(Block { whole: Some(json.span()), ..Block::from_line(line) })
                 .filter(|block| !block.name.is_empty() || !block.params.is_empty());
         }
-        let (mut line, mut params, mut object) = (None, None, None);
-        for (key, value) in json.fields() {
-            if block::BLOCK.is(&key) {
-                line = Some(value);
-            } else if block::PARAMS.is(&key) {
-                params = self.report.text(value).map(Text::trimmed);
-            } else {
-                object = Some(json);
-            }
-        }
+        let ([line, params], has_other) = json.pick([block::BLOCK, block::PARAMS]);
+        let params = params.and_then(|params| self.report.text(params)).map(Text::trimmed);
+        let object = has_other.then_some(json);
         let line = line.or_else(|| self.report.required(json, "block", block::BLOCK))?;
         let mut block =
             Block { object, whole: Some(json.span()), ..Block::from_line(self.report.text(line)?) };

@@ -1,6 +1,7 @@
 //! JSON with spans, kept as one flat list of nodes so that a big world costs little memory.
 
 mod causes;
+mod lexer;
 mod parse;
 mod text;
 mod update;
@@ -161,6 +162,7 @@ impl<'a> Json<'a> {
         self.written(self.span())
     }
 
+    #[inline]
     pub fn as_string(self) -> Option<Text<'a>> {
         let (node, span) = (self.node(), self.span());
         let inside = Span { start: span.end.min(span.start + 1), end: span.end.max(1) - 1, ..span };
@@ -229,11 +231,31 @@ impl<'a> Json<'a> {
         self.pairs().find(|[name, value]| name.is_text(key) && !value.is_null()).map(|pair| pair[1])
     }
 
+    /// The values of some keys, found in one pass, and whether the object has any other.
+    pub fn pick<const N: usize>(self, keys: [&str; N]) -> ([Option<Self>; N], bool) {
+        let (mut values, mut has_other) = ([None; N], false);
+        for [name, value] in self
+            .pairs()
+            .filter(|[name, value]| !value.is_null() && name.node().kind != Kind::Overridden)
+        {
+            match keys.iter().position(|key| name.is_text(key)) {
+                Some(at) => values[at] = Some(value),
+                None => has_other = true,
+            }
+        }
+        (values, has_other)
+    }
+
     /// Most keys are told apart by their length, without reading the text.
+    #[inline]
     fn is_text(self, text: &str) -> bool {
         let Node { kind, start, end, .. } = self.node();
-        (kind != Kind::String || (end - start) as usize == text.len() + 2)
-            && self.as_string().as_deref() == Some(text)
+        if kind != Kind::String {
+            return self.as_string().as_deref() == Some(text);
+        }
+        let inside = start as usize + 1..end as usize - 1;
+        inside.len() == text.len()
+            && self.document.source.text().as_bytes()[inside] == *text.as_bytes()
     }
 
     /// A digest that ignores layout and comments.

@@ -1,15 +1,13 @@
-//! Builds a document from the scanner's tokens, and names the likely cause of each syntax error.
+//! Builds a document from tokens.
 
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use jsonc_parser::errors::{ParseError, ParseErrorKind};
-use jsonc_parser::tokens::Token;
-use jsonc_parser::{Scanner, ScannerOptions};
 use rustc_hash::FxHashMap;
 
 use super::causes::explain;
+use super::lexer::{Lexer, Parsed, Token};
 use super::{Document, Json, Kind, Node, text};
 use crate::source::{Diagnostic, FileId, SourceFile, Span};
 
@@ -19,24 +17,14 @@ pub const MAX_JSON_DEPTH: usize = 128;
 /// The keys and values in all of a world's files. Each costs far more memory than its text.
 pub const MAX_JSON_VALUES: usize = 5_000_000;
 
-const OPTIONS: ScannerOptions = ScannerOptions {
-    // chiventure reads these, so they are only a warning.
-    allow_single_quoted_strings: true,
-    allow_hexadecimal_numbers: false,
-    allow_unary_plus_numbers: false,
-    allow_bare_decimal_point_numbers: false,
-    allow_non_finite_numbers: false,
-    allow_extended_string_escapes: false,
-};
-
 const NOT_AN_OBJECT: &str = "a world is a JSON object, so it starts with `{`";
-
-type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 impl Document {
     /// `capacity` is what earlier files have left of [`MAX_JSON_VALUES`].
     pub fn parse(file: FileId, source: &Arc<SourceFile>, capacity: usize) -> Self {
         let (mut parser, text) = (Parser::new(file, source, 0, capacity), source.text());
+        // Most worlds have a key or a value for every 10 to 20 bytes.
+        parser.document.nodes.reserve(capacity.min(text.len() / 10));
         let error = parser.whole().err();
         let mut document = parser.document;
         let last =
@@ -62,30 +50,25 @@ pub(super) fn parse_items(
 ) -> Option<Document> {
     let mut parser = Parser::new(file, source, bytes.start, capacity);
     parser.max_depth -= depth;
-    let mut token = parser.scan().ok()??;
-    while (parser.here.start as usize) < bytes.end {
+    let mut token = parser.lexer.scan().ok()?;
+    while (parser.lexer.here.start as usize) < bytes.end {
         parser.value(token).ok()?;
-        token = parser.scan().ok()??;
+        token = parser.lexer.scan().ok()?;
         match token {
-            Token::Comma => token = parser.scan().ok()??,
-            _ if is_last && parser.here.start as usize == bytes.end => {}
+            Token::Comma => token = parser.lexer.scan().ok()?,
+            _ if is_last && parser.lexer.here.start as usize == bytes.end => {}
             _ => return None,
         }
     }
     let is_sound =
-        parser.here.start as usize == bytes.end && parser.document.diagnostics.is_empty();
+        parser.lexer.here.start as usize == bytes.end && parser.document.diagnostics.is_empty();
     is_sound.then_some(parser.document)
 }
 
 struct Parser<'a> {
     document: Document,
-    text: &'a str,
-    scanner: Scanner<'a>,
+    lexer: Lexer<'a>,
     capacity: usize,
-    /// Where in the text the scanner began.
-    base: usize,
-    /// The last token.
-    here: Span,
     /// The containers that have not been closed yet.
     open: Vec<usize>,
     max_depth: usize,
@@ -93,29 +76,25 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn new(file: FileId, source: &'a Arc<SourceFile>, base: usize, capacity: usize) -> Self {
-        Self {
-            document: Document::empty(file, source.clone()),
-            text: source.text(),
-            scanner: Scanner::new(&source.text()[base..], &OPTIONS),
-            capacity,
-            base,
-            here: Span::new(file, base, base),
-            open: Vec::new(),
-            max_depth: MAX_JSON_DEPTH,
-        }
+        let (document, here) = (Document::empty(file, source.clone()), Span::new(file, base, base));
+        let lexer = Lexer { text: source.text(), here, string: Cow::default() };
+        Self { document, lexer, capacity, open: Vec::new(), max_depth: MAX_JSON_DEPTH }
     }
 
     fn whole(&mut self) -> Parsed<()> {
-        let Some(first) = self.scan()? else { return Ok(()) };
+        let first = self.lexer.scan()?;
+        if first == Token::End {
+            return Ok(());
+        }
         let outcome = self.value(first);
         while !self.open.is_empty() {
             self.close();
         }
         outcome?;
-        let last = self.here;
-        let junk = match self.scan() {
-            Ok(None) => return Ok(()),
-            Ok(Some(_)) => self.here,
+        let last = self.lexer.here;
+        let junk = match self.lexer.scan() {
+            Ok(Token::End) => return Ok(()),
+            Ok(_) => self.lexer.here,
             Err(error) => error.span,
         };
         if !self.document.root().is_some_and(|root| root.is_object() || root.is_list()) {
@@ -129,54 +108,19 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    #[inline]
-    fn scan(&mut self) -> Parsed<Option<Token<'a>>> {
-        loop {
-            match self.scanner.scan() {
-                Ok(Some(Token::CommentLine(_) | Token::CommentBlock(_))) => {}
-                Ok(token) => {
-                    let (start, end) = (self.scanner.token_start(), self.scanner.token_end());
-                    self.here = Span::new(self.here.file, self.base + start, self.base + end);
-                    return Ok(token);
-                }
-                Err(error) => return self.rescue_word(&error).map(Some),
-            }
-        }
-    }
-
-    /// The scanner refuses a bare word that a comma or a bracket follows, so it starts again after it.
-    #[cold]
-    fn rescue_word(&mut self, error: &ParseError) -> Parsed<Token<'a>> {
-        let start = self.text.floor_char_boundary(self.base + error.range().start);
-        let rest = &self.text[start..];
-        let word = &rest[..rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len())];
-        if matches!(error.kind(), ParseErrorKind::UnexpectedToken) && !word.is_empty() {
-            self.base = start + word.len();
-            self.here = Span::new(self.here.file, start, self.base);
-            self.scanner = Scanner::new(&self.text[self.base..], &OPTIONS);
-            return Ok(Token::Word(word));
-        }
-        let cause = error.kind().to_string().to_lowercase();
-        let span = Span::new(self.here.file, start, self.text.ceil_char_boundary(start + 1));
-        let error = syntax(span, format!("this is not JSON ({cause})"));
-        if rest.starts_with('\\') {
-            return Err(error
-                .with_hint(r"write `\\` for a backslash")
-                .with_fix(span, r"\\")
-                .into());
-        }
-        Err(error)
-    }
-
     /// The next token inside a container.
-    fn token(&mut self) -> Parsed<Token<'a>> {
-        self.scan()?.ok_or_else(|| {
-            let (opening, closer) = self.innermost();
-            Box::new(
-                syntax(opening, "this is never closed")
-                    .with_hint(format!("a `{closer}` is missing")),
-            )
-        })
+    #[inline(always)]
+    fn token(&mut self) -> Parsed<Token> {
+        match self.lexer.scan()? {
+            Token::End => Err(self.never_closed()),
+            token => Ok(token),
+        }
+    }
+
+    #[cold]
+    fn never_closed(&self) -> Box<Diagnostic> {
+        let (opening, closer) = self.innermost();
+        syntax(opening, "this is never closed").with_hint(format!("a `{closer}` is missing")).into()
     }
 
     fn innermost(&self) -> (Span, char) {
@@ -185,49 +129,63 @@ impl<'a> Parser<'a> {
         (container.opening(), if container.is_list() { ']' } else { '}' })
     }
 
+    #[inline(always)]
     fn push(&mut self, kind: Kind, data: usize) {
-        let Span { start, end, .. } = self.here;
+        let Span { start, end, .. } = self.lexer.here;
         self.document.nodes.push(Node { kind, data: data as u32, start, end });
     }
 
-    fn value(&mut self, token: Token<'a>) -> Parsed<()> {
+    #[inline(always)]
+    fn value(&mut self, token: Token) -> Parsed<()> {
         if self.document.value_count() >= self.capacity {
-            let message = format!(
-                "the world passes the limit of {MAX_JSON_VALUES} JSON keys and values here"
-            );
-            return Err(Diagnostic::error("unreadable-file", self.here, message).into());
+            return Err(self.too_many());
         }
         match token {
-            Token::OpenBrace => return self.container(Kind::Object, &Token::CloseBrace),
-            Token::OpenBracket => return self.container(Kind::List, &Token::CloseBracket),
-            Token::String(text) => self.string(text),
-            Token::Number(_) => self.push(Kind::Number, 0),
-            Token::Boolean(flag) => self.push(Kind::Bool(flag), 0),
-            Token::Null => self.push(Kind::Null, 0),
-            Token::Word(word) => {
-                let kind = match word.to_ascii_lowercase().as_str() {
-                    "null" => Kind::Null,
-                    "true" => Kind::Bool(true),
-                    "false" => Kind::Bool(false),
-                    _ if self.open.is_empty() => return Err(syntax(self.here, NOT_AN_OBJECT)),
-                    _ => return Err(syntax(self.here, "text goes between double quotes")),
-                };
-                let meant = word.to_ascii_lowercase();
-                self.tolerate(format!("JSON spells this `{meant}`"), meant);
-                self.push(kind, 0);
-            }
-            _ => return Err(syntax(self.here, "a value is missing before this")),
+            Token::PlainString => self.push(Kind::String, 0),
+            Token::OpenBrace => return self.container(Kind::Object, Token::CloseBrace),
+            Token::OpenBracket => return self.container(Kind::List, Token::CloseBracket),
+            Token::String => self.string(),
+            Token::Number => self.push(Kind::Number, 0),
+            Token::Word => return self.word(),
+            _ => return Err(syntax(self.lexer.here, "a value is missing before this")),
         }
         Ok(())
     }
 
-    fn tolerate(&mut self, message: impl Into<String>, meant: String) {
-        let warning = Diagnostic::warning("loose-json", self.here, message);
-        self.document.diagnostics.push(warning.with_fix(self.here, meant));
+    #[cold]
+    fn too_many(&self) -> Box<Diagnostic> {
+        let message =
+            format!("the world passes the limit of {MAX_JSON_VALUES} JSON keys and values here");
+        Diagnostic::error("unreadable-file", self.lexer.here, message).into()
     }
 
-    fn string(&mut self, text: Cow<'a, str>) {
-        let written = &self.text[self.here.start as usize..self.here.end as usize];
+    fn word(&mut self) -> Parsed<()> {
+        const WORDS: [(&str, Kind); 3] =
+            [("null", Kind::Null), ("true", Kind::Bool(true)), ("false", Kind::Bool(false))];
+        let written = self.lexer.written();
+        let Some(&(meant, kind)) = WORDS.iter().find(|word| word.0.eq_ignore_ascii_case(written))
+        else {
+            let message = if self.open.is_empty() {
+                NOT_AN_OBJECT
+            } else {
+                "text goes between double quotes"
+            };
+            return Err(syntax(self.lexer.here, message));
+        };
+        if written != meant {
+            self.tolerate(format!("JSON spells this `{meant}`"), meant.into());
+        }
+        self.push(kind, 0);
+        Ok(())
+    }
+
+    fn tolerate(&mut self, message: impl Into<String>, meant: String) {
+        let warning = Diagnostic::warning("loose-json", self.lexer.here, message);
+        self.document.diagnostics.push(warning.with_fix(self.lexer.here, meant));
+    }
+
+    fn string(&mut self) {
+        let (written, text) = (self.lexer.written(), std::mem::take(&mut self.lexer.string));
         if written.starts_with('\'') {
             let meant = format!("\"{}\"", text::escape(&text));
             self.tolerate("JSON puts text between double quotes", meant);
@@ -238,53 +196,62 @@ impl<'a> Parser<'a> {
         self.document.decoded.push((text.into(), shifts));
     }
 
-    fn container(&mut self, kind: Kind, closer: &Token<'a>) -> Parsed<()> {
+    fn container(&mut self, kind: Kind, closer: Token) -> Parsed<()> {
         if self.open.len() == self.max_depth {
             let message = format!("lists and objects may be nested {MAX_JSON_DEPTH} deep at most");
-            return Err(Diagnostic::error("too-deep", self.here, message).into());
+            return Err(Diagnostic::error("too-deep", self.lexer.here, message).into());
         }
-        self.open.push(self.document.nodes.len());
+        let (index, mut keys) = (self.document.nodes.len(), KeyShapes::default());
+        self.open.push(index);
         self.push(kind, 0);
         let mut token = self.token()?;
-        while token != *closer {
-            self.check_closer(&token)?;
+        while token != closer {
+            self.check_closer(token)?;
             if kind == Kind::Object {
+                keys.add(token, &self.lexer);
                 token = self.key(token)?;
             }
             self.value(token)?;
-            let end = self.here.end;
+            let end = self.lexer.here.end;
             token = self.token()?;
             if token == Token::Comma {
                 token = self.token()?;
-            } else if token != *closer {
-                self.check_closer(&token)?;
-                let last = Span { start: end - 1, end, ..self.here };
-                return Err(Box::new(match token {
-                    Token::Colon if kind == Kind::List => syntax(last, "a list has no keys")
-                        .with_hint("a `]` or a `{` is missing before this"),
-                    _ => syntax(last, "a comma is missing after this")
-                        .with_fix(Span { start: end, ..last }, ","),
-                }));
+            } else if token != closer {
+                self.check_closer(token)?;
+                return Err(missing_comma(
+                    Span { start: end - 1, end, ..self.lexer.here },
+                    kind,
+                    token,
+                ));
             }
         }
         self.close();
+        if keys.may_repeat {
+            self.override_duplicates(index as u32);
+        }
         Ok(())
     }
 
-    fn check_closer(&self, token: &Token<'a>) -> Parsed<()> {
-        if !matches!(token, Token::CloseBrace | Token::CloseBracket) {
-            return Ok(());
-        }
+    #[inline(always)]
+    fn check_closer(&self, token: Token) -> Parsed<()> {
+        let is_closer = matches!(token, Token::CloseBrace | Token::CloseBracket);
+        if is_closer { Err(self.wrong_closer()) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn wrong_closer(&self) -> Box<Diagnostic> {
         let (opening, closer) = self.innermost();
-        let message = format!("a `{closer}` is missing before this `{}`", token.as_str());
-        Err(syntax(self.here, message).with_related(opening, "this is still open").into())
+        let message = format!("a `{closer}` is missing before this `{}`", self.lexer.written());
+        syntax(self.lexer.here, message).with_related(opening, "this is still open").into()
     }
 
     /// Reads a key and its colon, and returns the token that follows.
-    fn key(&mut self, token: Token<'a>) -> Parsed<Token<'a>> {
-        let key = self.here;
+    #[inline(always)]
+    fn key(&mut self, token: Token) -> Parsed<Token> {
+        let key = self.lexer.here;
         match token {
-            Token::String(text) => self.string(text),
+            Token::PlainString => self.push(Kind::String, 0),
+            Token::String => self.string(),
             Token::OpenBrace => {
                 let error = syntax(key, "a key or a `}` is missing before this");
                 return Err(error.with_related(self.innermost().0, "this is still open").into());
@@ -299,19 +266,13 @@ impl<'a> Parser<'a> {
 
     fn close(&mut self) {
         let Some(index) = self.open.pop() else { return };
-        let (count, end) = (self.document.nodes.len() - index - 1, self.here.end);
+        let (count, end) = (self.document.nodes.len() - index - 1, self.lexer.here.end);
         let node = &mut self.document.nodes[index];
         (node.data, node.end) = (count as u32, end.max(node.end));
-        if node.kind == Kind::Object {
-            self.override_duplicates(index as u32);
-        }
     }
 
     fn override_duplicates(&mut self, index: u32) {
         let object = Json { document: &self.document, index };
-        if has_keys_of_distinct_shapes(object) {
-            return;
-        }
         let mut seen = FxHashMap::default();
         let mut repeats = Vec::new();
         for [key, _] in object.pairs() {
@@ -330,16 +291,34 @@ impl<'a> Parser<'a> {
 }
 
 /// A quick proof that most objects repeat no key, without a table.
-fn has_keys_of_distinct_shapes(object: Json<'_>) -> bool {
-    let mut seen = 0_u128;
-    object.entries().all(|(key, _)| {
-        let shape = key.len() * 29 + key.bytes().next().map_or(0, usize::from);
-        let before = seen;
-        seen |= 1 << (shape % 128);
-        seen != before
+#[derive(Default)]
+struct KeyShapes {
+    seen: u128,
+    may_repeat: bool,
+}
+
+impl KeyShapes {
+    fn add(&mut self, token: Token, lexer: &Lexer<'_>) {
+        let Span { start, end, .. } = lexer.here;
+        let first = lexer.text.as_bytes().get(start as usize + 1).copied().unwrap_or_default();
+        let shape = 1 << ((end - start).wrapping_mul(29).wrapping_add(first.into()) % 128);
+        self.may_repeat |= token != Token::PlainString || self.seen & shape != 0;
+        self.seen |= shape;
+    }
+}
+
+/// `last` is the last character of a value, which `token` follows.
+#[cold]
+fn missing_comma(last: Span, container: Kind, token: Token) -> Box<Diagnostic> {
+    Box::new(if (container, token) == (Kind::List, Token::Colon) {
+        syntax(last, "a list has no keys").with_hint("a `]` or a `{` is missing before this")
+    } else {
+        syntax(last, "a comma is missing after this")
+            .with_fix(Span { start: last.end, ..last }, ",")
     })
 }
 
+#[cold]
 fn syntax(span: Span, message: impl Into<String>) -> Box<Diagnostic> {
     Diagnostic::error("json-syntax", span, message).into()
 }

@@ -40,6 +40,7 @@ impl<'a> Text<'a> {
         self.text
     }
 
+    #[inline]
     pub fn span(self) -> Span {
         let end = self.offset + self.text.len() as u32;
         Span { start: self.in_file(self.offset), end: self.in_file(end), ..self.written }
@@ -51,6 +52,7 @@ impl<'a> Text<'a> {
         (self.written.start + written + offset - decoded).min(self.written.end)
     }
 
+    #[inline]
     pub fn slice(self, range: Range<usize>) -> Self {
         let offset = self.offset + range.start as u32;
         Self { text: &self.text[range], offset, setting: Setting::Word, ..self }
@@ -69,7 +71,13 @@ impl<'a> Text<'a> {
         (self.written == later.written).then(|| Span { end: later.span().end, ..self.span() })
     }
 
+    #[inline]
     pub fn trimmed(self) -> Self {
+        let ends = [self.text.bytes().next(), self.text.bytes().next_back()];
+        if ends.iter().flatten().all(u8::is_ascii_graphic) { self } else { self.without_spaces() }
+    }
+
+    fn without_spaces(self) -> Self {
         let rest = self.text.trim_start();
         let start = self.text.len() - rest.len();
         self.slice(start..start + rest.trim_end().len()).within(self.setting)

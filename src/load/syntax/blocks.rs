@@ -10,7 +10,9 @@ const MAX_ID_WORDS: usize = 8;
 
 /// Where the name of a trimmed block ends.
 pub fn split_block(line: &str) -> usize {
-    line.find(|c: char| c.is_whitespace() || matches!(c, '\'' | '(')).unwrap_or(line.len())
+    let plain = line.bytes().take_while(u8::is_ascii_lowercase).count();
+    let rest = line[plain..].find(|c: char| c.is_whitespace() || matches!(c, '\'' | '('));
+    rest.map_or(line.len(), |length| plain + length)
 }
 
 impl Parser<'_> {

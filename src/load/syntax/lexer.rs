@@ -32,14 +32,16 @@ impl<'a> Lexer<'a> {
 
     /// Goes to the first token at or after an offset.
     pub fn seek(&mut self, offset: usize) {
-        let rest = self.text[offset..].trim_start();
+        let rest = self.text[offset..].trim_ascii_start();
+        let is_plain = rest.bytes().next().is_none_or(|byte| byte.is_ascii_graphic());
+        let rest = if is_plain { rest } else { rest.trim_start() };
         (self.last_end, self.start) = (offset, self.text.len() - rest.len());
         let (token, length) = match (rest.as_bytes(), rest.chars().next()) {
             (_, None) => (Token::End, 0),
             ([b'0'..=b'9', ..], _) => number(rest),
             ([b'\'', ..], _) => quoted(rest),
             ([b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'-', b'>', ..], _) => (Token::Sign, 2),
-            (_, Some(c)) if is_name_char(c) => (Token::Name, run(rest, is_name_char)),
+            (_, Some(c)) if is_name_char(c) => (Token::Name, name_length(rest)),
             (_, Some(c)) => (Token::Sign, c.len_utf8()),
         };
         (self.token, self.end) = (token, self.start + length);
@@ -50,6 +52,13 @@ impl<'a> Lexer<'a> {
         self
     }
 
+    #[inline]
+    pub fn is(&self, word: &str) -> bool {
+        self.end - self.start == word.len()
+            && self.text.as_bytes()[self.start..].starts_with(word.as_bytes())
+    }
+
+    #[inline]
     pub fn word(&self) -> &'a str {
         &self.text[self.start..self.end]
     }
@@ -64,8 +73,18 @@ impl<'a> Lexer<'a> {
     }
 
     /// Whether this is the token, with no space before it.
+    #[inline]
     pub fn touches(&self, word: &str) -> bool {
-        !self.follows_space() && self.word() == word
+        !self.follows_space() && self.is(word)
+    }
+}
+
+fn name_length(text: &str) -> usize {
+    let plain =
+        text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+    match text.as_bytes().get(plain) {
+        Some(byte) if !byte.is_ascii() => plain + run(&text[plain..], is_name_char),
+        _ => plain,
     }
 }
 
@@ -86,7 +105,7 @@ fn number(text: &str) -> (Token, usize) {
         _ => {}
     }
     if text[end..].starts_with(is_name_char) {
-        return (Token::Name, end + run(&text[end..], is_name_char));
+        return (Token::Name, end + name_length(&text[end..]));
     }
     (Token::Number, end)
 }

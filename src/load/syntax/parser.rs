@@ -118,6 +118,7 @@ impl<'a> Parser<'a> {
         self.token() == Token::End
     }
 
+    #[inline]
     pub fn touches(&self, word: &str) -> bool {
         !self.has_failed && self.lexer.touches(word)
     }
@@ -184,8 +185,9 @@ impl<'a> Parser<'a> {
         self.close(self.mark(), Kind::Missing);
     }
 
+    #[inline]
     pub fn eat(&mut self, word: &str) -> bool {
-        let is_next = self.word() == word;
+        let is_next = !self.has_failed && self.lexer.is(word);
         if is_next {
             self.leaf(Kind::Punctuation);
         }

@@ -5,6 +5,8 @@ mod classic;
 mod commands;
 mod events;
 mod expressions;
+#[cfg(feature = "studio")]
+mod fixes;
 mod fuzz;
 mod layout;
 mod limits;
