@@ -31,8 +31,10 @@ pub struct Session {
     pub(super) frame: usize,
     /// The next input stops at its first block.
     pub(super) is_armed: bool,
-    /// The store before the last move, from which State marks what changed.
-    before: Store,
+    /// The store before the last move, from which State marks what changed. Keeping it makes the
+    /// next write copy, so while no views are made it is left out, and found by replay when one is.
+    before: Option<Store>,
+    is_viewed: bool,
     serial: u64,
 }
 
@@ -55,13 +57,20 @@ impl Session {
         (session.runner.playback.timeline, session.runner.points) =
             (stored.timeline(), stored.points);
         session.runner.replay_on(world, &stored.goal);
-        session.before = session.machine().store().clone();
+        session.start_afresh();
         session
     }
 
     fn unstarted(world: Arc<World>, settings: Settings, interrupt: Arc<AtomicBool>) -> Self {
         let runner = Runner::new(Playback::new(world, settings), Interrupt(interrupt));
-        Self { runner, frame: 0, is_armed: false, before: Store::default(), serial: 1 }
+        Self {
+            runner,
+            frame: 0,
+            is_armed: false,
+            before: Some(Store::default()),
+            is_viewed: false,
+            serial: 1,
+        }
     }
 
     pub fn memory(&mut self) -> StoredSession {
@@ -133,8 +142,24 @@ impl Session {
     ) -> Result<(), Refusal> {
         let before = self.machine().store().clone();
         go(&mut self.runner)?;
-        (self.before, self.frame, self.serial) = (before, 0, self.serial + 1);
+        self.has_moved(Some(before));
         Ok(())
+    }
+
+    fn has_moved(&mut self, before: Option<Store>) {
+        (self.before, self.is_viewed, self.frame) = (before, false, 0);
+        self.serial += 1;
+    }
+
+    fn store_before(&mut self) -> Store {
+        let playback = &self.runner.playback;
+        let replay = || {
+            let mut fork = playback.fork_before(playback.cursor());
+            fork.seek(Moment::after(playback.cursor().saturating_sub(1)));
+            fork.machine.store().clone()
+        };
+        self.is_viewed = true;
+        self.before.get_or_insert_with(replay).clone()
     }
 
     /// Selects a frame, or the outermost if there are not that many.
@@ -157,7 +182,10 @@ impl Session {
 
     pub fn play_recorded(&mut self, recorded: Recorded) -> Result<(), Refusal> {
         let pace = if self.is_armed { Pace::Into } else { Pace::Run };
-        self.go(|runner| runner.commit(recorded, pace))?;
+        let is_slow_to_replay = self.machine().is_inside_lua();
+        let before = (self.is_viewed || is_slow_to_replay).then(|| self.machine().store().clone());
+        self.runner.commit(recorded, pace)?;
+        self.has_moved(before);
         self.is_armed = false;
         Ok(())
     }
@@ -200,8 +228,7 @@ impl Session {
 
     /// Values of two worlds cannot be compared, so after a reload nothing is marked as changed.
     fn start_afresh(&mut self) {
-        (self.before, self.frame) = (self.machine().store().clone(), 0);
-        self.serial += 1;
+        self.has_moved(Some(self.machine().store().clone()));
     }
 
     /// `label` says where the save came from.
@@ -226,6 +253,7 @@ impl Session {
 
     pub fn view(&mut self) -> StoryView {
         let (frames, points) = (self.runner.playback.machine.stack(), self.point_views());
+        let before = self.store_before();
         let Playback { machine, timeline, transcript, .. } = &self.runner.playback;
         let world = machine.world().clone();
         StoryView {
@@ -243,7 +271,7 @@ impl Session {
             next_timer: machine.next_timer(),
             selected_frame: self.frame,
             last_lua_call: LuaCallView::latest(machine),
-            state: StateTree::new(world.clone(), machine.store().clone(), self.before.clone()),
+            state: StateTree::new(world.clone(), machine.store().clone(), before),
             points,
             timeline: TimelineView {
                 first: timeline.first,

@@ -137,7 +137,9 @@ impl Transcript {
             // Those lines were dropped for their age.
             return;
         }
-        if end - start == with.lines.len() {
+        // Setting a line costs far less than splitting the list, and far more than moving one with it.
+        const MOST_SET: usize = 1_000;
+        if end - start == with.lines.len() && with.lines.len() <= MOST_SET {
             for (index, line) in (start..).zip(with.lines) {
                 self.bytes += line.entry.bytes();
                 self.bytes -= self.lines.set(index, line).entry.bytes();

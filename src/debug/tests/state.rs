@@ -76,3 +76,12 @@ fn things_open_into_what_they_hold() {
         ["fig "]
     );
 }
+
+#[test]
+fn the_last_input_is_marked_whether_or_not_a_view_was_made_before_it() {
+    let mut author = Author::new(super::STORY);
+    author.type_in("fight; shop; Work");
+    assert_eq!(rows(&mut author, &["variables"]), ["hp 6", "gold 1*"]);
+    author.type_in("fight");
+    assert_eq!(rows(&mut author, &["variables"]), ["hp 2*", "gold 1"]);
+}
