@@ -27,7 +27,6 @@ pub(super) struct Contents {
     pub seed: u64,
     pub values: SavedValues,
     /// Outermost first.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<SavedFrame>,
     /// In the order in which they started, where that can matter.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
