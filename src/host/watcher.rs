@@ -14,7 +14,7 @@ use crate::files::WorldFiles;
 use crate::source::FileKind;
 
 /// How long to wait for the rest of an editor's save, after an event that may be its start.
-const SETTLING: Duration = Duration::from_millis(20);
+pub(super) const SETTLING: Duration = Duration::from_millis(20);
 const LONGEST_LINK_CHAIN: usize = 40;
 
 /// Watches each folder that a world was read from, one by one.

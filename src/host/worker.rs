@@ -11,7 +11,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 use super::game::{Activity, Game, SocketEvent};
 use super::jobs::{JobMessage, Jobs, STACK_BYTES};
 use super::session_file::SessionFile;
-use super::watcher::Watcher;
+use super::watcher::{SETTLING, Watcher};
 use super::{Outcome, Request, Update, View, Workspace};
 use crate::debug::Answer;
 use crate::engine::{Refusal, Settings};
@@ -214,6 +214,10 @@ impl Service {
                         self.renew_watches();
                     }
                 }
+                // A live game keeps the state of each reload, so it should not see half a checkout.
+                Ok(Message::FilesTouched(_)) if self.workspace.is_game_attached => {
+                    self.read_after(SETTLING)
+                }
                 Ok(Message::FilesTouched(delay)) => self.read_after(delay),
                 Ok(Message::Game(event)) => self.on_socket_event(event),
                 Ok(Message::Job(message)) => self.on_job_message(message),
@@ -324,7 +328,8 @@ impl Service {
             session.take_output();
             session.view()
         });
-        let WorldFiles { name, sources, .. } = self.workspace.files().clone();
+        let files = self.workspace.files();
+        let (name, sources) = (files.name.clone(), files.sources.clone());
         let (diagnostics, reload) =
             (self.workspace.diagnostics().clone(), self.workspace.reload_state());
         self.post(Update::View(Box::new(View {

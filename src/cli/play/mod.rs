@@ -43,11 +43,11 @@ pub(super) fn run(options: &Options, settings: Settings) -> anyhow::Result<Verdi
         has_quit: false,
     };
     let is_timed = game.autosaves && game.player.machine().world().uses_time();
-    let mut terminal = Terminal::open(is_timed)?;
+    let mut terminal = Terminal::open()?;
     game.screen.columns = terminal.columns;
     game.open(options.fresh);
     loop {
-        terminal.print(game.screen.take())?;
+        terminal.print(&game.screen.take())?;
         if game.has_quit {
             return Ok(Verdict::Fine);
         }

@@ -1,13 +1,20 @@
 //! Reads the player's lines on a thread of its own, so that timers can run while they type.
 
 use std::io::{self, Write};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use anstream::{AutoStream, ColorChoice};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
+use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
-use rustyline::{DefaultEditor, ExternalPrinter};
+use rustyline::highlight::{CmdKind, Highlighter};
+use rustyline::hint::Hinter;
+use rustyline::history::DefaultHistory;
+use rustyline::validate::Validator;
+use rustyline::{Context, Editor, Helper};
+
+const PROMPT: &str = "> ";
 
 pub enum Event {
     Line(String),
@@ -24,44 +31,45 @@ pub struct Terminal {
     requests: Sender<()>,
     lines: Receiver<Read>,
     is_reading: bool,
-    /// Prints above the line that is being typed.
-    printer: Option<Box<dyn ExternalPrinter>>,
+    typing: Typing,
 }
 
 impl Terminal {
-    pub fn open(has_timers: bool) -> anyhow::Result<Self> {
-        let mut editor = DefaultEditor::new()?;
-        let printer = has_timers.then(|| editor.create_external_printer().ok()).flatten();
-        let printer = printer.map(|printer| Box::new(printer) as Box<dyn ExternalPrinter>);
-        let width = |editor: &mut DefaultEditor| editor.dimensions().map(|size| size.0.into());
+    pub fn open() -> anyhow::Result<Self> {
+        let (mut editor, typing) = (Editor::new()?, Typing::default());
+        editor.set_helper(Some(typing.clone()));
+        let width = |editor: &mut Editor<Typing, DefaultHistory>| {
+            editor.dimensions().map(|(columns, _)| columns.into())
+        };
         let columns = width(&mut editor);
         let ((requests, requested), (sender, lines)) = (bounded(1), bounded(1));
         thread::Builder::new().name("input".into()).spawn(move || {
             requested.iter().try_for_each(|()| {
-                let line = editor.readline("> ");
+                let line = editor.readline(PROMPT);
                 let line = line.and_then(|line| editor.add_history_entry(&line).map(|_| line));
                 sender.send((line, width(&mut editor))).ok()
             })
         })?;
-        Ok(Self { columns, requests, lines, is_reading: false, printer })
+        Ok(Self { columns, requests, lines, is_reading: false, typing })
     }
 
     /// `text` may hold escape codes, which are dropped where colour is not wanted.
-    pub fn print(&mut self, text: String) -> anyhow::Result<()> {
-        match self.printer.as_mut().filter(|_| self.is_reading) {
-            _ if text.is_empty() => {}
-            Some(printer) if AutoStream::choice(&io::stdout()) == ColorChoice::Never => {
-                printer.print(anstream::adapter::strip_str(&text).to_string())?;
-            }
-            Some(printer) => printer.print(text)?,
-            None => anstream::stdout().write_all(text.as_bytes())?,
+    /// While the player is typing, it goes above their line.
+    pub fn print(&mut self, text: &str) -> io::Result<()> {
+        if !self.is_reading || self.columns.is_none() || text.is_empty() {
+            return anstream::stdout().write_all(text.as_bytes());
         }
-        Ok(())
+        let (mut out, [before, after]) = (io::stdout(), self.typing.get());
+        write!(out, "\r\x1b[J")?;
+        anstream::stdout().write_all(text.as_bytes())?;
+        write!(out, "{PROMPT}{before}\x1b7{after}\x1b8")?;
+        out.flush()
     }
 
     /// After a timeout, the player's half-typed line is still there for the next call.
     pub fn read(&mut self, timeout: Option<Duration>) -> anyhow::Result<Event> {
         if !std::mem::replace(&mut self.is_reading, true) {
+            self.typing.set("", 0);
             self.requests.send(())?;
         }
         let (line, columns) = match timeout.map(|timeout| self.lines.recv_timeout(timeout)) {
@@ -77,3 +85,45 @@ impl Terminal {
         }
     }
 }
+
+/// The line being typed, on each side of the cursor.
+///
+/// rustyline's own way to print above the line stalls when keys arrive together, so the line is
+/// noted as it changes and drawn again here.
+#[derive(Clone, Default)]
+struct Typing(Arc<Mutex<[String; 2]>>);
+
+impl Typing {
+    fn get(&self) -> [String; 2] {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn set(&self, line: &str, cursor: usize) {
+        let parts = <[&str; 2]>::from(line.split_at(line.floor_char_boundary(cursor)));
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = parts.map(String::from);
+    }
+}
+
+impl Hinter for Typing {
+    type Hint = String;
+
+    fn hint(&self, line: &str, cursor: usize, _: &Context<'_>) -> Option<String> {
+        self.set(line, cursor);
+        None
+    }
+}
+
+impl Highlighter for Typing {
+    fn highlight_char(&self, line: &str, cursor: usize, _: CmdKind) -> bool {
+        self.set(line, cursor);
+        false
+    }
+}
+
+impl Completer for Typing {
+    type Candidate = String;
+}
+
+impl Validator for Typing {}
+
+impl Helper for Typing {}
