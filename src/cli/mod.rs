@@ -2,6 +2,7 @@
 
 mod check;
 mod explore;
+mod export;
 mod map;
 mod new;
 mod play;
@@ -12,7 +13,7 @@ mod verdict;
 mod world;
 
 use std::io::{self, ErrorKind, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::bail;
@@ -57,7 +58,7 @@ struct Cli {
 #[derive(Args)]
 #[command(next_help_heading = "Running a story")]
 struct StoryArgs {
-    /// The seed that decides every roll [default: 0, or a random one for `play`]
+    /// The seed that decides every roll [default: 0, or a random one for `play` and `export`]
     #[arg(long, global = true, value_name = "N")]
     seed: Option<u64>,
     /// The blocks and Lua lines that one input may run
@@ -94,13 +95,15 @@ enum Subcommands {
     Test(test::Options),
     /// Search every way to play, for endings, faults, softlocks and content that never runs
     Explore(explore::Options),
+    /// Write the story as one web page that plays offline
+    Export(export::Options),
     /// Print a script that completes Clew's arguments in a shell
     Completions { shell: clap_complete::Shell },
 }
 
 /// Runs the `clew` command with this process's arguments.
 pub fn main() -> ExitCode {
-    match dispatch(Cli::parse()) {
+    match dispatch(parse()) {
         Ok(Verdict::Fine) => ExitCode::SUCCESS,
         Ok(Verdict::Findings) => ExitCode::from(1),
         // Whoever was reading has seen enough, as `head` has.
@@ -116,6 +119,21 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// `clew play`, with no world after it, opens a folder of that name, as it did before there was such
+/// a subcommand. So do the others that came later.
+fn parse() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        let is_world = |arg: &PathBuf| {
+            ["play", "export", "strings", "script"].iter().any(|it| arg.as_os_str() == *it)
+                && arg.exists()
+        };
+        let args = std::env::args_os().map(PathBuf::from);
+        let args = args.map(|arg| if is_world(&arg) { Path::new(".").join(arg) } else { arg });
+        let retried = error.use_stderr().then(|| Cli::try_parse_from(args).ok()).flatten();
+        retried.unwrap_or_else(|| error.exit())
+    })
 }
 
 fn dispatch(
@@ -156,6 +174,7 @@ fn dispatch(
         }
         Subcommands::Explore(options) => explore::run(&options, settings),
         Subcommands::Test(options) => test::run(&options, settings),
+        Subcommands::Export(options) => export::run(&options, seed, settings.limits),
         Subcommands::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "clew", &mut script);

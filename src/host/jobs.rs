@@ -7,7 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::{FindingView, SearchView, TestView, Workspace};
-use crate::debug::Answer;
+use crate::debug::{Answer, Route};
 use crate::engine::{Refusal, RefusalCode, Settings};
 use crate::explore::{Explorer, Finding, Progress, Report};
 use crate::player::untranslated;
@@ -32,7 +32,7 @@ type Marks = BTreeMap<String, Vec<(u32, bool)>>;
 pub(super) struct JobMessage(Arc<AtomicBool>, JobEvent);
 
 enum JobEvent {
-    Tested(Arc<[TestView]>, Marks),
+    Tested(Arc<[TestView]>, Marks, Arc<[Route]>),
     Searching(u64),
     Searched(SearchView),
 }
@@ -50,6 +50,7 @@ impl Drop for Job {
 struct JobContext {
     world: Arc<World>,
     settings: Settings,
+    guides: Arc<[Route]>,
     cancel: Arc<AtomicBool>,
     send: Sender,
 }
@@ -59,6 +60,8 @@ pub(super) struct Jobs {
     pub tests: Arc<[TestView]>,
     pub coverage: Arc<Marks>,
     pub search: Option<SearchView>,
+    /// Where the playthroughs went, for a search to start from.
+    guides: Arc<[Route]>,
     /// The latest run of the playthroughs, with its world and files.
     testing: Option<(Job, Arc<World>, Arc<[SourceFile]>)>,
     searching: Option<(Job, Arc<World>)>,
@@ -74,6 +77,7 @@ impl Jobs {
             tests,
             coverage,
             search: None,
+            guides: Arc::default(),
             testing: None,
             searching: None,
             is_awaited: false,
@@ -144,8 +148,8 @@ impl Jobs {
         let jobs = [self.testing.as_ref().map(|it| &it.0), self.searching.as_ref().map(|it| &it.0)];
         jobs.into_iter().flatten().find(|job| Arc::ptr_eq(&job.0, &flag))?;
         match event {
-            JobEvent::Tested(tests, coverage) => {
-                (self.tests, self.coverage) = (tests, coverage.into())
+            JobEvent::Tested(tests, coverage, guides) => {
+                (self.tests, self.coverage, self.guides) = (tests, coverage.into(), guides)
             }
             JobEvent::Searching(states) => self.search.as_mut()?.states = states,
             JobEvent::Searched(search) => {
@@ -176,6 +180,7 @@ impl Jobs {
         let context = JobContext {
             world,
             settings: workspace.settings(),
+            guides: self.guides.clone(),
             cancel: job.0.clone(),
             send: self.send.clone(),
         };
@@ -206,10 +211,9 @@ impl JobContext {
         let coverage = (!results.is_empty() && !self.cancel.load(Ordering::Relaxed)).then(|| {
             Coverage::measure(&world, self.settings, results.iter().map(|it| &it.route)).marks()
         });
-        JobEvent::Tested(
-            files.iter().zip(&results).map(view).collect(),
-            coverage.unwrap_or_default(),
-        )
+        let views = files.iter().zip(&results).map(view).collect();
+        let routes = results.into_iter().map(|result| result.route).collect();
+        JobEvent::Tested(views, coverage.unwrap_or_default(), routes)
     }
 
     fn search(&self) -> JobEvent {
@@ -224,6 +228,7 @@ impl JobContext {
         };
         let explorer = Explorer {
             on_progress: &on_progress,
+            guides: &self.guides,
             ..Explorer::new(&self.world, self.settings, &self.cancel)
         };
         JobEvent::Searched(match explorer.explore() {

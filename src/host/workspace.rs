@@ -207,13 +207,16 @@ impl Workspace {
         Ok(answer)
     }
 
-    /// Searches for a way to a line, and plays it. An interrupt ends the search.
+    /// Searches for a way to a line or to a condition, and plays it. An interrupt ends the search.
     fn reach(&mut self, place: &str) -> Result<Answer, Refusal> {
         let machine = self.session()?.machine();
         let (world, settings) = (machine.world().clone(), machine.settings());
-        let route = Explorer::new(&world, settings, &self.interrupt)
-            .reach(place_named(&world, place)?)
-            .map_err(|why| RefusalCode::BadCommand.because(why.to_string()))?;
+        let explorer = Explorer::new(&world, settings, &self.interrupt);
+        let route = match place.strip_prefix("if ") {
+            Some(condition) => explorer.reach_if(condition),
+            None => explorer.reach(place_named(&world, place)?),
+        };
+        let route = route.map_err(|why| RefusalCode::BadCommand.because(format!("{why:#}")))?;
         self.session()?.follow(&route)?;
         Ok(Answer::text(match route.lines() {
             lines if lines.is_empty() => "Reached in the story's opening.".into(),

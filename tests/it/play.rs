@@ -52,3 +52,9 @@ fn a_report_opens_in_the_studio_with_its_history() {
     let mut pty = crate::pty::Pty::start(&files, &["w.json", "--replay", "r.play"], &[]);
     pty.wait_for("Replayed 2 inputs").send(":undo\r:print n + 40\r").wait_for("41");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_folder_named_play_still_opens_in_the_studio() {
+    crate::pty::Pty::start(&[("play/w.json", WORLD)], &["play"], &[]).wait_for("● waiting");
+}

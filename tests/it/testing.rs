@@ -90,6 +90,12 @@ fn what_is_reached_can_be_recorded_inside_the_tests_folder_only() {
 }
 
 #[test]
+fn a_condition_can_be_reached() {
+    let ran = folder("").clew(&["run", "w"], ":reach if n == 1\n:print n + 40\n");
+    ran.gave(0, &["Reached by Count.", "# 41"]);
+}
+
+#[test]
 fn a_search_is_reported_as_json_and_saved_as_playthroughs() {
     let folder = folder("");
     let ran = folder.clew(&["explore", "w", "--json", "--save", "w/tests"], "");
