@@ -27,6 +27,8 @@ pub struct Library {
     pub arrive: Option<RoutineId>,
     /// The entities that have a rule for their timer.
     pub timers: Vec<EntityId>,
+    /// The things that give light in the files.
+    pub lights: Vec<EntityId>,
     /// The routines that only say things, and that a search leaves at their first block.
     pub displays: BTreeSet<RoutineId>,
     /// Whether `wait` does nothing but pass a turn, as a command that is stopped does.
@@ -71,6 +73,8 @@ pub struct Rule {
     pub condition: Option<Condition>,
     /// The phrases that `second` is matched against, folded.
     pub topics: Vec<Arc<str>>,
+    /// It looks at `second` in some other way than by its topics.
+    pub reads_second: bool,
     /// Tests the condition, and returns [`Rule::SKIPPED`] if that fails.
     pub routine: RoutineId,
     /// The first stop after the test.

@@ -45,7 +45,8 @@ fn add_builtin(matcher: &mut Matcher, words: &[Word]) {
     matcher.meanings.extend(going(reach, exit, Precedence::BareDirection));
     if reach.has_library() && matcher.leniency >= Leniency::Loose {
         let mut rests = WAYS_IN.iter().filter_map(|verb| after(verb, words));
-        let exit = rests.find_map(|rest| exit_by_name(reach, rest));
+        let exit =
+            rests.find_map(|rest| exit_by_name(reach, rest)).or_else(|| only_way_out(reach, words));
         matcher.meanings.extend(going(reach, exit, Precedence::Last));
     }
 }
@@ -95,6 +96,15 @@ fn exit_by_name(reach: &Reach, words: &[Word]) -> Option<usize> {
     });
     let (position, _) = named.next()?;
     named.next().is_none().then_some(position)
+}
+
+/// In a room with one exit, `out` takes it.
+fn only_way_out(reach: &Reach, words: &[Word]) -> Option<usize> {
+    let words = after("go", words).unwrap_or(words);
+    after("out", words).filter(|rest| rest.is_empty())?;
+    let mut exits = reach.reader.exits_of(reach.room?);
+    let (position, _) = exits.next()?;
+    exits.next().is_none().then_some(position)
 }
 
 fn alone(reach: &Reach, verb: &str) -> Option<Meaning> {

@@ -1,5 +1,6 @@
-//! Why one whole command would or would not work, for `why`.
+//! What can be asked about a line without playing it: what it stands for, and why it would not work.
 
+use super::line::mended;
 use super::meaning::{Action, Builtin, Invocation, Meaning, slots_of};
 use super::offers::candidate;
 use super::phrase::Leniency;
@@ -15,6 +16,14 @@ use crate::script::Flow;
 use crate::world::{ATTR, EntityId, EntityKind, Rule, Shape, SlotKind, Stage, Value};
 
 impl Machine {
+    /// The whole line that an answer or an `oops` stands for, if the text is one. The refused line
+    /// is not recorded, so this is what counts as typed.
+    pub fn completed_line(&self, text: &str) -> Option<String> {
+        self.pending.as_ref().or(self.state.parser.pending.as_ref())?;
+        let meter = self.reader().spare_meter();
+        mended(&Reach::new(self.reader().with_meter(&meter)), self.pending.as_ref(), text.trim())
+    }
+
     /// The command that the text would be, with every slot filled, and what stands in its way.
     /// It is `None` if the text is no command of the world's or the library's.
     pub fn explain_command(&self, text: &str) -> Option<Candidate> {

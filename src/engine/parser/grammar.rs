@@ -11,7 +11,8 @@ use super::phrase::{Leniency, Namer, Phrase, PhraseKind};
 use super::reach::Reach;
 use super::verbs::{PREPOSITIONS, synonyms_of};
 use super::words::{
-    Looseness, Word, after, is_article, joined, likeness, mentions, range_of, without_articles,
+    Looseness, Word, after, is_article, joined, likeness, mentions, range_of, split,
+    without_articles,
 };
 use crate::world::{Command, EntityId, Expr, LocalId, PatternPart, Shape, SlotKind, Value};
 
@@ -309,13 +310,22 @@ impl<'r, 'a> Matcher<'r, 'a> {
 
     /// In a library command, a text slot is a topic: the longest that the words mention, if a rule
     /// knows any. A topic ends where its sentence does.
-    fn text(&self, words: &[Word], invocation: &Invocation) -> Option<Value> {
-        let command = invocation.command(self.reach.reader.world);
-        let attempt = self.reach.attempt(&command.verb, &invocation.locals);
-        let topics = attempt.into_iter().flat_map(|attempt| attempt.topics()).flatten();
-        let topic: Option<&Arc<str>> = topics
-            .filter(|topic| mentions(words, topic))
-            .min_by_key(|topic| std::cmp::Reverse(topic.split(' ').count()));
+    fn text(&mut self, words: &[Word], invocation: &Invocation) -> Option<Value> {
+        let reach = self.reach;
+        let command = invocation.command(reach.reader.world);
+        let attempt = reach.attempt(&command.verb, &invocation.locals);
+        let topics: Vec<_> = attempt.into_iter().flat_map(|it| it.topics()).flatten().collect();
+        let longest_in = |words: &[Word]| {
+            let mentioned = topics.iter().copied().filter(|topic| mentions(words, topic));
+            mentioned.min_by_key(|topic| std::cmp::Reverse(topic.split(' ').count()))
+        };
+        // `it`, or another word for a thing that is here, stands for the thing's name and id.
+        let topic: Option<&Arc<str>> = longest_in(words).or_else(|| {
+            topics.first()?;
+            let phrase = self.phrase(words);
+            let [thing] = self.named(&phrase)[..] else { return None };
+            longest_in(&split(&format!("{} {}", reach.reader.name_of(thing), reach.id(thing))))
+        });
         let ends_sentence = |word: &Word| {
             word.is_any(&["then"])
                 || word.folded.contains(['.', ';', '?', '!'])

@@ -10,7 +10,7 @@ use super::sentence::Problem;
 use super::verbs::is_again;
 use super::words::{Word, after, joined, split, split_at_commas};
 use crate::engine::reader::Reader;
-use crate::engine::{Change, Machine, Refusal};
+use crate::engine::{Change, Refusal};
 use crate::world::EntityId;
 
 /// In a record, this follows the first command of a chain. No canonical command holds two spaces.
@@ -40,16 +40,6 @@ pub fn read_command(
             }
             Err(failure.refusal)
         }
-    }
-}
-
-impl Machine {
-    /// The whole line that an answer or an `oops` stands for, if the text is one. The refused line
-    /// is not recorded, so this is what counts as typed.
-    pub fn completed_line(&self, text: &str) -> Option<String> {
-        self.pending.as_ref().or(self.state.parser.pending.as_ref())?;
-        let meter = self.reader().spare_meter();
-        mended(&Reach::new(self.reader().with_meter(&meter)), self.pending.as_ref(), text.trim())
     }
 }
 
@@ -121,7 +111,7 @@ fn breaks(reach: &Reach, line: &str) -> Vec<Range<usize>> {
 }
 
 /// The pending line with the text put into it, unless the text is a command of its own.
-fn mended(reach: &Reach, pending: Option<&Pending>, text: &str) -> Option<String> {
+pub(super) fn mended(reach: &Reach, pending: Option<&Pending>, text: &str) -> Option<String> {
     let Pending { line, range, wanted } = pending.or(reach.reader.state.parser.pending.as_ref())?;
     let (before, old, rest) =
         (line.get(..range.start)?, line.get(range.clone())?, line.get(range.end..)?);

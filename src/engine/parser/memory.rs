@@ -1,14 +1,9 @@
-//! What the parser remembers from one line to the next.
+//! What the parser remembers from one line to the next, and what it leaves on the stack.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-
-use crate::engine::Key;
-use crate::engine::reader::Reader;
-use crate::source::fold;
-use crate::world::{ATTR, EntityId, EntityKind};
 
 /// What the commands so far have left. It follows from the recorded commands alone, so replay
 /// rebuilds it. No block can read it, so it is no part of a state that the explorer counts.
@@ -18,13 +13,13 @@ use crate::world::{ATTR, EntityId, EntityKind};
 #[serde(default)]
 pub struct Memory {
     #[serde(skip_serializing_if = "Option::is_none")]
-    it: Option<Arc<str>>,
+    pub(super) it: Option<Arc<str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    him: Option<Arc<str>>,
+    pub(super) him: Option<Arc<str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    her: Option<Arc<str>>,
+    pub(super) her: Option<Arc<str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    them: Option<Arc<[Arc<str>]>>,
+    pub(super) them: Option<Arc<[Arc<str>]>>,
     /// The canonical text of the last command.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) last: Option<Arc<str>>,
@@ -56,70 +51,30 @@ pub(super) enum Wanted {
     Correction,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Pronoun {
-    It,
-    Him,
-    Her,
-    Them,
-}
-
-impl Pronoun {
-    pub fn named(word: &str) -> Option<Self> {
-        match word {
-            "it" => Some(Self::It),
-            "him" | "he" => Some(Self::Him),
-            "her" | "she" => Some(Self::Her),
-            "them" | "they" => Some(Self::Them),
-            _ => None,
-        }
-    }
-
-    /// An NPC with no `pronoun` answers to any, and an item to `it`, or to `them` if it is plural.
-    pub fn suits(self, reader: Reader, thing: EntityId) -> bool {
-        let given = reader.get(Key::Attr(thing, ATTR.pronoun));
-        match given.as_str().and_then(|word| Self::named(&fold(word))) {
-            Some(own) => own == self || (own, self) == (Self::Them, Self::It),
-            None if reader.entity_ref(thing).kind == EntityKind::Npc => true,
-            None => self == Self::It || self == Self::Them && reader.has(thing, ATTR.plural),
-        }
-    }
-}
-
 impl Memory {
     /// Gives up what is left of the line.
     pub fn drop_rest(&mut self) {
         (self.rest, self.pending) = (None, None);
     }
+}
 
-    /// The ids that a pronoun stands for.
-    pub(super) fn referents(&self, pronoun: Pronoun) -> &[Arc<str>] {
-        match pronoun {
-            Pronoun::It => self.it.as_slice(),
-            Pronoun::Him => self.him.as_slice(),
-            Pronoun::Her => self.her.as_slice(),
-            Pronoun::Them => self.them.as_deref().unwrap_or(self.it.as_slice()),
-        }
-    }
+/// What a command leaves to be done once the calls above it have returned.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    /// Gives up the rest of the line if the command returned `false`.
+    Check,
+    /// Runs the command for the next thing of a list.
+    Each { parts: Arc<[Part]>, next: usize },
+}
 
-    /// A copy in which each pronoun stands for the first of `things` that it suits, and `them`
-    /// for `list` if there is one. `it` goes to an item rather than to an NPC.
-    pub(super) fn noting(&self, reader: Reader, things: &[EntityId], list: &[EntityId]) -> Self {
-        let id = |thing: &EntityId| Arc::from(reader.entity_ref(*thing).id.as_str());
-        let suited = |pronoun: Pronoun| {
-            things.iter().filter(move |&&it| it != EntityId::PLAYER && pronoun.suits(reader, it))
-        };
-        let is_npc = |thing: &&EntityId| reader.entity_ref(**thing).kind == EntityKind::Npc;
-        let them = match list {
-            [] => suited(Pronoun::Them).min_by_key(is_npc).map(|it| [id(it)].into()),
-            _ => Some(list.iter().map(id).collect()),
-        };
-        Self {
-            it: suited(Pronoun::It).min_by_key(is_npc).map(id).or_else(|| self.it.clone()),
-            him: suited(Pronoun::Him).next().map(id).or_else(|| self.him.clone()),
-            her: suited(Pronoun::Her).next().map(id).or_else(|| self.her.clone()),
-            them: them.or_else(|| self.them.clone()),
-            ..Self::default()
-        }
-    }
+/// A list's command for one of its things. It is read again when its turn comes, since the earlier
+/// ones may have changed what is in reach.
+#[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Part {
+    pub(super) text: String,
+    /// The ids of what the command names or belongs to.
+    pub(super) things: Vec<Arc<str>>,
+    /// The thing's name, where the reply may not give it.
+    pub(super) heading: Option<Arc<str>>,
 }

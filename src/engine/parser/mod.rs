@@ -9,7 +9,7 @@
 //! | `line` | Splits a chain, and handles `again`, `oops` and answers |
 //! | `sentence` | Picks one meaning, or one for each thing of a list |
 //! | `grammar`, `builtins` | Find every meaning of some words |
-//! | `phrase`, `words` | Find the things that some words name |
+//! | `phrase`, `pronouns`, `words` | Find the things that some words name |
 //! | `refusal` | Says what went wrong, to the player and to the author |
 //! | `perform` | Runs a meaning |
 //! | `offers`, `moves`, `explain` | Serve the options, the explorer and `why` |
@@ -24,6 +24,7 @@ mod moves;
 mod offers;
 mod perform;
 mod phrase;
+mod pronouns;
 mod reach;
 mod refusal;
 mod sentence;
@@ -32,8 +33,8 @@ mod verbs;
 mod words;
 
 pub(super) use self::line::read_command;
-pub(super) use self::memory::{Memory, Pending};
+pub(super) use self::memory::{Memory, Pending, Step};
 pub use self::moves::CommandMove;
 pub(super) use self::offers::candidates;
-pub(super) use self::perform::{Step, command, command_step, continue_line};
+pub(super) use self::perform::{command, command_step, continue_line};
 pub use self::spelling::{MOST_WAYS, OpenSlot};

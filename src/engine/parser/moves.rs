@@ -9,14 +9,14 @@ use super::builtins::applied_to;
 use super::meaning::{Invocation, Precedence, slots_of, value_text};
 use super::perform::{refused, start};
 use super::reach::Reach;
-use super::spelling::{MOST_WAYS, OpenSlot, Spelling};
+use super::spelling::{MOST_WAYS, OpenSlot, Spelling, TextSlots};
 use crate::engine::meter::Meter;
 use crate::engine::state::{Frame, Phase, Task};
 use crate::engine::{Machine, Observer, Refusal};
 use crate::source::Span;
 use crate::world::{
-    Command, EntityId, EntityKind, PatternPart, RoutineId, Shape, SlotKind, Stage, Value, World,
-    Wrapper,
+    Command, EntityId, EntityKind, PatternPart, RoutineId, Rule, Shape, SlotKind, Stage, Value,
+    World, Wrapper,
 };
 
 /// A command that the parser accepts while its things are in reach, even if it is then blocked.
@@ -141,6 +141,28 @@ fn thing_slots(parts: &[PatternPart]) -> usize {
     slots_of(parts).filter(|(_, kind)| kind.takes_thing()).count()
 }
 
+/// Topics stand for all that can be typed in a library command, unless some code looks at the words.
+fn text_slots(
+    reach: &Reach,
+    command: &Command,
+    parts: &[PatternPart],
+    standard: Option<Wrapper>,
+) -> &'static [TextSlots] {
+    let has_text = slots_of(parts).any(|(_, kind)| matches!(kind, SlotKind::Text));
+    let Some(library) = reach.reader.world.standard.as_ref().filter(|_| has_text) else {
+        return &[TextSlots::Open];
+    };
+    let is_for_verb =
+        |rule: &&Rule| rule.verbs.iter().any(|it| *it == command.verb || &**it == Rule::ANY);
+    let mut rules = library.rules.iter().filter(is_for_verb);
+    match standard {
+        Some(wrapper) if wrapper.is_inert && !rules.any(|rule| rule.reads_second) => {
+            &[TextSlots::Topics]
+        }
+        _ => &[TextSlots::Topics, TextSlots::Open],
+    }
+}
+
 /// The things with a pattern that a command starting with this word might fit.
 fn claimants<'w>(world: &'w World, verb: &'w str) -> impl Iterator<Item = EntityId> + 'w {
     let may_fit = move |parts: &Vec<PatternPart>| match parts.first() {
@@ -240,7 +262,9 @@ impl Lister<'_> {
             let fill = |at: usize, kind: &SlotKind| {
                 Vec::from_iter(reach.fills(kind, things[at]).then_some(things[at]))
             };
-            let mut ways = reach.spell_out(&invocation, parts, fill).unwrap_or_default();
+            let kinds = text_slots(reach, command, parts, standard).iter();
+            let ways = kinds.flat_map(|&text| reach.spell_out(&invocation, parts, text, fill));
+            let mut ways: Vec<_> = ways.flatten().collect();
             let is_one_of_too_many = ways.len() >= MOST_WAYS;
             ways.retain(|way| {
                 !way.words.is_empty()
@@ -272,6 +296,7 @@ impl Lister<'_> {
                 })
         };
         is_wait_plain
+            && way.open.is_empty()
             && command.takes_turn
             && &*command.verb != "wait"
             && (!attempt.is_seen_by_own_rule(&Stage::ALL)

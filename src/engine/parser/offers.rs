@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::builtins::applied_to;
 use super::meaning::{Invocation, Precedence, slots_of};
 use super::reach::Reach;
-use super::spelling::{MOST_WAYS, Spelling};
+use super::spelling::{MOST_WAYS, Spelling, TextSlots};
 use crate::engine::error::{RunResult, some_of};
 use crate::engine::reader::Reader;
 use crate::engine::standard::Attempt;
@@ -219,7 +219,9 @@ impl Reach<'_> {
         parts: &[PatternPart],
         candidates: &mut Vec<Candidate>,
     ) {
-        let ways = match self.spell_out(invocation, parts, |_, kind| self.offered_for(kind)) {
+        let ways = match self
+            .spell_out(invocation, parts, TextSlots::Open, |_, kind| self.offered_for(kind))
+        {
             Ok(ways) => ways,
             Err(empty) => {
                 let lack = || Obstacle::new(format!("nothing here fits {empty}"));
@@ -256,7 +258,7 @@ impl Reach<'_> {
         let Shape::Patterns(patterns) = &command.shape else { return };
         let Some(parts) = patterns.first().filter(|_| command.takes_turn) else { return };
         for things in self.likely_things(command, parts, wrapper) {
-            let ways = self.spell_out(invocation, parts, |at, _| {
+            let ways = self.spell_out(invocation, parts, TextSlots::Topics, |at, _| {
                 things.get(at).copied().into_iter().collect()
             });
             let is_promising = |way: &Spelling| {

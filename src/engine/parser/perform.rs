@@ -1,11 +1,8 @@
 //! Runs commands.
 
-use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
-
 use super::line::{self, CHAIN};
 use super::meaning::{Action, Builtin, Invocation, Meaning};
+use super::memory::{Part, Step};
 use super::reach::Reach;
 use super::refusal;
 use super::sentence::{Problem, Sentence};
@@ -15,27 +12,6 @@ use crate::engine::reader::Reader;
 use crate::engine::state::{Context, Frame, Task};
 use crate::engine::{Key, Place, Refusal, rooms};
 use crate::world::{EntityId, EntityKind, Message, Value};
-
-/// What a command leaves to be done once the calls above it have returned.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Step {
-    /// Gives up the rest of the line if the command returned `false`.
-    Check,
-    /// Runs the command for the next thing of a list.
-    Each { parts: Arc<[Part]>, next: usize },
-}
-
-/// A list's command for one of its things. It is read again when its turn comes, since the earlier
-/// ones may have changed what is in reach.
-#[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Part {
-    text: String,
-    /// The ids of what the command names or belongs to.
-    things: Vec<Arc<str>>,
-    /// The thing's name, where the reply may not give it.
-    heading: Option<Arc<str>>,
-}
 
 /// Starts a recorded line. The story is in the room loop.
 pub fn command(exec: &mut Executor, text: &str) -> Result<(), Rejection> {

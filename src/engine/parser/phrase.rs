@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::memory::Pronoun;
+use super::pronouns::Pronoun;
 use super::words::{
     Looseness, Word, after, is_article, is_head_of, is_part_of, joined, likeness, range_of,
     without_articles,

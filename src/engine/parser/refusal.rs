@@ -9,8 +9,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::builtins::all_meanings;
-use super::memory::{Pending, Pronoun, Wanted};
+use super::memory::{Pending, Wanted};
 use super::phrase::{ALL, AND, EXCEPT, Leniency, Namer};
+use super::pronouns::Pronoun;
 use super::reach::Reach;
 use super::sentence::Problem;
 use super::verbs::{self, PREPOSITIONS, is_again};

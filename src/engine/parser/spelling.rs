@@ -24,6 +24,13 @@ pub struct OpenSlot {
     pub(super) word: usize,
 }
 
+/// What is put in a slot that takes text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum TextSlots {
+    Open,
+    Topics,
+}
+
 impl Reach<'_> {
     /// `things` gives what to put in each slot that takes a thing, counted from 0. It fails with
     /// the first slot that nothing fits.
@@ -31,6 +38,7 @@ impl Reach<'_> {
         &self,
         invocation: &Invocation,
         parts: &[PatternPart],
+        text: TextSlots,
         things: impl Fn(usize, &SlotKind) -> Vec<EntityId>,
     ) -> Result<Vec<Spelling>, String> {
         let command = invocation.command(self.reader.world);
@@ -45,7 +53,7 @@ impl Reach<'_> {
                     continue;
                 }
             };
-            let is_topic = matches!(kind, SlotKind::Text) && self.standard(command).is_some();
+            let is_topic = matches!(kind, SlotKind::Text) && text == TextSlots::Topics;
             if matches!(kind, SlotKind::Int | SlotKind::Text) && !is_topic {
                 for way in &mut ways {
                     way.words.push(self.slot_text(command, local, kind));

@@ -93,9 +93,14 @@ impl Reader<'_> {
             return true;
         };
         let lets_out = |holder, _| self.lets_light_out(holder);
+        let lights_room = |it: EntityId| self.shines(it) && self.seen_from(it, lets_out).is_some();
         if self.is_searching() {
-            let mut lights = self.world.entities.iter().map(|it| it.this.index);
-            return lights.any(|it| self.shines(it) && self.seen_from(it, lets_out).is_some());
+            return self.world.entities.iter().any(|it| lights_room(it.this.index));
+        }
+        // Most worlds have a lamp or two, which spares looking at all that is here.
+        let likely = self.world.standard.iter().flat_map(|library| &library.lights).take(4);
+        if likely.copied().any(lights_room) {
+            return true;
         }
         let near = self.walk([EntityId::PLAYER, room.index], lets_out);
         self.shines(EntityId::PLAYER) || near.into_iter().any(|it| self.shines(it))

@@ -1,9 +1,10 @@
 //! A world's own wording of the built-in messages.
 
+use crate::load::code::Shown;
 use crate::load::json::Text;
 use crate::load::link::Linker;
 use crate::load::sections::Sections;
-use crate::source::did_you_mean;
+use crate::locale::TextKind;
 use crate::world::{Expr, Message, Rule};
 
 /// An id, and the text that the world gives it.
@@ -38,7 +39,7 @@ pub fn define<'a>(linker: &mut Linker<'_>, sections: &Sections<'a>) -> Vec<Rewor
 fn reword(linker: &mut Linker<'_>, message: Message, text: Text<'_>) {
     let template = linker.outside(|compiler| {
         message.params().iter().for_each(|param| _ = compiler.builder.local(param));
-        compiler.prose(text)
+        compiler.shown_prose(Shown::new(TextKind::Reply).within("messages").at(message.id()), text)
     });
     // The library's functions say messages themselves, so this one might never end.
     if template.any(|expr| matches!(expr, Expr::Standard(..))) {
@@ -53,7 +54,7 @@ pub fn report_unknown(linker: &mut Linker<'_>, rewordings: &[Rewording<'_>], rul
     let ids = || rules.iter().filter(|rule| rule.only_says).filter_map(|rule| rule.id.as_deref());
     let unknown = rewordings.iter().filter(|(id, _)| ids().all(|known| known != id.as_str()));
     for (id, _) in unknown.take(MOST_REPORTED) {
-        let hint = did_you_mean(id, Message::ALL.iter().map(|it| it.id()).chain(ids()));
-        linker.report.warn("unknown-key", id.span(), format!("there is no message {id}{hint}"));
+        linker.report.warn("unknown-key", id.span(), format!("there is no message {id}"));
+        linker.report.suggest(*id, Message::ALL.iter().map(|it| it.id()).chain(ids()));
     }
 }

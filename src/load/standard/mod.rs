@@ -6,6 +6,8 @@
 mod dispatch;
 mod messages;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod things;
 
 use std::sync::{Arc, LazyLock};
@@ -79,6 +81,7 @@ pub fn define(linker: &mut Linker<'_>, sections: &Sections<'_>) {
     let groups = rules::define(linker, sections, &rewordings, &mut library);
     messages::report_unknown(linker, &rewordings, &library.rules);
     dispatch::define(linker, sections, groups, &mut library);
+    library.lights = things::lights(&linker.world);
     library.displays = things::displays(&linker.world);
     linker.world.standard = Some(library);
 }

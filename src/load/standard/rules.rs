@@ -6,11 +6,14 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::messages::Rewording;
+use crate::load::code::Shown;
 use crate::load::fields::phrase;
 use crate::load::json::{Json, Text};
+use crate::load::keys;
 use crate::load::link::Linker;
 use crate::load::sections::Sections;
-use crate::source::{Severity, Span, did_you_mean};
+use crate::locale::TextKind;
+use crate::source::{Severity, Span};
 use crate::world::{
     BinaryOp, Builtin, Condition, EntityKind, EntityRef, Expr, Library, LocalId, Op, Pc, RoutineId,
     Rule, Speech, Stage, StandardFunction, Value,
@@ -128,6 +131,7 @@ fn compile(
     rewordings: &[Rewording<'_>],
 ) -> Option<Rule> {
     linker.report.object(json)?;
+    linker.report.check_keys(json, keys::rule::KEYS);
     if is_standard && json.fields().count() == 1 {
         return None;
     }
@@ -145,8 +149,12 @@ fn compile(
         (None, Some(owner)) => format!("{}.{} {}", owner.id, stage.name(), verbs.join(", ")),
         (None, None) => format!("{} {}", stage.name(), verbs.join(", ")),
     };
-    let routine = linker.reserve(&name, json.span());
+    // Code in the library's file cannot see the world's names, but a world's rewording must.
+    let home = reworded.map_or(json.span(), |(_, text)| text.span());
+    let routine = linker.reserve(&name, home);
     let (condition, body) = compile_code(linker, routine, json, stage, say);
+    let mut inputs = linker.world.routine(routine).code.iter().flat_map(|instr| instr.op.inputs());
+    let reads_second = json.get("second").is_some() || inputs.any(|it| it.any(|it| *it == SECOND));
     Some(Rule {
         id: id.map(|id| id.as_str().into()),
         stage,
@@ -155,6 +163,7 @@ fn compile(
         filter,
         condition,
         topics,
+        reads_second,
         routine,
         body,
         only_says: json.get("sequence").is_none(),
@@ -183,7 +192,7 @@ fn compile_code(
         }
         let body = compiler.builder.next_pc();
         if let Some(text) = say {
-            let speech = Speech::One(compiler.prose(text));
+            let speech = Speech::One(compiler.shown_prose(Shown::new(TextKind::Line), text));
             compiler.builder.stop(Op::Say(speech, None), text.span());
         }
         let sequence = json.get("sequence").inspect(|&sequence| compiler.sequence(sequence));
@@ -214,12 +223,9 @@ fn trigger(
         let folded = phrase(&verb);
         // The library has rules for the verbs that a world may have removed.
         if !known.contains(&folded) && !is_builtin(linker, verb.span()) {
-            let hint = did_you_mean(&folded, known.iter().map(|it| &**it));
-            linker.report.error(
-                "unknown-action",
-                verb.span(),
-                format!("no command has the verb {verb}{hint}"),
-            );
+            let message = format!("no command has the verb {verb}");
+            linker.report.error("unknown-action", verb.span(), message);
+            linker.report.suggest(verb, known.iter().map(|it| &**it));
         }
         verbs.extend((!verbs.contains(&folded)).then_some(folded));
     }

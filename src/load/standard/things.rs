@@ -70,6 +70,11 @@ fn report_cycles(linker: &mut Linker<'_>) {
     }
 }
 
+pub fn lights(world: &World) -> Vec<EntityId> {
+    let lights = world.entities.iter().filter(|it| it.attribute(ATTR.light).is_some());
+    lights.map(|it| it.this.index).collect()
+}
+
 /// The routines that start by testing `displayed()` and that do nothing but say things.
 pub fn displays(world: &World) -> BTreeSet<RoutineId> {
     let is_test = |expr: &&Expr| matches!(expr, Expr::Standard(StandardFunction::Displayed, _));
