@@ -100,6 +100,12 @@ fn scan(sources: &Sources, id: FileId) -> Result<Vec<EntrySpans>, (u32, &'static
                 "a text goes between double quotes, with `\\\"` for any inside it",
             ));
         };
+        if has_unknown_escape(line) {
+            return Err((
+                number,
+                "a `\\` starts an escape, so write `\\\\` for the character itself",
+            ));
+        }
         let span = sources.line_span(id, number);
         let last = entries.last_mut();
         match (keyword.trim(), last) {
@@ -127,4 +133,9 @@ fn is_closed(text: &str) -> bool {
         is_quote
     });
     quote.is_some_and(|at| at + 1 == text.len())
+}
+
+fn has_unknown_escape(line: &str) -> bool {
+    let is_known = |after: &str| after.starts_with(|c| "\"abfnrtvx01234567".contains(c));
+    line.split("\\\\").any(|run| !run.split('\\').skip(1).all(is_known))
 }

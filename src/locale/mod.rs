@@ -14,6 +14,9 @@ mod name;
 mod pin;
 mod pseudo;
 mod template;
+#[cfg(test)]
+#[cfg(feature = "studio")]
+mod tests;
 mod text;
 mod translator;
 #[cfg(feature = "studio")]

@@ -39,6 +39,7 @@ pub enum Command {
     Zoom,
     Palette,
     Help,
+    ChooseLocale,
     ChooseTheme,
     ToggleMouse,
     Redraw,
@@ -173,6 +174,8 @@ fn running(t: &mut Table) {
     t.verb(Verb::Reach, &["r"]).offer(46, "reach", Within(Pane::Source));
     t.verb(Verb::Reload, &["ctrl-r"]);
     t.verb(Verb::Roll, &[]);
+    t.verb(Verb::Elapse, &[]);
+    t.verb(Verb::Locale, &[]);
     t.verb(Verb::Save, &[]);
     t.verb(Verb::Load, &[]);
 }
@@ -226,6 +229,8 @@ fn studio(t: &mut Table) {
     t.add(Focus(Pane::Timeline), "timeline", &["7", "alt-7"], "Go to Timeline");
     t.add(Focus(Pane::Map), "map", &["8", "alt-8"], "Go to Map");
     t.add(Focus(Pane::Tests), "tests", &["9", "alt-9"], "Go to Tests");
+    t.add(Focus(Pane::Flows), "flows", &["0", "alt-0"], "Go to Flows");
+    t.add(ChooseLocale, "languages", &["alt-t"], "Choose the language that the story is played in");
     t.add(ChooseTheme, "theme", &["T"], "Try the themes");
     t.add(ToggleMouse, "mouse", &[], "Turn the mouse off, so that the terminal can select text, or on");
     t.add(Redraw, "redraw", &["ctrl-l"], "Draw the screen afresh");

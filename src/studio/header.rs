@@ -12,6 +12,7 @@ use super::theme::Theme;
 use super::widgets::Styled;
 use crate::engine::Status;
 use crate::host::{GameView, ReloadState, View};
+use crate::world::Ticks;
 
 /// A fact about the world. Those of the highest rank are the first to go when space is short.
 struct Chip {
@@ -115,6 +116,12 @@ fn chips(view: &View) -> Vec<Chip> {
             Some(_) => add(1, Some(Pane::Timeline), "diagnostic.warning", format!("▲ {place}")),
             None => add(4, Some(Pane::Timeline), "ui.dim", place),
         }
+        if let Some(locale) = &story.world.translation.locale {
+            add(2, None, "ui.accent", format!("in {locale}"));
+        }
+        if story.clock != Ticks(0) || story.next_timer.is_some() {
+            add(4, Some(Pane::Flows), "ui.dim", format!("clock {}", story.clock));
+        }
         add(7, None, "ui.dim", format!("seed {}", story.seed));
     }
     match view.tests.iter().filter(|test| test.failure.is_some()).count() {
@@ -128,6 +135,9 @@ fn chips(view: &View) -> Vec<Chip> {
         failed => {
             add(4, Some(Pane::Tests), "diagnostic.error", format!("✗ {}", count(failed, "test")))
         }
+    }
+    if view.unwatched.is_some() {
+        add(0, None, "diagnostic.warning", "▲ files not watched".into());
     }
     match view.reload {
         ReloadState::Untouched => {}

@@ -11,7 +11,7 @@ pub struct TabGroup {
     pub tabs: &'static [Pane],
 }
 
-const WORKBENCH: &[Pane] = &[Source, Problems, Timeline, Map, Tests];
+const WORKBENCH: &[Pane] = &[Source, Problems, Timeline, Map, Tests, Flows];
 
 /// Whether there is space for Story, Options, Source, State and Lua stack at once.
 fn is_wide(screen: Rect) -> bool {

@@ -1,4 +1,4 @@
-//! What opens over the panes and takes every key: help, the palette and the themes.
+//! What opens over the panes and takes every key: help, the palette, the languages and the themes.
 
 use ratatui::Frame;
 
@@ -10,6 +10,7 @@ use super::theme::Theme;
 pub enum Overlay {
     Help(Help),
     Palette(Picker<Command>),
+    Locales(Picker<String>),
     /// The selected theme is on show, and the one from before comes back if none is picked.
     Themes(Picker<String>, Theme),
 }
@@ -20,7 +21,7 @@ impl Overlay {
         match self {
             Self::Help(help) => help.draw(frame, screen, theme),
             Self::Palette(picker) => picker.draw(frame, screen, theme),
-            Self::Themes(picker, _) => picker.draw(frame, screen, theme),
+            Self::Locales(picker) | Self::Themes(picker, _) => picker.draw(frame, screen, theme),
         }
     }
 }

@@ -54,6 +54,7 @@ impl App {
             Command::Zoom => self.zoom(),
             Command::Palette => self.open_palette(),
             Command::Help => self.overlay = Some(Overlay::Help(Help::new(&self.config.keymap))),
+            Command::ChooseLocale => self.open_locales(),
             Command::ChooseTheme => self.open_themes(),
             Command::ToggleMouse => {
                 self.config.uses_mouse ^= true;
@@ -85,6 +86,12 @@ impl App {
             (Verb::Lua | Verb::Print, Subject::Lua { path, frame, .. }) => {
                 self.select_frame(Some(frame));
                 return self.prefill(&format!(":lua {path}"), "");
+            }
+            (Verb::Reach, _)
+                if self.stage.is_showing(Pane::Source) && self.editor.is_in_catalog() =>
+            {
+                let Some(goal) = self.translated_goal() else { return };
+                Some(goal)
             }
             (Verb::Reach, _) if self.stage.is_showing(Pane::Source) => {
                 let Some(place) = self.source_line() else { return };
@@ -161,9 +168,10 @@ impl App {
     }
 
     fn cycle_panes(&mut self, by: isize) {
-        let at = Pane::TABS.iter().position(|pane| *pane == self.stage.pane);
-        let next = at.map_or(0, |at| (at as isize + by).rem_euclid(Pane::TABS.len() as isize));
-        self.focus_pane(Pane::TABS[next as usize]);
+        let tabs: Vec<Pane> = Pane::TABS.into_iter().filter(|&it| self.has_tab(it)).collect();
+        let at = tabs.iter().position(|pane| *pane == self.stage.pane);
+        let next = at.map_or(0, |at| (at as isize + by).rem_euclid(tabs.len() as isize));
+        self.focus_pane(tabs[next as usize]);
     }
 
     /// From the input line, it is the story that gets the screen.

@@ -64,11 +64,11 @@ impl App {
             theme,
             if has_focus { "ui.border.focused" } else { "ui.border" },
         );
-        let tabs: Vec<Tab> = group.tabs.iter().map(|&tab| self.tab(tab, tab == pane)).collect();
+        let panes: Vec<Pane> =
+            group.tabs.iter().copied().filter(|&it| it == pane || self.has_tab(it)).collect();
+        let tabs: Vec<Tab> = panes.iter().map(|&tab| self.tab(tab, tab == pane)).collect();
         let places = draw_tabs(buffer, group.area, theme, &tabs);
-        self.stage
-            .buttons
-            .extend(places.into_iter().zip(group.tabs.iter().map(|&tab| Command::Focus(tab))));
+        self.stage.buttons.extend(places.into_iter().zip(panes.into_iter().map(Command::Focus)));
         self.stage.drawn.push((group.area, pane));
         self.draw_contents(frame, inside, pane, has_focus);
         if group.area.height > 1 {

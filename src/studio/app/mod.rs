@@ -27,7 +27,7 @@ use super::overlay::Overlay;
 use super::panes::{AnswerPane, Pane, Panes, Topic};
 use super::stage::{Focus, Stage};
 use super::widgets::Styled;
-use crate::debug::Verb;
+use crate::debug::{StoryView, Verb};
 use crate::engine::Status;
 use crate::host::{Update, View, Worker, WorkerOptions};
 
@@ -213,6 +213,11 @@ impl App {
     fn focus_input(&mut self) {
         self.editor.stop_editing();
         self.stage.focus = Focus::Input;
+    }
+
+    fn has_tab(&self, pane: Pane) -> bool {
+        let has_flows = |it: &StoryView| !it.flows.is_empty() || !it.world.flows().all.is_empty();
+        pane != Pane::Flows || self.view.story.as_ref().is_some_and(has_flows)
     }
 
     fn status(&self) -> Option<Status> {

@@ -3,6 +3,7 @@
 use crossterm::event::Event;
 
 use super::App;
+use crate::locale::Locale;
 use crate::studio::commands::{Command, Scope};
 use crate::studio::keymap::Binding;
 use crate::studio::overlay::Overlay;
@@ -28,6 +29,26 @@ impl App {
             }
         }
         self.overlay = Some(Overlay::Palette(Picker::new("Commands", items)));
+    }
+
+    pub(super) fn open_locales(&mut self) {
+        let sources = &self.view.sources;
+        let present =
+            self.view.story.as_ref().and_then(|it| it.world.translation.locale.as_deref());
+        let item = |name: &str| {
+            let locale = Locale::find(sources, name).ok().flatten();
+            let detail = match &locale {
+                None => "As the story is written".into(),
+                Some(it) if it.is_pseudo() => {
+                    "Shows what cannot be translated, or does not fit".into()
+                }
+                Some(it) => it.path(sources),
+            };
+            let hint = if locale.as_ref().map(|it| &**it.name()) == present { "now" } else { "" };
+            Item { label: name.into(), detail, hint: hint.into(), value: name.to_owned() }
+        };
+        let items = Locale::choices(sources).into_iter().map(item).collect();
+        self.overlay = Some(Overlay::Locales(Picker::new("Language", items)));
     }
 
     pub(super) fn open_themes(&mut self) {
@@ -76,6 +97,11 @@ impl App {
                 Step::Open => {}
                 Step::Closed => return,
                 Step::Picked(command) => return self.run(command),
+            },
+            Overlay::Locales(picker) => match feed_picker(picker, event) {
+                Step::Open => {}
+                Step::Closed => return,
+                Step::Picked(name) => return self.play(format!(":locale {name}")),
             },
             Overlay::Themes(picker, before) => match feed_picker(picker, event) {
                 Step::Open => {

@@ -29,21 +29,16 @@ impl App {
     /// Right opens a row or enters it, and Left closes it or goes to its parent.
     fn fold(&mut self, pane: Pane, motion: Motion) {
         let at = self.panes.list(pane).selected();
-        let Some(tree) = self.panes.tree(pane) else { return };
+        let is_on_fold = self.selected().is_some_and(|item| item.target == Target::Fold);
+        let Some(tree) = self.panes.tree(pane) else {
+            return is_on_fold.then(|| self.panes.toggle_fold(pane, &self.view)).unwrap_or(());
+        };
         let next = match (motion, tree.is_open(at)) {
             (Motion::Right, true) => Some(at + 1),
             (Motion::Left, false) => tree.parent(at),
-            _ => return self.toggle_fold(pane),
+            _ => return self.panes.toggle_fold(pane, &self.view),
         };
         self.panes.list(pane).select(next.unwrap_or(at));
-    }
-
-    pub(super) fn toggle_fold(&mut self, pane: Pane) {
-        let at = self.panes.list(pane).selected();
-        if let Some(tree) = self.panes.tree(pane) {
-            tree.toggle(at);
-            self.panes.rebuild(pane, &self.view);
-        }
     }
 
     pub(super) fn activate(&mut self) {
@@ -56,7 +51,7 @@ impl App {
             Some(Target::Prefill(line)) => self.prefill(&line, ""),
             Some(Target::Moment(branch, moment)) => self.request(Request::Jump(branch, moment)),
             Some(Target::Play(route)) => self.request(Request::Play(route)),
-            Some(Target::Fold) => self.toggle_fold(pane),
+            Some(Target::Fold) => self.panes.toggle_fold(pane, &self.view),
             Some(Target::Edit) => self.edit_value(),
         }
     }

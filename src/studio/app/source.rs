@@ -11,6 +11,7 @@ use crate::source::Location;
 use crate::studio::editor::{self, Action, Marks, Outcome, Stop};
 use crate::studio::panes::{Pane, Subject};
 use crate::studio::widgets::Motion;
+use crate::world::EntityKind;
 
 /// Frames further out than this are not marked, so that deep recursion costs nothing to draw.
 const MOST_FRAMES: usize = 32;
@@ -92,6 +93,22 @@ impl App {
     /// The cursor's line as `FILE:LINE`.
     pub(super) fn source_line(&mut self) -> Option<String> {
         self.cursor_in_saved_file().map(|place| format!("{}:{}", place.file, place.line))
+    }
+
+    /// What `reach` needs in order to show the text that the PO entry at the cursor translates.
+    pub(super) fn translated_goal(&mut self) -> Option<String> {
+        let (text, place) = self.editor.translated_text()?;
+        let world = &self.view.story.as_ref()?.world;
+        let (namespace, id) = text.scope.split_once('.').unwrap_or_default();
+        let kind = EntityKind::NAMED.into_iter().find(|kind| kind.namespace() == namespace);
+        // No block shows a name or a description, so the goal is to stand where it can be seen.
+        Some(match kind.and_then(|kind| world.find_entity(kind, id)) {
+            Some(room) if room.kind == EntityKind::Room => {
+                format!("if room == {}", world.path_of(room))
+            }
+            Some(thing) => format!("if room has {0} or inventory has {0}", world.path_of(thing)),
+            None => place.to_string(),
+        })
     }
 
     /// A line that cannot be seen is shown first, and not acted on.

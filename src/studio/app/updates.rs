@@ -81,6 +81,10 @@ impl App {
             self.follow_story(&old);
         }
         self.show_connection_details(&old);
+        if let Some(reason) = self.view.unwatched.clone().filter(|_| old.unwatched.is_none()) {
+            let key = self.config.keymap.spell(Verb::Reload.info().name);
+            self.tell(format!("Saving may not reload the story: {reason}. Reload with {key}"));
+        }
         if old.sources != self.view.sources || old.reload != self.view.reload {
             self.message.take_if(|_| self.view.reload != ReloadState::Untouched);
             self.show_errors(old.sources.iter().next().is_none());

@@ -6,6 +6,7 @@
 
 mod actions;
 mod background;
+mod catalog;
 mod completion;
 mod dialog;
 mod document;
@@ -41,6 +42,7 @@ use crossbeam_channel::Receiver;
 use rustc_hash::FxHashMap;
 
 pub use actions::{ACTIONS, Action};
+pub use encoding::encode;
 pub use marks::{Marks, Stop};
 pub use motion::Motion;
 

@@ -39,6 +39,7 @@ impl Editor {
             Action::PickId => self.pick_id(),
             Action::NewFile => self.ask(Prompt::NewFile, ""),
             Action::GoToLine => self.ask(Prompt::Line, ""),
+            Action::Definition if self.is_in_catalog() => self.go_to_translated_text(),
             Action::Definition => self.go_to_definition(),
             Action::References => self.list_references(),
             Action::Rename => self.ask_for_new_name(),

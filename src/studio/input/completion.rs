@@ -6,6 +6,7 @@ use crate::debug::{COMMANDS, CommandInfo, FrameContents, StoryView, Verb};
 use crate::engine::{Listing, ListingKind};
 use crate::host::View;
 use crate::load::BLOCKS;
+use crate::locale::Locale;
 use crate::studio::commands::{Command, Scope};
 use crate::studio::config::Config;
 use crate::studio::panes::signature;
@@ -132,6 +133,9 @@ fn arguments<'a>(verb: Verb, argument: &'a str, view: &View) -> Option<(&'a str,
             argument,
             (0..).zip(&story.frames).map(|(at, it)| word(&format!("{at}"), &it.name)).collect(),
         ),
+        Verb::Locale => {
+            (argument, Locale::choices(&view.sources).into_iter().map(|it| word(it, "")).collect())
+        }
         Verb::Reload => (argument, vec![word("keep", "Keep the state, and replay nothing")]),
         Verb::Save | Verb::Load => (argument, files_on_disk(argument)?),
         Verb::Do if !argument.contains(' ') => (
@@ -212,7 +216,7 @@ fn option(listing: &Listing) -> Candidate {
 }
 
 fn is_event(listing: &Listing) -> bool {
-    !matches!(listing.kind, ListingKind::Choice | ListingKind::Command)
+    !matches!(listing.kind, ListingKind::Choice | ListingKind::Command | ListingKind::Automatic)
 }
 
 fn event_word(listing: &Listing) -> String {

@@ -1,6 +1,7 @@
 //! The panes. Most are lists, and say only what their rows are and where each leads.
 
 mod answer;
+mod flows;
 mod item;
 mod map;
 mod options;
@@ -34,6 +35,8 @@ pub struct Panes {
     pub map: MapPane,
     pub answer: AnswerPane,
     pub state: state::StatePane,
+    options: options::OptionsPane,
+    flows: flows::FlowsPane,
     stack: stack::StackPane,
     timeline: timeline::TimelinePane,
     tests: playthroughs::TestsPane,
@@ -75,11 +78,13 @@ impl Panes {
         }
         let is_new_wait = old.story.as_ref().map(|it| it.at) != view.story.as_ref().map(|it| it.at);
         let selected = self.selected(Pane::Options, old).map(|item| item.target);
+        self.options.update(view);
         let kept = view.story.as_ref().filter(|_| !is_new_wait).zip(selected);
-        let kept = kept.and_then(|(story, target)| options::position(story, &target));
+        let kept = kept.and_then(|(story, target)| self.options.position(story, &target));
         self.list(Pane::Options).select(kept.unwrap_or(0));
         self.rebuild(Pane::State, view);
         self.rebuild(Pane::Stack, view);
+        self.rebuild(Pane::Flows, view);
     }
 
     /// Works a tree's rows out again, keeping the selection on its row.
@@ -89,6 +94,7 @@ impl Panes {
         match pane {
             Pane::State => self.state.rebuild(view),
             Pane::Stack => self.stack.rebuild(view),
+            Pane::Flows => self.flows.rebuild(view),
             _ => return,
         }
         let index = self.tree(pane).zip(key).and_then(|(tree, key)| tree.position(&key));
@@ -97,10 +103,21 @@ impl Panes {
         }
     }
 
+    pub fn toggle_fold(&mut self, pane: Pane, view: &View) {
+        let at = self.list(pane).selected();
+        if let Some(tree) = self.tree(pane) {
+            tree.toggle(at);
+            self.rebuild(pane, view);
+        } else if pane == Pane::Options {
+            self.options.toggle(view);
+        }
+    }
+
     pub fn tree(&mut self, pane: Pane) -> Option<&mut Tree> {
         match pane {
             Pane::State => Some(&mut self.state.tree),
             Pane::Stack => Some(&mut self.stack.tree),
+            Pane::Flows => Some(&mut self.flows.tree),
             _ => None,
         }
     }
@@ -113,7 +130,8 @@ impl Panes {
     pub fn listed(&mut self, pane: Pane) -> Option<(&dyn Listed, &mut List)> {
         let rows: &dyn Listed = match pane {
             Pane::Story | Pane::Source | Pane::Map => return None,
-            Pane::Options => &options::OptionsPane,
+            Pane::Options => &self.options,
+            Pane::Flows => &self.flows,
             Pane::State => &self.state,
             Pane::Stack => &self.stack,
             Pane::Problems => &problems::ProblemsPane,

@@ -1,6 +1,6 @@
 //! What the story waits for, and what it hides.
 
-use super::{Item, Listed, NOT_LOADED, Source, Subject, Target, hint};
+use super::{Item, Listed, NOT_LOADED, Source, Subject, Target, count, hint};
 use crate::debug::StoryView;
 use crate::engine::{Listing, ListingKind, Question, Status};
 use crate::host::View;
@@ -8,19 +8,75 @@ use crate::studio::keymap::Keymap;
 use crate::studio::widgets::{Row, Styled};
 use crate::world::PromptKind;
 
-pub struct OptionsPane;
+#[derive(Default)]
+pub struct OptionsPane {
+    rows: Vec<OptionRow>,
+    shows_elsewhere: bool,
+}
+
+#[derive(Clone, Copy)]
+enum OptionRow {
+    Question,
+    /// A position in the story's options.
+    Listing(usize),
+    /// Stands for this many commands that work only in other rooms.
+    Elsewhere(usize),
+}
+
+impl OptionsPane {
+    pub fn update(&mut self, view: &View) {
+        self.rows.clear();
+        let Some(story) = view.story.as_ref().filter(|it| it.status == Status::Waiting) else {
+            return;
+        };
+        let (elsewhere, here): (Vec<_>, Vec<_>) =
+            (0..story.options.len()).partition(|&at| story.options[at].is_elsewhere);
+        self.rows.extend(story.question.as_ref().map(|_| OptionRow::Question));
+        self.rows.extend(here.into_iter().map(OptionRow::Listing));
+        self.rows.extend((!elsewhere.is_empty()).then_some(OptionRow::Elsewhere(elsewhere.len())));
+        self.rows
+            .extend(elsewhere.into_iter().filter(|_| self.shows_elsewhere).map(OptionRow::Listing));
+    }
+
+    pub fn toggle(&mut self, view: &View) {
+        self.shows_elsewhere ^= true;
+        self.update(view);
+    }
+
+    /// The row of the command or event that has this target. A choice's number is no identity.
+    pub fn position(&self, story: &StoryView, wanted: &Target) -> Option<usize> {
+        self.rows.iter().position(|row| match *row {
+            OptionRow::Listing(at) => target(&story.options[at]) == *wanted,
+            OptionRow::Elsewhere(_) => *wanted == Target::Fold,
+            OptionRow::Question => false,
+        })
+    }
+
+    fn fold_item(&self, commands: usize) -> Item {
+        let marker = Styled::new("ui.dim", if self.shows_elsewhere { "▾ " } else { "▸ " });
+        let body = Styled::new("ui.dim", format!("{} of other rooms", count(commands, "command")));
+        Item { target: Target::Fold, ..Row::new(marker, body).into() }
+    }
+}
 
 impl Listed for OptionsPane {
-    fn len(&self, view: &View) -> usize {
-        let story = view.story.as_ref().filter(|story| story.status == Status::Waiting);
-        story.map_or(0, |story| story.options.len() + usize::from(story.question.is_some()))
+    fn len(&self, _: &View) -> usize {
+        self.rows.len()
     }
 
     fn item(&self, view: &View, index: usize) -> Option<Item> {
         let story = view.story.as_ref()?;
-        match (&story.question, index) {
-            (Some(question), 0) => Some(question_item(question)),
-            (question, _) => story.options.get(index - usize::from(question.is_some())).map(item),
+        match *self.rows.get(index)? {
+            OptionRow::Question => story.question.as_ref().map(question_item),
+            OptionRow::Elsewhere(commands) => Some(self.fold_item(commands)),
+            OptionRow::Listing(at) => {
+                let listing = story.options.get(at)?;
+                let mut item = option_item(listing);
+                if let Some(flow) = listing.flow.as_ref().filter(|_| listing.hidden.is_none()) {
+                    item.row.aside = Styled::new("ui.dim", flow);
+                }
+                Some(item)
+            }
         }
     }
 
@@ -46,12 +102,6 @@ impl Listed for OptionsPane {
     }
 }
 
-/// The row of the command or event that has this target. A choice's number is no identity.
-pub fn position(story: &StoryView, wanted: &Target) -> Option<usize> {
-    let index = story.options.iter().position(|listing| target(listing) == *wanted)?;
-    Some(index + usize::from(story.question.is_some()))
-}
-
 fn target(listing: &Listing) -> Target {
     match listing {
         Listing { hidden: Some(_), label, .. } => Target::Line(format!(":why {label}")),
@@ -60,7 +110,7 @@ fn target(listing: &Listing) -> Target {
     }
 }
 
-fn item(listing: &Listing) -> Item {
+pub fn option_item(listing: &Listing) -> Item {
     let kind = match listing.kind {
         ListingKind::Choice | ListingKind::Command | ListingKind::Automatic => None,
         ListingKind::DeclaredEvent => Some("declared"),

@@ -11,12 +11,14 @@ pub enum Pane {
     Timeline,
     Map,
     Tests,
+    /// It has a tab only in a story that can start a flow.
+    Flows,
     /// The debugger's last answer. It opens above the input line.
     Answer,
 }
 
 impl Pane {
-    pub const TABS: [Self; 9] = [
+    pub const TABS: [Self; 10] = [
         Self::Story,
         Self::Options,
         Self::State,
@@ -26,16 +28,17 @@ impl Pane {
         Self::Timeline,
         Self::Map,
         Self::Tests,
+        Self::Flows,
     ];
 
     /// Whether its rows start the story off, after which a stop is better seen in the source.
     pub fn leads_into_play(self) -> bool {
-        matches!(self, Self::Options | Self::Problems | Self::Tests | Self::Map)
+        matches!(self, Self::Options | Self::Problems | Self::Tests | Self::Map | Self::Flows)
     }
 
     /// Whether it takes room from the other panes while it has the keyboard.
     pub fn grows_when_focused(self) -> bool {
-        matches!(self, Self::Problems | Self::Map | Self::Tests)
+        matches!(self, Self::Problems | Self::Map | Self::Tests | Self::Flows)
     }
 
     pub fn title(self) -> &'static str {
@@ -49,6 +52,7 @@ impl Pane {
             Self::Timeline => "Timeline",
             Self::Map => "Map",
             Self::Tests => "Tests",
+            Self::Flows => "Flows",
             Self::Answer => "Answer",
         }
     }

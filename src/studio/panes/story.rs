@@ -4,11 +4,12 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::NOT_LOADED;
-use crate::debug::{Entry, Transcript};
+use crate::debug::{Entry, StoryView, Transcript};
 use crate::engine::Output;
 use crate::host::View;
 use crate::studio::theme::Theme;
 use crate::studio::widgets::{Motion, Styled, draw_scrollbar};
+use crate::world::Translation;
 
 /// A row on screen: a line of the transcript, and one of the rows that it wraps to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,7 +44,7 @@ impl StoryPane {
 
     pub fn scroll(&mut self, rows: isize, view: &View) {
         let Some(story) = &view.story else { return };
-        let page = Page { transcript: &story.transcript, area: self.text_area };
+        let page = Page::new(story, self.text_area);
         let (bottom, distance) = (page.settle(self.bottom), rows.unsigned_abs() + 1);
         let reached = if rows < 0 {
             page.upwards(bottom).take(distance).last()
@@ -58,7 +59,7 @@ impl StoryPane {
         let Some(story) = &view.story else {
             return Styled::new("ui.dim", NOT_LOADED).draw_wrapped(buffer, self.text_area, theme);
         };
-        let page = Page { transcript: &story.transcript, area: self.text_area };
+        let page = Page::new(story, self.text_area);
         let height = usize::from(self.text_area.height);
         let rows: Vec<_> = page.upwards(page.settle(self.bottom)).take(height).collect();
         for ((place, text), area) in rows.iter().rev().zip(self.text_area.rows()) {
@@ -82,10 +83,15 @@ impl StoryPane {
 
 struct Page<'a> {
     transcript: &'a Transcript,
+    translation: &'a Translation,
     area: Rect,
 }
 
-impl Page<'_> {
+impl<'a> Page<'a> {
+    fn new(story: &'a StoryView, area: Rect) -> Self {
+        Self { transcript: &story.transcript, translation: &story.world.translation, area }
+    }
+
     fn end(&self) -> Place {
         let line = self.transcript.len().saturating_sub(1);
         self.rows(line).last().map_or(Place { line, row: 0 }, |(place, _)| *place)
@@ -110,7 +116,7 @@ impl Page<'_> {
 
     fn rows(&self, line: usize) -> Vec<(Place, Styled)> {
         let Some(entry) = self.transcript.get(line).map(|line| &line.entry) else { return vec![] };
-        let (marker, body) = styled(entry);
+        let (marker, body) = styled(entry, self.translation);
         let is_roomy = self.area.height >= 14;
         let gap =
             (is_roomy && line > 0 && !matches!(entry, Entry::Output(_))).then(Styled::default);
@@ -130,7 +136,7 @@ impl Page<'_> {
 }
 
 /// Each kind of line has a marker of its own, so that colour is never the only difference.
-fn styled(entry: &Entry) -> (Styled, Styled) {
+fn styled(entry: &Entry, translation: &Translation) -> (Styled, Styled) {
     let marked = |role, marker, text: &str| (Styled::new(role, marker), Styled::new(role, text));
     match entry {
         Entry::Player(text) => marked("story.input", "> ", text),
@@ -140,7 +146,8 @@ fn styled(entry: &Entry) -> (Styled, Styled) {
         Entry::Output(emit @ Output::Emit { .. }) => marked("story.emit", "~ ", &emit.to_string()),
         Entry::Output(Output::Say { text, voice, .. }) => {
             let speaker = voice.as_ref().and_then(|voice| voice.speaker.as_ref()?.as_str());
-            let speaker = speaker.map_or_else(String::new, |speaker| format!("{speaker}: "));
+            let speaker =
+                speaker.map_or_else(String::new, |it| format!("{}: ", translation.show_str(it)));
             (Styled::default(), Styled::new("story.speaker", speaker).with("story.text", text))
         }
     }

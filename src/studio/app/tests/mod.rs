@@ -1,5 +1,6 @@
 //! Drives the real app, on a real session, with keys as the config spells them.
 
+mod features;
 mod keys;
 mod manual;
 mod random;
