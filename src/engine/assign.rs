@@ -7,7 +7,9 @@ use super::Key;
 use super::error::{RunResult, raise};
 use super::eval::Eval;
 use super::executor::Executor;
+use super::ink::Referent;
 use super::operators::{as_name, described, position};
+use super::state::Frame;
 use crate::world::{ATTR, BinaryOp, EntityRef, Expr, InkFn, LocalId, MAX_VALUE_DEPTH, Part, Value};
 use ustr::Ustr;
 
@@ -50,7 +52,7 @@ fn appended(eval: Eval, target: &Expr, value: &Expr) -> RunResult<Option<Value>>
 
 pub(super) fn assign(exec: &mut Executor, target: &Expr, value: Value) -> RunResult<()> {
     if let Expr::Ink(InkFn::Dereference, param) = target {
-        return super::ink::assign_through(exec, &param[0], value);
+        return assign_through(exec, &param[0], value);
     }
     match path_of(exec, target)? {
         Path { root: Root::Local(id), parts } if parts.is_empty() => {
@@ -62,6 +64,20 @@ pub(super) fn assign(exec: &mut Executor, target: &Expr, value: Value) -> RunRes
             *element = value.clone();
             0
         }),
+    }
+}
+
+/// Sets what one of ink's `ref` parameters stands for.
+fn assign_through(exec: &mut Executor, param: &Expr, value: Value) -> RunResult<()> {
+    match exec.reader().eval().referent(param) {
+        Some(Referent::Variable(id)) => exec.write(Key::Var(id), value),
+        Some(Referent::Local(frame, local)) => {
+            if let Frame::Block(frame) = &mut exec.state.frames[frame] {
+                frame.locals[local] = value;
+            }
+            Ok(())
+        }
+        None => assign(exec, param, value),
     }
 }
 

@@ -12,11 +12,17 @@ use crate::script::{Dice, Flow};
 use crate::world::{EntityKind, Expr, ForLoop, Op, Pc, Roll, Routine, Speech, Value};
 
 /// Where to go after a block.
-pub(super) enum Then {
+enum Then {
     Next,
     Jump(Pc),
     /// The frames or the phase have changed.
     Elsewhere,
+}
+
+impl Then {
+    fn next_if(goes_on: bool) -> Self {
+        if goes_on { Self::Next } else { Self::Elsewhere }
+    }
 }
 
 /// Runs the innermost frame, which is one of `routine`, for as long as it stays innermost.
@@ -85,8 +91,10 @@ fn start_block(exec: &mut Executor, op: &Op) -> RunResult<Then> {
             return control::stop(exec, *action).map(|()| Then::Elsewhere);
         }
         Op::Emit { name, args } => exec.emit(name.clone(), eval.values(args)?)?,
-        Op::Ink(op) => return ink::start(exec, op),
-        Op::Wait(wait) if let Some(gathered) = &wait.ink => return ink::reach(exec, gathered),
+        Op::Ink(op) => return ink::start(exec, op).map(Then::next_if),
+        Op::Wait(wait) if let Some(gathered) = &wait.ink => {
+            return ink::reach(exec, gathered).map(Then::next_if);
+        }
         _ => return transfer(exec, op).map(|()| Then::Elsewhere),
     }
     Ok(Then::Next)

@@ -6,8 +6,8 @@ use super::Key;
 use super::error::{RunResult, raise};
 use super::executor::Executor;
 use crate::script::Dice;
-use crate::source::Digest;
-use crate::world::Value;
+use crate::source::{Digest, FileKind};
+use crate::world::{SEED_COUNTERS, Value};
 
 /// SplitMix64's step and finaliser.
 fn mix(value: u64) -> u64 {
@@ -65,7 +65,7 @@ fn check_forced(value: Value, dice: Dice) -> RunResult<Value> {
 
 /// A forced roll still takes its place in the stream, so that later ones do not shift.
 pub(super) fn roll(exec: &mut Executor, stream: Ustr, dice: Dice) -> RunResult<Value> {
-    if let Some(value) = super::ink::seeded_roll(exec, dice)? {
+    if let Some(value) = seeded_roll(exec, dice)? {
         return Ok(value);
     }
     let count = exec.count(Key::Rolls(stream))?;
@@ -74,6 +74,28 @@ pub(super) fn roll(exec: &mut Executor, stream: Ustr, dice: Dice) -> RunResult<V
     let value = forced.map_or(Ok(natural), |value| check_forced(value, dice))?;
     exec.observer.rolled(dice, &value);
     Ok(value)
+}
+
+/// What ink's `SEED_RANDOM` was given, if it has been called.
+pub(super) fn story_seed(exec: &Executor) -> Option<u64> {
+    let seed =
+        exec.world.ink.sets_seed.then(|| exec.reader().get(Key::Count(SEED_COUNTERS[0].into())));
+    seed?.as_int().filter(|&seed| seed != 0).map(i64::unsigned_abs)
+}
+
+/// After `SEED_RANDOM`, ink's rolls follow from that seed alone. They are then not chance.
+fn seeded_roll(exec: &mut Executor, dice: Dice) -> RunResult<Option<Value>> {
+    let is_ink = |exec: &Executor| {
+        let frame = exec.state.top_block();
+        frame
+            .is_some_and(|it| exec.world.sources.file(it.routine.span.file).kind() == FileKind::Ink)
+    };
+    if !exec.world.ink.sets_seed || !is_ink(exec) {
+        return Ok(None);
+    }
+    let Some(seed) = story_seed(exec) else { return Ok(None) };
+    let count = exec.count(Key::Count(SEED_COUNTERS[1].into()))?;
+    throw(seed, "", count, dice).map(Some)
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use super::meter::Meter;
 use super::outbox::Outbox;
 use super::reader::{Env, Reader};
 use super::state::{Phase, StoryState};
-use super::{Fault, Key, Observer, Output, Place, ink};
+use super::{Fault, Key, Observer, Output, Place};
 use crate::script::Flow;
 use crate::world::{EventId, Value, Voice, Watched, World};
 
@@ -38,7 +38,7 @@ impl Executor<'_> {
 
     pub fn write(&mut self, key: Key, value: Value) -> RunResult<()> {
         if self.world.ink.top.is_some() {
-            ink::pin(self, key)?;
+            self.pin_for_choices(key)?;
         }
         let old = self.state.store.set(self.world, key, value.clone());
         self.wrote(key, &old, &value);
@@ -115,7 +115,7 @@ impl Executor<'_> {
         let span = error.span.unwrap_or_else(|| self.state.here.span(&self.world.sources));
         let note = format!("Fault at {}: {}", self.world.sources.locate(span), error.message);
         // Only the limit on output can stop this, and the story has faulted already.
-        let _ = ink::flush(self);
+        let _ = self.flush_ink();
         self.outbox.muted.0.clear();
         self.flush_printed();
         self.outbox.pending.push(Output::Note(note.into()));
@@ -124,7 +124,7 @@ impl Executor<'_> {
 
     pub fn put_out(&mut self, output: Output) {
         // If this passes the limit on output, so does whatever is said next.
-        let _ = ink::flush_whole_line(self);
+        let _ = self.flush_ink_line();
         self.flush_printed();
         self.deliver(output);
     }

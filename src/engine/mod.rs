@@ -59,7 +59,6 @@ pub use observer::{Observer, Place, Unobserved};
 pub use obstacle::{Obstacle, Reading};
 pub use outbox::Heard;
 pub use output::*;
-pub use parser::MOST_WAYS;
 pub use record::*;
 pub use save::Save;
 pub use search::*;

@@ -4,7 +4,7 @@ use super::error::{Locate, RunResult};
 use super::executor::Executor;
 use super::flows::control;
 use super::state::{Answer, Frame, Phase, Retry, Task, Waiting};
-use super::{Key, blocks, events, ink, lua, parser, rooms, triggers, waits};
+use super::{Key, blocks, events, lua, parser, rooms, triggers, waits};
 use crate::script::Flow;
 use crate::world::Ending;
 
@@ -18,7 +18,7 @@ pub(super) fn run(exec: &mut Executor) {
             Err(error) => exec.fail(*error),
         }
     }
-    if let Err(error) = ink::flush(exec) {
+    if let Err(error) = exec.flush_ink() {
         exec.fail(*error);
     }
     exec.flush_printed();

@@ -1,11 +1,12 @@
 //! Where a story is: its values, its running calls, and what it waits for.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::{Fault, Place, Question, Recorded, Store, ink, parser};
+use super::{Fault, Key, Place, Question, Recorded, Store, ink, parser};
 use crate::world::{
-    Ending, EntityId, EntityRef, EventId, Instr, Pc, Routine, RoutineId, Ticks, Value, Wait, World,
+    Ending, EntityId, EntityRef, EventId, Instr, Pc, Routine, RoutineId, Stop, Ticks, Value, Wait,
+    World,
 };
 
 /// All of a story's state, apart from live Lua calls.
@@ -126,7 +127,7 @@ pub(super) struct BlockFrame {
     pub context: Context,
     /// For a `do`: the frame whose locals it has borrowed.
     pub host: Option<usize>,
-    pub ink: Option<Arc<ink::Gathering>>,
+    pub ink: Option<Arc<Gathering>>,
 }
 
 impl PartialEq for BlockFrame {
@@ -177,6 +178,64 @@ impl BlockFrame {
     pub fn jump(&mut self, pc: Pc) {
         self.pc = pc;
         self.progress = Progress::Before;
+    }
+}
+
+/// What ink has set aside since its last choice.
+///
+/// - The innermost frame that is not a function's has it. No frame inside it has one.
+/// - Each list of frames starts with the one that the world called, and ends with the innermost.
+/// - When ink waits there are no threads, and the frame that has this is at the last choices that
+///   were passed. A wait with nothing set aside needs no `Gathering` at all.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Gathering {
+    /// Each goes on when the thread that it started stops, the last first.
+    pub threads: Vec<Vec<BlockFrame>>,
+    pub passed: Vec<Passed>,
+    /// Once ink waits: how its last thread ended.
+    pub stop: Option<Stop>,
+    /// Once ink waits: [`Passed::pinned`] for the choices that its frame is at.
+    pub pinned: Vec<(Key, Value)>,
+    /// All the choices as one wait.
+    pub merged: OnceLock<Wait>,
+}
+
+/// Choices that have been passed.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Passed {
+    /// The last is at the choices.
+    pub frames: Vec<BlockFrame>,
+    /// Ink tests a choice where it stands, and the machine does when the story waits. So these are
+    /// the values that its choices read and that have changed since, as they were.
+    pub pinned: Vec<(Key, Value)>,
+}
+
+impl PartialEq for Gathering {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for Gathering {}
+
+impl std::hash::Hash for Gathering {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.identity().hash(hasher);
+    }
+}
+
+impl Gathering {
+    fn identity(&self) -> impl Eq + std::hash::Hash + '_ {
+        (&self.threads, &self.passed, self.stop, &self.pinned)
+    }
+
+    pub fn frames(&self) -> impl Iterator<Item = &BlockFrame> {
+        self.threads.iter().chain(self.passed.iter().map(|passed| &passed.frames)).flatten()
+    }
+
+    pub fn frames_mut(&mut self) -> impl Iterator<Item = &mut BlockFrame> {
+        self.merged.take();
+        self.threads.iter_mut().chain(self.passed.iter_mut().map(|it| &mut it.frames)).flatten()
     }
 }
 

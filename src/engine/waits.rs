@@ -32,7 +32,7 @@ pub(super) fn offer(exec: &mut Executor, wait: &Wait) -> RunResult<()> {
     if is_empty && wait.ink.is_some() {
         return ink::nothing_to_offer(exec);
     }
-    ink::flush(exec)?;
+    exec.flush_ink()?;
     if exec.state.running_flow().is_some() {
         // Its options can come on offer while the rest of the story goes on.
         return if due::take_own(exec)? { Ok(()) } else { control::suspend(exec, None).map(drop) };

@@ -123,7 +123,7 @@ impl Parser<'_> {
 pub(super) fn trim_end(parts: &mut Vec<Part>) {
     let Some(Part { kind: PartKind::Text(text), .. }) = parts.last_mut() else { return };
     match text.trim_end_matches([' ', '\t']) {
-        "" => drop(parts.pop()),
+        "" => _ = parts.pop(),
         trimmed if trimmed.len() < text.len() => *text = trimmed.into(),
         _ => {}
     }

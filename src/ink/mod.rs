@@ -16,7 +16,7 @@ mod tests;
 mod tree;
 mod visit;
 
-pub use cursor::{MAX_NESTING, is_name, is_name_char, is_reserved};
+pub use cursor::{MAX_NESTING, is_name, is_reserved};
 pub use sections::{
     includes, inline_content, is_code_before, is_header, order_length, parse_section, split,
     without_comments,

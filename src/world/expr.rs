@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ustr::Ustr;
 
-use super::{EntityKind, InkFn, StandardFunction, Translated, Value};
+use super::{BinaryOp, EntityKind, InkFn, StandardFunction, Translated, Value};
 use crate::source::{FileId, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -116,31 +116,6 @@ impl Builtin {
 
     pub fn name(self) -> &'static str {
         Self::NAMED[self as usize].0
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum BinaryOp {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
-    Has,
-    And,
-    Or,
-}
-
-impl BinaryOp {
-    pub fn symbol(self) -> &'static str {
-        ["+", "-", "*", "/", "%", "==", "!=", "<", "<=", ">", ">=", "has", "and", "or"]
-            [self as usize]
     }
 }
 

@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
-use super::diverts::{base, link, replace_frames, snapshot};
-use super::{Gathering, Passed, output};
+use super::frames::{base, link, replace_frames, snapshot};
+use super::{Gathering, Passed};
 use crate::engine::Key;
-use crate::engine::blocks::Then;
 use crate::engine::error::{RunResult, raise};
 use crate::engine::executor::Executor;
 use crate::engine::state::{BlockFrame, Frame, Progress};
 use crate::world::{DivertKind, Expr, InkWait, Stop, Value};
 
-/// The innermost frame has come to some choices.
-pub(in crate::engine) fn reach(exec: &mut Executor, wait: &InkWait) -> RunResult<Then> {
+/// The innermost frame has come to some choices. Tells whether it goes on past them.
+pub(in crate::engine) fn reach(exec: &mut Executor, wait: &InkWait) -> RunResult<bool> {
     let frame = exec.frame()?;
     frame.progress = Progress::Inside;
     let has_threads = frame.ink.as_ref().is_some_and(|it| !it.threads.is_empty());
@@ -20,13 +19,13 @@ pub(in crate::engine) fn reach(exec: &mut Executor, wait: &InkWait) -> RunResult
         if frame.ink.is_some() {
             frame.gathering().stop = Some(stop);
         }
-        return Ok(Then::Elsewhere);
+        return Ok(false);
     }
     let frames = snapshot(exec)?;
     exec.frame()?.gathering().passed.push(Passed { frames, pinned: Vec::new() });
     match wait.stop {
-        Some(stop) => end_thread(exec, stop).map(|()| Then::Elsewhere),
-        None => Ok(Then::Next),
+        Some(stop) => end_thread(exec, stop).map(|()| false),
+        None => Ok(true),
     }
 }
 
@@ -68,7 +67,7 @@ pub(in crate::engine) fn nothing_to_offer(exec: &mut Executor) -> RunResult<()> 
 }
 
 fn finish(exec: &mut Executor, stop: Stop, cause: &str) -> RunResult<()> {
-    output::flush(exec)?;
+    exec.flush_ink()?;
     let frames = &exec.state.frames;
     if stop == Stop::Done {
         exec.unwind_to(base(frames));
@@ -99,29 +98,32 @@ pub(in crate::engine) fn resume_gathered(exec: &mut Executor, option: usize) -> 
     Ok(option)
 }
 
-/// Keeps a value that is about to change, for the choices that have been passed and read it.
-pub(in crate::engine) fn pin(exec: &mut Executor, key: Key) -> RunResult<()> {
-    let read = match key {
-        Key::Var(id) => Expr::Var(id),
-        Key::Count(name) => Expr::Count(name),
-        _ => return Ok(()),
-    };
-    let needs_it = |passed: &Passed| {
-        let inputs = passed.frames.last().and_then(BlockFrame::instr).map(|it| it.op.inputs());
-        inputs.into_iter().flatten().any(|input| input.any(|expr| *expr == read))
-            && !passed.pinned.iter().any(|(pinned, _)| *pinned == key)
-    };
-    for at in 0..exec.state.frames.len() {
-        let gathering = exec.state.frames[at].as_block().and_then(|frame| frame.ink.as_ref());
-        let Some(gathering) = gathering.filter(|it| it.stop.is_none()) else { continue };
-        exec.meter.spend(gathering.passed.len() as u64)?;
-        if gathering.passed.iter().any(needs_it) {
-            let value = exec.reader().get(key);
-            let Frame::Block(frame) = &mut exec.state.frames[at] else { continue };
-            for passed in frame.gathering().passed.iter_mut().filter(|passed| needs_it(passed)) {
-                passed.pinned.push((key, value.clone()));
+impl Executor<'_> {
+    /// Keeps a value that is about to change, for the choices that have been passed and read it.
+    pub fn pin_for_choices(&mut self, key: Key) -> RunResult<()> {
+        let read = match key {
+            Key::Var(id) => Expr::Var(id),
+            Key::Count(name) => Expr::Count(name),
+            _ => return Ok(()),
+        };
+        let needs_it = |passed: &Passed| {
+            let inputs = passed.frames.last().and_then(BlockFrame::instr).map(|it| it.op.inputs());
+            inputs.into_iter().flatten().any(|input| input.any(|expr| *expr == read))
+                && !passed.pinned.iter().any(|(pinned, _)| *pinned == key)
+        };
+        for at in 0..self.state.frames.len() {
+            let gathering = self.state.frames[at].as_block().and_then(|frame| frame.ink.as_ref());
+            let Some(gathering) = gathering.filter(|it| it.stop.is_none()) else { continue };
+            self.meter.spend(gathering.passed.len() as u64)?;
+            if gathering.passed.iter().any(needs_it) {
+                let value = self.reader().get(key);
+                let Frame::Block(frame) = &mut self.state.frames[at] else { continue };
+                for passed in frame.gathering().passed.iter_mut().filter(|passed| needs_it(passed))
+                {
+                    passed.pinned.push((key, value.clone()));
+                }
             }
         }
+        Ok(())
     }
-    Ok(())
 }

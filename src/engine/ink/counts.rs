@@ -2,7 +2,7 @@
 
 use ustr::Ustr;
 
-use crate::engine::chance::{self, shuffled, throw};
+use crate::engine::chance::{self, shuffled, story_seed};
 use crate::engine::error::{RunResult, raise};
 use crate::engine::executor::Executor;
 use crate::engine::operators::described;
@@ -113,26 +113,4 @@ pub(super) fn set_seed(exec: &mut Executor, seed: &Expr) -> RunResult<()> {
     };
     exec.write(seed_key, Value::Int(seed))?;
     exec.write(rolls_key, Value::Int(0))
-}
-
-fn story_seed(exec: &Executor) -> Option<u64> {
-    let seed =
-        exec.world.ink.sets_seed.then(|| exec.reader().get(Key::Count(SEED_COUNTERS[0].into())));
-    seed?.as_int().filter(|&seed| seed != 0).map(i64::unsigned_abs)
-}
-
-/// After `SEED_RANDOM`, ink's rolls follow from that seed alone. They are then not chance.
-pub(in crate::engine) fn seeded_roll(exec: &mut Executor, dice: Dice) -> RunResult<Option<Value>> {
-    let is_ink = |exec: &Executor| {
-        let frame = exec.state.top_block();
-        frame.is_some_and(|it| {
-            exec.world.sources.file(it.routine.span.file).kind() == crate::source::FileKind::Ink
-        })
-    };
-    if !exec.world.ink.sets_seed || !is_ink(exec) {
-        return Ok(None);
-    }
-    let Some(seed) = story_seed(exec) else { return Ok(None) };
-    let count = exec.count(Key::Count(SEED_COUNTERS[1].into()))?;
-    throw(seed, "", count, dice).map(Some)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ustr::Ustr;
 
-use super::diverts::base;
+use super::frames::base;
 use super::lists;
 use super::operators::{self, Problem};
 use super::writer::{Piece, tidied};
@@ -15,7 +15,7 @@ use crate::engine::state::Frame;
 use crate::world::{Expr, InkFn, InkList, InkValue, Value, VarId};
 
 /// What a `ref` parameter stands for.
-pub(super) enum Referent {
+pub(in crate::engine) enum Referent {
     Variable(VarId),
     /// The position of a frame, and of a local in it.
     Local(usize, usize),
@@ -133,7 +133,7 @@ impl Eval<'_> {
     }
 
     /// `None` if the parameter holds a plain value, as it does when the world is the caller.
-    pub(super) fn referent(&self, param: &Expr) -> Option<Referent> {
+    pub fn referent(&self, param: &Expr) -> Option<Referent> {
         let frames = &self.reader.state.frames;
         match self.value(param).ok()?.as_ink() {
             Some(InkValue::Variable(name)) => {

@@ -1,70 +1,11 @@
-//! The threads that are set aside, and the choices that have been passed but not yet offered.
+//! Offers the choices that a [`Gathering`] holds as one wait.
 
-use std::hash::{Hash, Hasher};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use crate::engine::Key;
 use crate::engine::eval::Eval;
-use crate::engine::state::{BlockFrame, Offer, OfferKind};
-use crate::world::{InkWait, Stop, Value, Wait, WaitOption};
-
-/// What ink has set aside since its last choice.
-///
-/// - The innermost frame that is not a function's has it. No frame inside it has one.
-/// - Each list of frames starts with the one that the world called, and ends with the innermost.
-/// - When ink waits there are no threads, and the frame that has this is at the last choices that
-///   were passed. A wait with nothing set aside needs no `Gathering` at all.
-#[derive(Clone, Debug, Default)]
-pub(in crate::engine) struct Gathering {
-    /// Each goes on when the thread that it started stops, the last first.
-    pub threads: Vec<Vec<BlockFrame>>,
-    pub passed: Vec<Passed>,
-    /// Once ink waits: how its last thread ended.
-    pub stop: Option<Stop>,
-    /// Once ink waits: [`Passed::pinned`] for the choices that its frame is at.
-    pub pinned: Vec<(Key, Value)>,
-    /// All the choices as one wait.
-    pub merged: OnceLock<Wait>,
-}
-
-/// Choices that have been passed.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(in crate::engine) struct Passed {
-    /// The last is at the choices.
-    pub frames: Vec<BlockFrame>,
-    /// Ink tests a choice where it stands, and the machine does when the story waits. So these are
-    /// the values that its choices read and that have changed since, as they were.
-    pub pinned: Vec<(Key, Value)>,
-}
-
-impl PartialEq for Gathering {
-    fn eq(&self, other: &Self) -> bool {
-        self.identity() == other.identity()
-    }
-}
-
-impl Eq for Gathering {}
-
-impl Hash for Gathering {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.identity().hash(hasher);
-    }
-}
-
-impl Gathering {
-    fn identity(&self) -> impl Eq + Hash + '_ {
-        (&self.threads, &self.passed, self.stop, &self.pinned)
-    }
-
-    pub fn frames(&self) -> impl Iterator<Item = &BlockFrame> {
-        self.threads.iter().chain(self.passed.iter().map(|passed| &passed.frames)).flatten()
-    }
-
-    pub fn frames_mut(&mut self) -> impl Iterator<Item = &mut BlockFrame> {
-        self.merged.take();
-        self.threads.iter_mut().chain(self.passed.iter_mut().map(|it| &mut it.frames)).flatten()
-    }
-}
+use crate::engine::state::{BlockFrame, Gathering, Offer, OfferKind};
+use crate::world::{InkWait, Value, Wait, WaitOption};
 
 /// A frame at some choices, with the values that are pinned for them.
 type Source<'a> = (&'a BlockFrame, &'a [(Key, Value)]);

@@ -11,6 +11,7 @@ mod choices;
 mod counts;
 mod diverts;
 mod explain;
+mod frames;
 mod functions;
 mod gathering;
 mod lists;
@@ -20,22 +21,20 @@ mod output;
 mod tests;
 mod writer;
 
-use super::blocks::Then;
 use super::error::RunResult;
 use super::executor::Executor;
-use super::state::Frame;
 use super::{Key, Output, assign};
-use crate::world::{Expr, InkOp, Value};
-use functions::Referent;
+use crate::world::{DivertKind, InkOp, Value};
 
-pub(super) use choices::{nothing_to_offer, pin, reach, resume_gathered};
-pub(super) use counts::{pass_turn, seeded_roll};
+pub(super) use super::state::{Gathering, Passed};
+pub(super) use choices::{nothing_to_offer, reach, resume_gathered};
+pub(super) use counts::pass_turn;
 pub(super) use explain::keys_behind;
-pub(super) use gathering::{Gathering, Passed};
-pub(super) use output::{flush, flush_whole_line};
+pub(super) use functions::Referent;
 pub(super) use writer::Writer;
 
-pub(super) fn start(exec: &mut Executor, op: &InkOp) -> RunResult<Then> {
+/// Tells whether the frame goes straight on to its next operation.
+pub(super) fn start(exec: &mut Executor, op: &InkOp) -> RunResult<bool> {
     match op {
         InkOp::Write { text, ends_line } => output::write(exec, text, *ends_line)?,
         InkOp::StartString => exec.state.writer.start_string(),
@@ -50,36 +49,22 @@ pub(super) fn start(exec: &mut Executor, op: &InkOp) -> RunResult<Then> {
             }
         }
         InkOp::Advance(sequence) => counts::advance(exec, sequence)?,
-        InkOp::Divert(divert) => return diverts::start(exec, divert).map(|()| Then::Elsewhere),
-        InkOp::Stop(stop) => return choices::end_thread(exec, *stop).map(|()| Then::Elsewhere),
+        InkOp::Divert(divert) => return diverts::start(exec, divert).map(|()| false),
+        InkOp::Stop(stop) => return choices::end_thread(exec, *stop).map(|()| false),
         InkOp::Seed(seed) => counts::set_seed(exec, seed)?,
         InkOp::Unbound(name) => note_unbound(exec, *name)?,
     }
-    Ok(Then::Next)
+    Ok(true)
 }
 
 /// The frames that the operation started have returned.
 pub(super) fn resume(exec: &mut Executor, op: &InkOp) -> RunResult<()> {
     let InkOp::Divert(divert) = op else { return Ok(()) };
     let result = std::mem::take(&mut exec.state.returned);
-    if divert.kind == crate::world::DivertKind::Function {
+    if divert.kind == DivertKind::Function {
         exec.state.writer.line().end_function();
     }
     divert.into.as_ref().map_or(Ok(()), |into| assign::assign(exec, into, result))
-}
-
-/// Sets what a `ref` parameter stands for.
-pub(super) fn assign_through(exec: &mut Executor, param: &Expr, value: Value) -> RunResult<()> {
-    match exec.reader().eval().referent(param) {
-        Some(Referent::Variable(id)) => exec.write(Key::Var(id), value),
-        Some(Referent::Local(frame, local)) => {
-            if let Frame::Block(frame) = &mut exec.state.frames[frame] {
-                frame.locals[local] = value;
-            }
-            Ok(())
-        }
-        None => assign::assign(exec, param, value),
-    }
 }
 
 fn note_unbound(exec: &mut Executor, name: ustr::Ustr) -> RunResult<()> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::diverts::link;
+use super::frames::link;
 use super::writer::{Piece, is_tidy, tidied};
 use crate::engine::error::RunResult;
 use crate::engine::executor::Executor;
@@ -29,12 +29,12 @@ pub(super) fn write(exec: &mut Executor, text: &Expr, ends_line: bool) -> RunRes
     if ends_line {
         exec.state.writer.line().end();
     }
-    if is_final { flush_whole_line(exec) } else { Ok(()) }
+    if is_final { exec.flush_ink_line() } else { Ok(()) }
 }
 
 fn add(exec: &mut Executor, piece: Piece) -> RunResult<()> {
     if !exec.state.writer.is_in_string() && exec.state.writer.output().is_ended_by(&piece) {
-        flush(exec)?;
+        exec.flush_ink()?;
     }
     if let Piece::Text(text) | Piece::Tag(text) = &piece {
         exec.meter.handle_bytes(text.len())?;
@@ -43,19 +43,21 @@ fn add(exec: &mut Executor, piece: Piece) -> RunResult<()> {
     exec.meter.hold(exec.state.writer.weight())
 }
 
-/// Says what has been written, if it has come to the end of a line.
-pub(in crate::engine) fn flush_whole_line(exec: &mut Executor) -> RunResult<()> {
-    if exec.state.writer.output().has_ended { flush(exec) } else { Ok(()) }
-}
-
-/// Says what has been written. A line with neither words nor tags is not said.
-pub(in crate::engine) fn flush(exec: &mut Executor) -> RunResult<()> {
-    if exec.state.writer.output().is_empty() {
-        return Ok(());
+impl Executor<'_> {
+    /// Says what ink has written, if it has come to the end of a line.
+    pub fn flush_ink_line(&mut self) -> RunResult<()> {
+        if self.state.writer.output().has_ended { self.flush_ink() } else { Ok(()) }
     }
-    let (text, tags) = exec.state.writer.output().take();
-    let text = tidied(&text);
-    if text.is_empty() && tags.is_empty() { Ok(()) } else { say(exec, text, tags) }
+
+    /// Says what ink has written. A line with neither words nor tags is not said.
+    pub fn flush_ink(&mut self) -> RunResult<()> {
+        if self.state.writer.output().is_empty() {
+            return Ok(());
+        }
+        let (text, tags) = self.state.writer.output().take();
+        let text = tidied(&text);
+        if text.is_empty() && tags.is_empty() { Ok(()) } else { say(self, text, tags) }
+    }
 }
 
 /// `# id: NAME` and `# speaker: NAME` are tags like any other, and fill those fields too.

@@ -3,33 +3,15 @@
 use ustr::{Ustr, UstrMap};
 
 use super::files::Files;
-use super::lower::mention;
+use super::notes::{check_name, clash, mention, suggest};
 use super::outline::Outline;
-use super::{check_name, clash};
+use super::story::{Binding, External, Externals};
 use crate::ink::DeclarationKind;
 use crate::load::json::Text;
 use crate::load::link::Linker;
 use crate::load::report::Report;
 use crate::load::sections::Sections;
 use crate::load::{Role, SymbolKind};
-use crate::source::Span;
-use crate::world::{Callee, RoutineId};
-
-#[derive(Default)]
-pub struct Externals(pub UstrMap<External>);
-
-#[derive(Debug)]
-pub struct External {
-    pub params: usize,
-    pub span: Span,
-    pub binding: Option<Binding>,
-}
-
-#[derive(Debug)]
-pub enum Binding {
-    Lua(Callee),
-    Action(RoutineId),
-}
 
 impl Externals {
     pub fn declare(report: &mut Report, files: &Files, outline: &Outline) -> Self {
@@ -58,10 +40,6 @@ impl Externals {
         Self(externals)
     }
 
-    pub fn is_bound(&self, name: Ustr) -> bool {
-        self.0.get(&name).is_some_and(|external| external.binding.is_some())
-    }
-
     pub fn bind(&mut self, linker: &mut Linker<'_>, sections: &Sections<'_>) {
         let objects: Vec<_> =
             sections.externals.iter().filter_map(|&it| linker.report.object(it)).collect();
@@ -77,7 +55,7 @@ impl Externals {
                     let message = format!("the world's ink has no `EXTERNAL` {name}");
                     linker.report.warn("unknown-name", name.span(), message);
                     let names = self.0.keys().map(Ustr::as_str);
-                    super::suggest(linker.report, &name, names, "declare it, or remove this");
+                    suggest(linker.report, &name, names, "declare it, or remove this");
                 }
             }
         }

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::digest::{hash, unique_digest};
 use super::facts::Facts;
+use super::notes::suggest;
 use crate::ink::{self, HeaderKind, MAX_NESTING, Range};
 use crate::load::report::Report;
 use crate::locale::Translator;
@@ -47,7 +49,7 @@ impl File {
         let (text, open_comment) = ink::without_comments(source.text());
         let parse = |text: &str| {
             let tree = ink::parse_section(text);
-            let digest = super::reuse::digest(text);
+            let digest = hash(text);
             Arc::new(Parsed { text: text.into(), digest, facts: Facts::of(&tree), tree })
         };
         let section = |range: Range| {
@@ -92,7 +94,7 @@ impl Files {
                 knot = header.map(|it| it.name.text);
             }
             let tree = translator.ink(&name, *span, &parsed.text, &parsed.tree);
-            let (text, digest) = (parsed.text.clone(), super::reuse::unique_digest());
+            let (text, digest) = (parsed.text.clone(), unique_digest());
             *parsed = Arc::new(Parsed { text, digest, facts: Facts::of(&tree), tree });
             tops.entry(span.file).or_insert_with(|| parsed.clone());
         }
@@ -238,5 +240,5 @@ pub fn report_missing(sources: &Sources, path: &str, span: Span, report: &mut Re
     let advice = "it must end in `.ink`, and be in the story's folder or below it";
     let path = &path[..path.floor_char_boundary(200)];
     report.error("missing-file", span, format!("there is no ink file `{path}`"));
-    super::suggest(report, path, files.map(|it| it.path()), advice);
+    suggest(report, path, files.map(|it| it.path()), advice);
 }

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use ustr::{Ustr, UstrMap};
+use ustr::UstrMap;
 
+use super::builtins::as_value;
 use super::files::{Files, Placed};
-use super::lower::{Names, as_value};
+use super::names::Names;
+use super::notes::{check_name, clash, mention, mention_item};
 use super::outline::Outline;
-use super::{check_name, clash};
+use super::story::Globals;
 use crate::ink::{
     Declaration, DeclarationKind, Expr, ExprKind, ListItem, MAX_NESTING, PartKind, Path,
 };
@@ -16,17 +18,6 @@ use crate::load::report::Report;
 use crate::load::{Role, SymbolKind};
 use crate::source::Span;
 use crate::world::{InkItem, InkList, InkValue, Value};
-
-#[derive(Default)]
-pub struct Globals {
-    pub constants: UstrMap<Value>,
-    /// Where each variable, constant and list is declared.
-    pub declared: UstrMap<Span>,
-    /// Several lists may have an item of one name.
-    pub items: UstrMap<Vec<InkItem>>,
-    /// The places that their first values name.
-    pub targets: Vec<Ustr>,
-}
 
 /// A declaration, and where it is.
 #[derive(Clone, Copy)]
@@ -109,7 +100,7 @@ impl Globals {
                 continue;
             }
             let item = InkItem { value, list: list.declaration.name.text, name: name.text };
-            super::lower::mention_item(report, item, span, Role::Define);
+            mention_item(report, item, span, Role::Define);
             self.items.entry(name.text).or_default().push(item);
             all.push(item);
         }
@@ -134,7 +125,7 @@ impl<'a> Values<'a> {
             true => self.named(linker.report, declared),
             false => self.first_value(linker.report, declared),
         };
-        super::lower::mention(linker.report, SymbolKind::Variable, &name, span, Role::Define);
+        mention(linker.report, SymbolKind::Variable, &name, span, Role::Define);
         if matches!(declared.declaration.kind, DeclarationKind::Const(_)) {
             if *self.globals.constants.entry(name).or_insert(value.clone()) != value {
                 clash(linker.report, &name, span, "constant", self.globals.declared[&name]);
@@ -142,7 +133,7 @@ impl<'a> Values<'a> {
             return;
         }
         match linker.world.find_variable(&name).map(|id| linker.world.variable(id)) {
-            None => drop(linker.add_variable(&name, span, value)),
+            None => _ = linker.add_variable(&name, span, value),
             Some(shared) if is_first && shared.initial != value => {
                 let message = format!(
                     "`{name}` starts as {}, since the world's `variables` has it too",
@@ -229,7 +220,7 @@ impl<'a> Values<'a> {
             return self.names(report, at).list(std::slice::from_ref(path)).into();
         };
         let (name, span) = (other.declaration.name.text, path.range.within(at.section.span));
-        super::lower::mention(report, SymbolKind::Variable, &name, span, Role::Read);
+        mention(report, SymbolKind::Variable, &name, span, Role::Read);
         self.named(report, other)
     }
 

@@ -1,58 +1,37 @@
 //! Links ink into a world: first its names, then its code, one routine at a time.
 
+mod builtins;
+mod cache;
+mod digest;
 mod externals;
 mod facts;
 mod files;
 mod globals;
 mod lower;
+mod names;
+mod notes;
 mod outline;
+mod places;
 mod reuse;
+mod story;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-use ustr::{UstrMap, UstrSet};
+use ustr::UstrSet;
 
-use super::json::Text;
 use super::link::Linker;
-use super::report::Report;
 use super::sections::Sections;
-use crate::source::{Diagnostic, FileId, Span};
+use crate::source::{Diagnostic, Span};
 use crate::world::{World, age_counter};
-use externals::Externals;
-use files::{Files, Placed, Reader, Trees};
-use globals::Globals;
+use files::{Files, Placed, Reader};
 use lower::{Lowered, Uses};
 use outline::Outline;
 use reuse::Stamps;
+use story::{Externals, Globals, Story};
 
-/// What is kept of ink from one load to the next.
-#[derive(Default)]
-pub struct Ink {
-    trees: Trees,
-    /// By path.
-    routines: UstrMap<Lowered>,
-    /// From [`declare`] until [`define`].
-    story: Option<Story>,
-    files: FxHashSet<FileId>,
-}
-
-impl Ink {
-    /// Whether a file was part of the story at the latest load.
-    pub fn has_read(&self, file: FileId) -> bool {
-        self.files.contains(&file)
-    }
-}
-
-/// Every name of a story.
-struct Story {
-    files: Files,
-    outline: Outline,
-    globals: Globals,
-    externals: Externals,
-}
+pub use cache::Ink;
 
 pub fn declare(linker: &mut Linker<'_>, sections: &Sections<'_>) {
     let mut files = read(linker, sections);
@@ -109,7 +88,7 @@ pub fn define(linker: &mut Linker<'_>, sections: &Sections<'_>) {
     let mut earlier = std::mem::take(&mut linker.ink.routines);
     let Some(mut story) = linker.ink.story.take() else { return };
     story.externals.bind(linker, sections);
-    story.outline.find_pure_functions(&story.externals, &linker.world);
+    story.outline.find_pure_functions(|name| story.externals.is_bound(name), &linker.world);
     let stamps = Stamps::new(&story, &linker.world);
     let mut uses = Uses::default();
     linker.ink.routines.reserve(story.outline.flows.len());
@@ -164,32 +143,5 @@ fn finish(world: &mut World, mut uses: Uses) {
     (ink.turns, ink.sets_seed) = (uses.turns, uses.sets_seed);
     if world.hooks.start_room.is_none() && world.hooks.start_action.is_none() {
         world.hooks.start_action = ink.top;
-    }
-}
-
-/// Gives the last problem a hint: the name that was probably meant, or else some advice.
-fn suggest<'c>(
-    report: &mut Report,
-    name: &str,
-    among: impl IntoIterator<Item = &'c str>,
-    advice: &str,
-) {
-    let Some(span) = report.diagnostics.last().map(|problem| problem.span) else { return };
-    // Only a span that is just the name can be replaced.
-    let is_exact = (span.end - span.start) as usize == name.len();
-    let span = if is_exact { span } else { Span { end: span.start, ..span } };
-    report.suggest_or(Text::at(name, span), among, advice);
-}
-
-/// Reports a name that is defined twice.
-fn clash(report: &mut Report, name: &str, span: Span, noun: &str, first: Span) {
-    report.error("name-clash", span, format!("`{name}` is already the name of a {noun}"));
-    report.relate(first, "first defined here");
-}
-
-/// Reports a name that ink keeps for itself.
-fn check_name(report: &mut Report, name: &str, span: Span) {
-    if crate::ink::is_reserved(name) || lower::is_builtin(name) || matches!(name, "END" | "DONE") {
-        report.error("name-clash", span, format!("`{name}` is part of ink: choose another name"));
     }
 }

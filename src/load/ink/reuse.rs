@@ -3,14 +3,12 @@
 //! A routine's code depends on its own text, and on what the names in that text mean.
 //! Its stamp is a hash of all those, so a name that it does not use can change freely.
 
-use std::hash::{BuildHasher, Hash, RandomState};
-use std::sync::LazyLock;
-
 use ustr::{Ustr, UstrMap};
 
-use super::Story;
+use super::digest::hash;
 use super::files::Placed;
 use super::outline::Flow;
+use super::story::Story;
 use crate::world::World;
 
 pub struct Stamps<'a> {
@@ -19,11 +17,6 @@ pub struct Stamps<'a> {
     meanings: UstrMap<u64>,
     /// What any routine may depend on.
     common: u64,
-}
-
-fn hash(value: impl Hash) -> u64 {
-    static STATE: LazyLock<RandomState> = LazyLock::new(RandomState::new);
-    STATE.hash_one(value)
 }
 
 impl<'a> Stamps<'a> {
@@ -81,7 +74,9 @@ impl<'a> Stamps<'a> {
     }
 
     fn of_section(&self, section: &Placed) -> (u64, u64) {
-        let meanings = section.parsed.facts.names.keys().filter_map(|name| self.meanings.get(name));
+        let facts = &section.parsed.facts;
+        let names = facts.names.keys().chain(facts.locals.iter().map(|local| &local.text));
+        let meanings = names.filter_map(|name| self.meanings.get(name));
         (section.parsed.digest, meanings.fold(0, |sum: u64, meaning| sum.wrapping_add(*meaning)))
     }
 }
@@ -91,13 +86,4 @@ fn shape(flow: &Flow) -> u64 {
     let refs: Vec<_> = flow.params().iter().map(|param| param.is_ref).collect();
     let labels: Vec<_> = flow.section.parsed.facts.labels.iter().map(|it| it.text).collect();
     hash((flow.path, flow.kind.map(|kind| kind as u8), refs, labels, flow.is_pure))
-}
-
-pub fn digest(text: &str) -> u64 {
-    hash(text)
-}
-
-/// For a tree that does not follow from its text alone, so that its code is never kept.
-pub fn unique_digest() -> u64 {
-    RandomState::new().hash_one(0)
 }

@@ -145,7 +145,7 @@ proptest! {
             let before = lines.clone();
             match added {
                 Some(line) => lines.insert(at % lines.len(), LINES[line]),
-                None => drop(lines.remove(at % lines.len())),
+                None => _ = lines.remove(at % lines.len()),
             }
             let sources = story(&lines.join("\n"));
             let (kept, fresh) = (loader.index(&sources), crate::load::index(&sources));

@@ -1,6 +1,8 @@
 //! What ink adds to the model: its places, operations and values.
 
 mod code;
+mod convert;
+mod function;
 mod value;
 
 use std::hash::{Hash, Hasher};
@@ -12,6 +14,7 @@ use super::{Pc, RoutineId, VarId};
 use crate::source::Span;
 
 pub use code::*;
+pub use function::*;
 pub use value::*;
 
 /// All that is known of a world's ink, apart from its routines. It is empty if there is none.

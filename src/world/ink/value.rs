@@ -1,13 +1,9 @@
 //! The values that only ink has.
 
 use std::fmt;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use ustr::Ustr;
-
-use super::InkStory;
-use crate::world::Value;
 
 /// It names everything that it refers to, so it can be shown and saved without its world.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -76,18 +72,6 @@ impl InkList {
 }
 
 impl InkValue {
-    /// As Lua and games see it. A list is the names of its items.
-    pub fn plain(&self) -> Value {
-        match self {
-            Self::Divert(name) | Self::Variable(name) | Self::Local { name, .. } => {
-                name.as_str().into()
-            }
-            Self::List(list) => {
-                Value::list(list.items.iter().map(|item| item.name.as_str().into()).collect())
-            }
-        }
-    }
-
     /// As it would be written in ink.
     pub fn literal(&self) -> String {
         match self {
@@ -110,55 +94,19 @@ impl InkValue {
         let items = if let Self::List(list) = self { list.items.len() } else { 0 };
         size_of::<Self>() + items * size_of::<InkItem>()
     }
-
-    /// The same value in an edited story, where items may have moved or gone.
-    pub fn rebound(&self, story: &InkStory) -> Value {
-        let Self::List(list) = self else { return self.clone().into() };
-        let current = |old: &InkItem| {
-            story.lists.get(&old.list)?.items.iter().find(|item| item.name == old.name).copied()
-        };
-        list.items.iter().filter_map(current).collect::<InkList>().or_origins_of(list).into()
-    }
 }
 
 /// As ink prints it.
 impl fmt::Display for InkValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self::List(list) = self else { return self.plain().fmt(f) };
+        let list = match self {
+            Self::List(list) => list,
+            Self::Divert(name) | Self::Variable(name) | Self::Local { name, .. } => {
+                return f.write_str(name);
+            }
+        };
         let separator = |index| if index == 0 { "" } else { ", " };
         let mut items = list.items.iter().enumerate();
         items.try_for_each(|(index, item)| write!(f, "{}{}", separator(index), item.name))
-    }
-}
-
-impl From<InkValue> for Value {
-    fn from(value: InkValue) -> Self {
-        Self::Ink(Arc::new(value))
-    }
-}
-
-impl From<InkList> for Value {
-    fn from(list: InkList) -> Self {
-        InkValue::List(list).into()
-    }
-}
-
-impl Value {
-    pub fn as_ink(&self) -> Option<&InkValue> {
-        if let Self::Ink(value) = self { Some(value) } else { None }
-    }
-
-    pub fn as_ink_list(&self) -> Option<&InkList> {
-        if let InkValue::List(list) = self.as_ink()? { Some(list) } else { None }
-    }
-
-    /// One of ink's floats, as the 64-bit float that is written with the same digits. So `0.1`
-    /// is `0.1` to the rest of the world too.
-    pub fn ink_float(number: f32) -> Option<Self> {
-        let wide = match number.fract() == 0.0 {
-            true => f64::from(number),
-            false => number.to_string().parse().ok()?,
-        };
-        wide.is_finite().then_some(Self::Float(wide))
     }
 }

@@ -2,30 +2,15 @@
 
 use ustr::Ustr;
 
-use super::{Lowerer, mention};
+use super::Lowerer;
 use crate::ink::{self, ExprKind, Name, Node, Operator, PartKind, Range};
-use crate::load::ink::externals::{Binding, External};
+use crate::load::ink::builtins::{builtins, is_builtin, is_pure_builtin};
+use crate::load::ink::notes::mention;
+use crate::load::ink::story::{Binding, External};
 use crate::load::{Role, SymbolKind};
 use crate::world::{
     DivertKind, Expr, InkFn, InkOp, InkValue, LuaCall, Op, Roll, Value, age_counter,
 };
-
-/// The built-in functions that are not just an [`InkFn`], with how many arguments each takes.
-const SPECIAL: [(&str, usize); 4] =
-    [("RANDOM", 2), ("LIST_RANDOM", 1), ("SEED_RANDOM", 1), ("TURNS", 0)];
-
-fn builtins() -> impl Iterator<Item = (&'static str, usize)> {
-    InkFn::NAMED.into_iter().map(|(name, _, params)| (name, params)).chain(SPECIAL)
-}
-
-pub fn is_builtin(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_uppercase()) && builtins().any(|it| it.0 == name)
-}
-
-/// It changes no variable, and gives the same result ahead of the choices beside it.
-pub fn is_pure_builtin(name: &str) -> bool {
-    is_builtin(name) && name != "CHOICE_COUNT"
-}
 
 impl Lowerer<'_> {
     /// Whether working it out may change a variable, or depends on the choices so far.
@@ -80,7 +65,7 @@ impl Lowerer<'_> {
             {
                 self.call(*name, args, expr.range, None);
             }
-            _ => drop(self.expression(expr)),
+            _ => _ = self.expression(expr),
         }
     }
 

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use ustr::Ustr;
 
 use super::weave::{Around, cut};
-use super::{Local, Lowerer, Purpose, mention};
+use super::{Local, Lowerer, Purpose};
 use crate::ink::{
     self, Choice, ExprKind, Node, Operator, Part, PartKind, Range, Statement, StatementKind,
 };
 use crate::load::builder::{Label, OptionDraft};
+use crate::load::ink::notes::mention;
 use crate::load::{Role, SymbolKind};
 use crate::source::{Digest, Span};
 use crate::world::{Clause, Condition, Expr, InkFn, InkWait, LocalId, Op, OptionKind, Stop};

@@ -5,6 +5,7 @@ use ustr::Ustr;
 use super::Lowerer;
 use crate::ink::{self, ExprKind, Node, Param, Path, Range};
 use crate::load::Role;
+use crate::load::ink::notes::suggest;
 use crate::load::ink::outline::Place;
 use crate::world::{Divert, DivertKind, Ending, Expr, InkFn, InkOp, Op, PlaceKind, Stop, Target};
 
@@ -29,8 +30,8 @@ impl Lowerer<'_> {
             return self.emit_divert(kind, Target::Caller, Vec::new(), None);
         };
         match path.single().map(|name| name.text.as_str()) {
-            Some("END") => drop(self.code.emit(Op::End(Ending::Ended))),
-            Some("DONE") => drop(self.code.ink(InkOp::Stop(Stop::Done))),
+            Some("END") => _ = self.code.emit(Op::End(Ending::Ended)),
+            Some("DONE") => _ = self.code.ink(InkOp::Stop(Stop::Done)),
             _ => self.transfer(kind, path, &divert.args, range, None),
         }
     }
@@ -75,12 +76,7 @@ impl Lowerer<'_> {
             let builtins = InkFn::NAMED.iter().map(|it| it.0).chain(["RANDOM", "TURNS"]);
             let advice = "define it, or declare it with `EXTERNAL`";
             self.error("unknown-name", name.range, format!("there is no function `{}`", name.text));
-            crate::load::ink::suggest(
-                self.report,
-                &name.text,
-                names.map(Ustr::as_str).chain(builtins),
-                advice,
-            );
+            suggest(self.report, &name.text, names.map(Ustr::as_str).chain(builtins), advice);
             return None;
         }
         let place = self.names().place(path)?;

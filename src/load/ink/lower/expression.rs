@@ -3,17 +3,8 @@
 use super::{Lowerer, Purpose};
 use crate::ink::{self, ExprKind, Name, Node, Operator, Range};
 use crate::load::Role;
+use crate::load::ink::builtins::as_value;
 use crate::world::{BinaryOp, Expr, InkFn, InkValue, Op, Translated, Value};
-
-/// The value of a number or a truth value.
-pub fn as_value(kind: &ExprKind) -> Option<Value> {
-    match *kind {
-        ExprKind::Bool(flag) => Some(flag.into()),
-        ExprKind::Int(number) => Some(i64::from(number).into()),
-        ExprKind::Float(number) => Value::ink_float(number),
-        _ => None,
-    }
-}
 
 fn is_boolean(expr: &Expr) -> bool {
     use BinaryOp::{Add, Divide, Multiply, Remainder, Subtract};

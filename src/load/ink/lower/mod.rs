@@ -18,9 +18,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use ustr::{Ustr, UstrMap, UstrSet};
 
-use super::Story;
 use super::files::Placed;
 use super::outline::{Flow, Place};
+use super::story::Story;
 use crate::ink::Range;
 use crate::load::builder::{Builder, Label};
 use crate::load::report::Report;
@@ -28,10 +28,6 @@ use crate::load::{Mention, Role};
 use crate::source::{Code as Problem, Diagnostic, Span};
 use crate::world::{Expr, InkOp, LocalId, PartMut, Pc, PlaceKind, Routine, VarId, World};
 use code::Code;
-
-pub use calls::{is_builtin, is_pure_builtin};
-pub use expression::as_value;
-pub use names::{Names, mention, mention_item};
 
 /// A routine, and all else that making it gave.
 pub struct Lowered {

@@ -74,7 +74,7 @@ impl<'a> Lowerer<'a> {
             }
             // A knot may be only a home for its stitches.
             None if is_empty && !self.is_function() => {
-                drop(self.code.ink(InkOp::Stop(Stop::OutOfContent)))
+                self.code.ink(InkOp::Stop(Stop::OutOfContent));
             }
             None => {}
         }

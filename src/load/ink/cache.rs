@@ -1,0 +1,27 @@
+//! What ink's loader keeps.
+
+use rustc_hash::FxHashSet;
+use ustr::UstrMap;
+
+use super::files::Trees;
+use super::lower::Lowered;
+use super::story::Story;
+use crate::source::FileId;
+
+/// What is kept of ink from one load to the next.
+#[derive(Default)]
+pub struct Ink {
+    pub(super) trees: Trees,
+    /// By path.
+    pub(super) routines: UstrMap<Lowered>,
+    /// From [`declare`] until [`define`].
+    pub(super) story: Option<Story>,
+    pub(super) files: FxHashSet<FileId>,
+}
+
+impl Ink {
+    /// Whether a file was part of the story at the latest load.
+    pub fn has_read(&self, file: FileId) -> bool {
+        self.files.contains(&file)
+    }
+}
