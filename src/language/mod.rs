@@ -2,6 +2,7 @@
 
 mod analysis;
 mod completion;
+mod edit;
 mod ink;
 mod navigation;
 mod rename;
@@ -14,8 +15,8 @@ mod vocabulary;
 
 pub use analysis::{Analyser, Analysis};
 pub use completion::{Completion, Completions, Cursor, hint};
+pub use edit::Edit;
 pub use navigation::Definition;
-pub use rename::Edit;
 pub use schema::schema;
 pub use syntax::{Class, Lexed, Lexer, Place, Token, Within, opens_block};
 pub use vocabulary::noun;

@@ -5,17 +5,11 @@ use std::sync::Arc;
 use regex::RegexBuilder;
 use rustc_hash::FxHashMap;
 
-use super::{Analysis, noun};
+use super::{Analysis, Edit, noun};
 use crate::load::keys::is_engine_attribute;
 use crate::load::{self, Mention, Role, Setting, Symbol, SymbolKind, escape};
-use crate::source::{FileKind, Location, SourceFile, Sources, Span, fold};
+use crate::source::{FileKind, Location, SourceFile, Sources, fold};
 use crate::world::{EntityKind, is_name_char, is_plain_name, is_reserved, member_path};
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Edit {
-    pub span: Span,
-    pub text: String,
-}
 
 #[derive(Debug)]
 pub struct Renaming {

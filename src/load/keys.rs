@@ -227,7 +227,7 @@ objects! {
     /// Files written before these existed may use their names for something else.
     added_sections {
         INK = key("ink", List(&Text), "The ink files that are part of the world");
-        EXTERNALS = key("externals", Map(&Block), "The Lua that each EXTERNAL of ink runs");
+        EXTERNALS = key("externals", Map(&Block), "The Lua or action that each EXTERNAL of ink runs");
         USES = key("uses", List(&OneOf(&["standard"])), "The libraries that the world uses");
         MESSAGES = key("messages", Map(&Prose), "New wordings of built-in messages, by id");
         RULES = super::RULES;

@@ -5,7 +5,8 @@ use super::keys::{
     Key, Type, action, added_sections, classic_sections, described, identified, sections,
 };
 use super::report::Report;
-use crate::source::{Diagnostic, Severity, nearest};
+use super::syntax::{BlockKind, split_block};
+use crate::source::{Diagnostic, FileKind, Severity, nearest};
 use crate::world::{Dialect, EntityKind};
 
 /// The newest version of the language that can be read.
@@ -60,12 +61,25 @@ pub fn holds_world(root: Json<'_>) -> bool {
     is_action(root) || root.entries().any(|(key, _)| is_section(&key))
 }
 
-/// The value of an added section, unless its type shows that it is something else.
+/// The value of an added section, unless its shape shows that it is an older world's own data.
 fn added<'a>(root: Json<'a>, key: &Key) -> Option<Json<'a>> {
-    root.get(key).filter(|json| match key.value {
-        Type::Map(_) => json.is_object(),
-        _ => json.is_list(),
-    })
+    let json = root.get(key)?;
+    let values = || json.items().filter(|it| !it.is_null()).chain(json.fields().map(|it| it.1));
+    let has = |test: fn(&str) -> bool| {
+        values().next().is_none() || values().filter_map(Json::as_string).any(|it| test(it.trim()))
+    };
+    let fits = match key.value {
+        Type::Map(Type::Block) => {
+            json.is_object() && has(|it| BlockKind::find(&it[..split_block(it)]).is_some())
+        }
+        Type::Map(_) => json.is_object() && has(|_| true),
+        Type::List(Type::Object(_)) => json.is_list(),
+        _ if added_sections::INK.is(key) => {
+            json.is_list() && has(|path| FileKind::of(path) == Some(FileKind::Ink))
+        }
+        _ => json.is_list() && has(|_| true),
+    };
+    fits.then_some(json)
 }
 
 impl<'a> Sections<'a> {
@@ -153,8 +167,11 @@ fn check_section(root: Json<'_>, key: Text<'_>, json: Json<'_>, report: &mut Rep
         Some(section) if added(root, section).is_some() => {}
         Some(section) => {
             let wanted = match section.value {
-                Type::Map(_) => "an object, in `{ }`",
-                _ => "a list, in `[ ]`",
+                Type::Map(Type::Block) => "an object whose values are `lua` or `call` blocks",
+                Type::Map(_) => "an object whose values are texts",
+                Type::List(Type::Object(_)) => "a list of objects",
+                _ if added_sections::INK.is(&key) => "a list of paths that end in `.ink`",
+                _ => "a list of texts",
             };
             let message = format!("{key} is ignored, because it should be {wanted}");
             report.warn("wrong-type", json.opening(), message);

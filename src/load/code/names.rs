@@ -1,5 +1,7 @@
 //! What a bare name means, and the locals of a routine.
 
+use ustr::Ustr;
+
 use super::compiler::{Compiler, EarlyUse, Syntax};
 use crate::load::json::Text;
 use crate::load::report::with_article;
@@ -7,8 +9,8 @@ use crate::load::syntax::{Kind, Node, Referent, Scope, Token, Unresolved, Wanted
 use crate::load::{Role, SymbolKind};
 use crate::source::{Severity, Span};
 use crate::world::{
-    Builtin, EntityKind, EntityRef, Expr, KEYWORDS, LocalId, Value, VarId, is_name_char,
-    is_plain_name, is_reserved, member_path,
+    Builtin, EntityKind, EntityRef, Expr, InkPlace, KEYWORDS, LocalId, PlaceKind, Value, VarId,
+    is_name_char, is_plain_name, is_reserved, member_path,
 };
 
 impl<'w> Compiler<'w> {
@@ -106,7 +108,7 @@ impl<'w> Compiler<'w> {
 
     /// Whether the name means anything yet.
     pub(super) fn is_named(&self, name: &str) -> bool {
-        self.is_value(name) || !self.entities(name).is_empty() || self.read_count(name).is_some()
+        self.is_value(name) || !self.entities(name).is_empty() || self.place(name).is_some()
     }
 
     /// Whether the name means something that comes before any entity's id.
@@ -133,25 +135,40 @@ impl<'w> Compiler<'w> {
             "false" => false.into(),
             "player" => self.world.player().into(),
             _ => {
-                let known = self.entity_named(name, wanted).or_else(|| self.read_count(&name));
+                let known = self.entity_named(name, wanted).or_else(|| self.read_count(name));
                 return known.unwrap_or_else(|| self.early_use(name));
             }
         })
     }
 
-    /// How often a knot, a stitch or a label of ink has been visited.
-    fn read_count(&self, path: &str) -> Option<Expr> {
-        let places =
-            Some(&self.world.ink).filter(|ink| !ink.places.is_empty() && !self.is_builtin());
-        places?.place(path).map(|(path, _)| Expr::Count(path))
+    /// A knot, a stitch or a label of ink.
+    fn place(&self, path: &str) -> Option<(Ustr, &'w InkPlace)> {
+        let ink = Some(&self.world.ink).filter(|ink| !ink.places.is_empty() && !self.is_builtin());
+        ink?.place(path)
+    }
+
+    /// How often the place at a path has been visited.
+    fn read_count(&mut self, path: Text<'_>) -> Option<Expr> {
+        let (found, _) = self.place(&path)?;
+        let mut start = 0;
+        for end in path.match_indices('.').map(|(dot, _)| dot).chain([path.len()]) {
+            let is_label =
+                self.place(&path[..end]).is_some_and(|(_, it)| it.kind == PlaceKind::Label);
+            let kind = if is_label { SymbolKind::Node } else { SymbolKind::Action };
+            self.report.mention(kind, &path[..end], path.slice(start..end), Role::Read);
+            start = end + 1;
+        }
+        Some(Expr::Count(found))
     }
 
     /// The read count that `knot.stitch` means, even if an entity has the name of the knot.
-    pub(super) fn inner_read_count(&self, access: Syntax<'_>) -> Option<Expr> {
+    pub(super) fn inner_read_count(&mut self, access: Syntax<'_>) -> Option<Expr> {
+        if access.kind() != Kind::Member || self.world.ink.places.is_empty() {
+            return None;
+        }
         let path = access.written();
-        let is_hidden = || path.split('.').next().is_some_and(|first| self.is_value(first));
-        let is_possible = access.kind() == Kind::Member && !self.world.ink.places.is_empty();
-        (is_possible && !is_hidden()).then(|| self.read_count(&path))?
+        let is_hidden = path.split('.').next().is_some_and(|first| self.is_value(first));
+        if is_hidden { None } else { self.read_count(path) }
     }
 
     fn early_use(&mut self, name: Text<'_>) -> Expr {

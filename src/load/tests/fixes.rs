@@ -131,3 +131,11 @@ fn blocks_read_how_often_ink_was_visited() {
 -> DONE"#;
     play(world, "0\n1 1 pilot\n[ended]");
 }
+
+#[test]
+fn an_older_world_may_keep_its_own_data_under_the_names_of_added_sections() {
+    let world = r#"{"player": {"start_action": ["say 1"]}, "ink": ["red"], "speakers": [{"watts": 5}],
+        "externals": {"react": "React"}, "messages": {"en": {}}, "uses": 3}"#;
+    assert!(diagnose(world).iter().map(|it| it.code).eq(["wrong-type"; 5]));
+    play(world, "1\n[ended]");
+}
