@@ -55,7 +55,7 @@ fn within_depth(value: Value) -> Result<Value, String> {
 
 /// Objects are tagged, so that no map can be taken for an entity.
 #[derive(Serialize, Deserialize)]
-#[serde(untagged)]
+#[serde(untagged, expecting = "a value cannot be read")]
 enum Stored {
     Nil,
     Bool(bool),

@@ -110,7 +110,7 @@ impl Item {
 
 /// Most items of a stored outline have only a kind and a digest.
 #[derive(Serialize, Deserialize)]
-#[serde(untagged)]
+#[serde(untagged, expecting = "an outline has an item that cannot be read")]
 pub(super) enum StoredItem {
     Short(Kind, #[serde(with = "hex")] u64),
     Whole(Item),

@@ -113,6 +113,16 @@ fn stored_state_of_version_one_still_opens() {
 }
 
 #[test]
+fn stored_state_of_version_two_opens_in_an_edited_world() {
+    let stored = StoredSession::parse(include_str!("version_2.state")).unwrap();
+    let mut author = Author::new(STORY);
+    let edited = world(&STORY.replace("\"for i in", "\"say 'Ah'\", \"for i in"));
+    author.session =
+        crate::debug::Session::remembering(stored, edited, Default::default(), Default::default());
+    assert_eq!([author.at(), author.get("[i, gold]")], ["say 'Ow {i} of {times}'", "[2, 1]"]);
+}
+
+#[test]
 fn stored_state_that_is_damaged_or_newer_is_refused() {
     let stored = include_str!("version_1.state");
     for (text, cause) in [

@@ -230,6 +230,15 @@ fn version_one_finds_a_wait_by_its_order_and_says_so() {
 }
 
 #[test]
+fn a_save_of_version_two_opens() {
+    let mut game = Game::new(STORY);
+    game.machine.resume(&Save::parse(include_str!("version_2.save")).unwrap());
+    game.machine.run(&mut Unobserved);
+    assert_eq!(game.machine.settings().seed, u64::MAX);
+    assert_eq!([game.said(), game.get("[gold, pet]"), game.play("Yes")], ["", "[103, cat]", "21"]);
+}
+
+#[test]
 fn a_damaged_or_newer_save_is_refused() {
     for (text, cause) in [
         ("[]", "not a Clew save"),
