@@ -157,7 +157,7 @@ impl Instruction {
 
     /// The registers whose old values it is sure to make useless.
     pub fn overwrites(self) -> Registers {
-        let [a, b, _] = self.operands().map(usize::from);
+        let [a, b, c] = self.operands().map(usize::from);
         match self.opcode() {
             op::MOVE..=op::LOADTRUE | op::GETUPVAL | op::GETTABUP..=op::GETFIELD | op::NEWTABLE => {
                 Registers::of([a])
@@ -166,6 +166,7 @@ impl Instruction {
             op::ADDI..=op::SHR | op::UNM..=op::CONCAT | op::CLOSURE => Registers::of([a]),
             op::LOADNIL => Registers::of(a..=a + b),
             op::SELF => Registers::of([a, a + 1]),
+            op::VARARG if c > 0 => Registers::of(a..a + c - 1),
             // These work at the top of the frame, where nothing above is in use.
             op::CALL | op::VARARG => Registers::of(a..REGISTERS),
             op::FORLOOP | op::FORPREP => Registers::of([a + 3]),

@@ -28,7 +28,6 @@ mod journal;
 mod library;
 mod link;
 mod order;
-mod outline;
 mod raw;
 mod scripts;
 mod story;
@@ -40,7 +39,6 @@ mod worker;
 pub use call::{Call, Entry, Runtime, Snapshot};
 pub use compile::SyntaxError;
 pub use inspection::*;
-pub use outline::outline;
 pub use story::*;
 
 pub use summary::{Effect, Name, Site, effects, snippet_effects, summary, texts};

@@ -39,7 +39,7 @@ const worlds = [
       player: { start_action: "loop" },
       actions: [
         { id: "loop", sequence: ["lua 'a.lua' 'play'", "goto loop"] },
-        { id: "double", params: ["n"], sequence: ["return n * 2"] },
+        { id: "double <n>", sequence: ["return n * 2"] },
       ],
     },
     "a.lua": LUA,

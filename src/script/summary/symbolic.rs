@@ -24,6 +24,8 @@ pub enum Symbolic {
     /// `story.items` and its kin.
     Namespace,
     Globals,
+    /// The stand-in for `package`, whose `loaded` holds the library.
+    Package,
     Story,
     Variables,
     Math,
@@ -55,6 +57,7 @@ impl Symbolic {
             "story" => Self::Story,
             "_G" | "_ENV" => Self::Globals,
             "math" => Self::Math,
+            "package" => Self::Package,
             "load" => Self::Builtin(Builtin::Load),
             "pairs" => Self::Builtin(Builtin::Pairs),
             "pcall" => Self::Builtin(Builtin::Pcall),
@@ -124,7 +127,7 @@ impl Recorder {
     pub fn escape(&mut self, value: &Symbolic) {
         let was_escaping = std::mem::replace(&mut self.is_escaping, true);
         match value {
-            Symbolic::Globals | Symbolic::Story => {
+            Symbolic::Globals | Symbolic::Package | Symbolic::Story => {
                 Effect::anything().into_iter().for_each(|effect| self.add(effect));
             }
             Symbolic::Variables => {
@@ -148,7 +151,10 @@ impl Recorder {
             (Symbolic::Globals, Some(name)) => return Symbolic::global(name),
             (Symbolic::Story, Some(name)) => return Symbolic::field_of_story(name),
             (Symbolic::Math, Some("random")) => return Symbolic::Builtin(Builtin::Random),
-            (Symbolic::Globals | Symbolic::Story | Symbolic::Math, None) => self.escape(base),
+            (Symbolic::Package, Some("loaded")) => return Symbolic::Globals,
+            (Symbolic::Globals | Symbolic::Package | Symbolic::Story | Symbolic::Math, None) => {
+                self.escape(base)
+            }
             (Symbolic::Namespace, _) => return Symbolic::Entity(name),
             (Symbolic::Variables, _) => self.add(Effect::ReadVariable(name)),
             _ if let Some(owner) = base.owner() => self.add(Effect::ReadAttribute { owner, name }),
@@ -218,7 +224,9 @@ impl Recorder {
             }
             Builtin::Pairs | Builtin::Pcall | Builtin::Say => {}
             Builtin::Require => match first.name().known() {
-                Some(name @ ("story" | "_G" | "math")) => return Symbolic::global(name),
+                Some(name @ ("story" | "_G" | "math" | "package")) => {
+                    return Symbolic::global(name);
+                }
                 Some(_) => {}
                 None => self.escape(&Symbolic::Globals),
             },

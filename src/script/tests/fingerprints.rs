@@ -29,6 +29,7 @@ fn hidden_state_is_in_the_hash() {
         "local x <close> = setmetatable({pick}, {__close = print}) story.wait 'x'",
         "for i = 1, pick and 2 or 3 do\nprint(i) end",
         "local n = pick\nreturn function() return n end",
+        "local a, b = 1, pick story.wait 'x' a = ... return b",
         "local t = {pick, story.wait 'x'} return t",
     ] {
         let hashes = [1, 2].map(|reply| hash_after(code, reply).expect(code));

@@ -43,6 +43,7 @@ fn calls_name_what_they_are_given() {
     check("story.give(story.items.key); story.teleport 'hall'", &["Move key", "Teleport hall"]);
     check("local run = story.call; run('a'); run(name)", &["Call a", "Call ?"]);
     check("local name = 'a'; function f() name = 'b' end; story.call(name)", &["Call ?"]);
+    check("package.loaded.story.lose()", &["End Lost"]);
     check("_G.story.win(math.random(6))", &["Roll", "End Won"]);
 }
 
