@@ -85,9 +85,9 @@ export class Controls {
    */
   #choice({ label }, position) {
     const choose = button(label, () => this.#send({ choose: position, wait: this.#wait }, label));
-    // The second click of a double click would land on the next wait's choice.
     const item = element("li", "", Object.assign(choose, { dir: "auto" }));
-    item.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
+    // The second click of a double click would land on the next wait's choice.
+    item.addEventListener("click", (event) => event.detail === 2 && event.stopPropagation(), true);
     return item;
   }
 

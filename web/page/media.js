@@ -50,7 +50,10 @@ export class Media {
     const path = name.normalize().toLowerCase().replaceAll("\\", "/").replace(/^(\.\/)?(assets\/)?/, "");
     const fitting = [...this.#assets].filter(([, asset]) => asset.type.startsWith(type));
     const [, asset] = fitting.find(([key]) => key === path) ?? fitting.find(([key]) => key.replace(/\.\w+$/, "") === path) ?? [];
-    if (!asset) return null;
+    if (!asset) {
+      if (name && type) console.warn(`There is no "${name}" in the story's assets folder.`);
+      return null;
+    }
     // As a blob, an SVG that is opened in its own tab could run scripts with this page's saves.
     return (asset.url ??= asset.type.startsWith("image/svg")
       ? `data:${asset.type};base64,${asset.base64}`

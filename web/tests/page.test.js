@@ -135,7 +135,7 @@ test("a report is a playthrough that Clew replays", async (context) => {
   assert.match(readFileSync(report, "utf8"), /Staked 21/);
   mkdirSync(join(world, "tests"));
   copyFileSync(report, join(world, "tests/report.play"));
-  execFileSync(CLEW, ["test", world]);
+  assert.match(execFileSync(CLEW, ["test", world], { encoding: "utf8" }), /1 passed/);
 });
 
 test("the keyboard alone can play, and no text is markup", async (context) => {
