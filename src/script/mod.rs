@@ -37,8 +37,7 @@ mod tests;
 mod worker;
 
 pub use call::{Call, Entry, Runtime, Snapshot};
-pub use compile::SyntaxError;
 pub use inspection::*;
 pub use story::*;
 
-pub use summary::{Effect, Name, Site, effects, snippet_effects, summary, texts};
+pub use summary::{Effect, Name, Site, effects, summary, texts};

@@ -19,7 +19,7 @@ use crate::world::{Callee, Ending, EntityKind, Value, World};
 pub(super) use bridge::Bridge;
 pub use calls::FinishedCall;
 use calls::Next;
-pub(super) use calls::{CallLog, CallSnapshot, LiveCall, LuaCalls, LuaFrame};
+pub(super) use calls::{CallSnapshot, LiveCall, LuaCalls, LuaFrame};
 
 /// Each live call holds a Lua state and a native stack.
 const MAX_PARKED_FLOWS: usize = 200;

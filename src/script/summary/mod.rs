@@ -13,7 +13,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::bytecode::Prototype;
 use super::compile::{Compiled, SyntaxError, compile};
-use crate::source::{FileId, FileKind, SourceFile, Sources, Span};
+use crate::source::{FileKind, SourceFile, Sources, Span};
 pub use effect::{Effect, Name, Site};
 pub use functions::Function;
 pub use tokens::Words;
@@ -68,21 +68,6 @@ fn collect<T: Clone>(
     all
 }
 
-/// All that an expression or statements may do to the story. The spans are offsets in the code.
-pub fn snippet_effects(code: &str) -> Vec<Site> {
-    const PREFIX: &str = "return ";
-    let expression = SourceFile::new("snippet", format!("{PREFIX}{code}"));
-    if compile(&expression).is_err() {
-        return walk::find(compile(&SourceFile::new("snippet", code)).ok().map(|_| code)).sites;
-    }
-    let back = |offset: u32| (offset as usize).saturating_sub(PREFIX.len());
-    let mut sites = walk::find(Some(expression.text())).sites;
-    for Site { span, .. } in &mut sites {
-        *span = Span::new(FileId::default(), back(span.start), back(span.end));
-    }
-    sites
-}
-
 impl Summary {
     fn new(file: &SourceFile) -> Self {
         let compiled = compile(file);
@@ -116,11 +101,6 @@ impl Summary {
     /// The name, or the text between the quotes, that a cursor touches.
     pub fn word_at(&self, offset: u32) -> Option<Range<usize>> {
         self.words.at(offset)
-    }
-
-    /// Whether a name or a string in the code is exactly this. Comments do not count.
-    pub fn mentions(&self, word: &str) -> bool {
-        self.words.contains(word)
     }
 }
 

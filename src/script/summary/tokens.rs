@@ -99,10 +99,6 @@ impl Words {
         Self { ranges, texts: texts.into_iter().map(Into::into).collect() }
     }
 
-    pub fn contains(&self, word: &str) -> bool {
-        self.texts.contains(word)
-    }
-
     /// Each different word, in no order.
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         self.texts.iter().map(|word| &**word)

@@ -1,4 +1,5 @@
-use crate::script::{SyntaxError, summary};
+use crate::script::compile::SyntaxError;
+use crate::script::summary;
 use crate::source::SourceFile;
 
 fn error_in(text: &str) -> SyntaxError {

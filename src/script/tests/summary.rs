@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use crate::script::{Effect, Name, Site, effects, snippet_effects, summary, texts};
+use crate::script::{Effect, Name, Site, effects, summary, texts};
 use crate::source::{SourceFile, Sources};
 
 fn sites(code: &str) -> Vec<Site> {
@@ -94,8 +94,6 @@ fn spans_cover_the_code_and_name_the_file() {
     let sources =
         Sources::from_texts([("a.json", "{}"), ("b.lua", "-- é\nx = 1; story.vars.n = 2")]);
     assert_eq!(sources.text(effects(&sources)[0].span), "story.vars.n");
-    let span = snippet_effects("1 + story.vars.n")[0].span;
-    assert_eq!((span.start, span.end), (4, 16));
 }
 
 #[test]
@@ -136,7 +134,8 @@ fn functions_and_words_have_their_places() {
     assert_eq!(&text[callable[0].name_range.clone()], "strike");
     assert_eq!(&text[callable[0].range.clone()], "function hit() if a then end end");
     assert_eq!(&text[summary.word_at(text.len() as u32 - 3).unwrap()], "it");
-    assert!(summary.mentions("hit") && !summary.mentions("function"));
+    let words: std::collections::BTreeSet<_> = summary.words.iter().collect();
+    assert_eq!(words, ["a", "hit", "it", "strike"].into());
 }
 
 #[test]
