@@ -62,7 +62,6 @@ const ACTION: Param = Id(Referent::Action, "the id of an action");
 const PROMPT: &[Param] = &[Filled, Argument, Argument, Speech("the question")];
 
 pub struct BlockInfo {
-    pub kind: BlockKind,
     pub name: &'static str,
     pub params: &'static [Param],
     /// As the manual writes it. A block that has options can only be an object.
@@ -98,7 +97,6 @@ macro_rules! blocks {
         }
 
         pub const BLOCKS: &[BlockInfo] = &[$(BlockInfo {
-            kind: BlockKind::$kind,
             name: $name,
             params: $params,
             syntax: $syntax,

@@ -48,7 +48,8 @@ proptest! {
         block in 0..=BLOCKS.len(),
     ) {
         let text = pieces.concat();
-        let grammar = BLOCKS.get(block).map_or(Grammar::Template, |it| Grammar::Block(it.kind));
+        let kind = BLOCKS.get(block).and_then(|it| BlockKind::find(it.name));
+        let grammar = kind.map_or(Grammar::Template, Grammar::Block);
         let (tree, mut end) = (Tree::unresolved(&text, grammar), 0);
         for leaf in tree.leaves() {
             prop_assert_eq!(text[end..leaf.range().start].trim(), "");
