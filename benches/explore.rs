@@ -1,4 +1,4 @@
-//! The explorer at scale: `clew explore` on worlds of a million distinct states.
+//! The explorer at scale: `clew explore` on stories of many states, and on waits of many options.
 
 mod support;
 
@@ -7,42 +7,60 @@ use std::fs;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::{json, Value};
 use support::{is_selected, peak_mib, row};
 
 const MOST_MIB: f64 = 1024.0;
 
 fn main() -> Result<(), Box<dyn Error>> {
     // One is deep and narrow. The other is wide, and has many more moves between its states.
-    for (dials, notches) in [(6, 10_u64), (20, 2)] {
+    for (dials, notches) in [(18, 10_u32), (60, 2)] {
         let name = format!("Explore {dials} dials of {notches} notches");
         if is_selected(&name) {
             let Search { report, seconds, mib } = explore(&lock(dials, notches))?;
-            let (states, mib) = (notches.pow(dials), mib.unwrap_or(f64::NAN));
-            let is_complete = report["complete"] == true && report["states"] == states;
-            let figures = format!(
-                "{} states, {:.0}/s, {:.0} B each, {mib:.0} MiB",
-                report["states"],
-                states as f64 / seconds,
-                mib * f64::from(1 << 20) / states as f64,
-            );
+            let (states, mib) = (f64::from(notches).powi(dials), mib.unwrap_or(f64::NAN));
+            let found = report["states"].as_f64().unwrap_or(0.0);
+            let is_complete = report["complete"] == true && (found / states - 1.0).abs() < 1e-9;
+            let figures = format!("{found:.1e} states, {seconds:.2} s, {mib:.0} MiB");
             row(&name, &figures, "all, in 1 GiB", is_complete && mib < MOST_MIB);
         }
+    }
+    let name = "Explore 8 times the options at a wait";
+    if is_selected(name) {
+        let (few, many) = (explore(&hub(1_000))?, explore(&hub(8_000))?);
+        let ratio = many.seconds / few.seconds;
+        let is_linear = many.report["complete"] == true && ratio < 12.0;
+        row(name, &format!("{ratio:.1} times as long"), "under 12 times", is_linear);
     }
     Ok(())
 }
 
 /// A lock that opens when every dial is at its last notch. Each setting of the dials is a state.
-fn lock(dials: u32, notches: u64) -> Value {
+fn lock(dials: i32, notches: u32) -> Value {
     let names: Vec<_> = (0..dials).map(|dial| format!("dial{dial}")).collect();
     let turn = |name| json!({"option": format!("Turn {name}"), "sequence": [format!("set {name} ({name} + 1) % {notches}")]});
     let is_set: Vec<_> = names.iter().map(|name| format!("{name} == {}", notches - 1)).collect();
     let open = json!({"option": "Open", "if": is_set, "sequence": ["wingame"]});
-    let options: Vec<_> = names.iter().map(turn).chain([open]).collect();
+    story(
+        names.iter().map(|name| (name, 0)).collect(),
+        names.iter().map(turn).chain([open]).collect(),
+    )
+}
+
+/// One wait in 50 states, each of whose options leads to one of them.
+fn hub(options: usize) -> Value {
+    let step =
+        |n| json!({"option": format!("Step {n}"), "sequence": [format!("set at (at + {n}) % 50")]});
+    let leave = json!({"option": "Leave", "if": "at == 49", "sequence": ["wingame"]});
+    story(json!({"at": 0}), (0..options).map(step).chain([leave]).collect())
+}
+
+/// A story that offers these options for ever.
+fn story(variables: Value, options: Vec<Value>) -> Value {
     json!({
-        "player": {"start_action": "lock"},
-        "variables": names.iter().map(|name| (name, 0)).collect::<Value>(),
-        "actions": [{"id": "lock", "sequence": [{"block": "player_choice", "options": options}, "goto lock"]}],
+        "player": {"start_action": "main"},
+        "variables": variables,
+        "actions": [{"id": "main", "sequence": [{"block": "player_choice", "options": options}, "goto main"]}],
     })
 }
 
