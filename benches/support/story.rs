@@ -67,11 +67,7 @@ impl Story {
     }
 
     fn gain(self, scene: usize) -> usize {
-        if scene == 0 {
-            self.first_gain
-        } else {
-            scene % 5 + 1
-        }
+        if scene == 0 { self.first_gain } else { scene % 5 + 1 }
     }
 
     fn exits(self, scene: usize) -> [usize; 2] {

@@ -7,6 +7,7 @@ mod moves;
 mod position;
 mod reads;
 mod steps;
+mod time;
 
 use super::Machine;
 

@@ -100,7 +100,7 @@ impl Menu {
                     lister.event(&Listener { name: event.name.clone(), args: Vec::new(), span });
                 }
             }
-            Part::Time => lister.time(),
+            Part::Time => lister.time(reads_all),
         }
         lister.menu
     }
@@ -160,8 +160,8 @@ impl Lister<'_> {
         }
     }
 
-    fn time(&mut self) {
-        let (times, is_all) = times(self.plan, self.machine);
+    fn time(&mut self, reads_all: bool) {
+        let (times, is_all) = times(self.plan, self.machine, reads_all);
         self.menu.gaps.extend((!is_all).then_some(Gap::Timers));
         for time in times {
             let cause = Cause { is_idle: true, ..Cause::default() };

@@ -6,4 +6,4 @@ mod time;
 
 pub use list::{Menu, Move, Part};
 pub use samples::Sampler;
-pub use time::time_step;
+pub use time::{piecewise_step, time_step};

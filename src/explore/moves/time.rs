@@ -35,8 +35,18 @@ pub fn time_step(plan: &Plan<'_>) -> Result<Option<Ticks>, ()> {
     (is_fine && !clock.is_some_and(|it| it.is_exact())).then_some(Some(Ticks(step))).ok_or(())
 }
 
+/// The step, if there are so many timers that time passes only by steps, one timer after another.
+pub fn piecewise_step(plan: &Plan<'_>) -> Option<Ticks> {
+    const FEW: usize = 3;
+    let index = plan.world.flows();
+    (index.timed.len() + index.cooldowns.len() > FEW).then(|| time_step(plan).ok()?)?
+}
+
 /// The times to try, and whether they are enough.
-pub fn times(plan: &Plan<'_>, machine: &Machine) -> (Vec<Ticks>, bool) {
+pub fn times(plan: &Plan<'_>, machine: &Machine, reads_all: bool) -> (Vec<Ticks>, bool) {
+    if let Some(step) = piecewise_step(plan).filter(|_| !reads_all) {
+        return (vec![step], true);
+    }
     let next = machine.next_timer();
     let Ok(step) = time_step(plan) else {
         let written = plan.index.durations.iter().filter_map(|(_, it)| machine.value_of(it).ok());

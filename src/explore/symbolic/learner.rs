@@ -28,6 +28,8 @@ use crate::world::{EntityId, Value};
 
 /// A run is cut at the first chance after it has tested this many variables.
 const TESTS_PER_RULE: usize = 4;
+/// Or fewer, whose values have this many combinations.
+const CASES_PER_RULE: usize = 200;
 
 /// How to put the machine at a location.
 struct Site {
@@ -242,11 +244,10 @@ impl<'a> Learner<'a> {
             Origin::Run { from, store, choices, cut, .. } => {
                 self.go_to(*from, store);
                 let (mut recorder, stage) = (self.recorder(*from), self.sites[*from].stage);
-                recorder.start(&mut self.machine, (&rolls(choices), chosen_move(choices)), false);
-                let Self { plan, machine, log, .. } = self;
-                let mut chances = 1..;
-                Segment { plan, machine, log, recorder: &mut recorder }
-                    .run(stage, |_, _| chances.next() == Some(*cut));
+                let (mut segment, mut chances) = (self.segment(&mut recorder), 1..);
+                if let Some(stage) = segment.start(stage, &rolls(choices), chosen_move(choices)) {
+                    segment.run(stage, |_| chances.next() == Some(*cut));
+                }
                 self.diagrams.spend(self.machine.effort());
             }
         }
@@ -258,6 +259,10 @@ impl<'a> Learner<'a> {
         (recorder.branches, recorder.pauses_everywhere) = (true, true);
         recorder.place = self.sites[at].place;
         recorder
+    }
+
+    fn segment<'s, 'r>(&'s mut self, recorder: &'s mut Recorder<'r>) -> Segment<'s, 'r> {
+        Segment { plan: self.plan, machine: &mut self.machine, log: &self.log, recorder }
     }
 
     fn list(&mut self, run: &mut Run<'_>, part: &Part) -> Attempt<Node> {
@@ -282,10 +287,11 @@ impl<'a> Learner<'a> {
             (rolls(choices), chosen_move(choices), self.recorder(run.at));
         self.resting_at = None;
         within(rolls.len(), MOST_ROLLS)?;
-        if !recorder.start(&mut self.machine, (&rolls, it), false) {
+        let stage = self.sites[run.at].stage;
+        let Some(stage) = self.segment(&mut recorder).start(stage, &rolls, it) else {
             return self.take_log(run).map(|()| Node::Choose([].into()));
-        }
-        let (stage, cut) = self.run_segment(run, &mut recorder, 2 * rolls.len())?;
+        };
+        let (stage, cut) = self.run_segment(run, &mut recorder, stage, 2 * rolls.len())?;
         if let Some((dice, span)) = recorder.free_roll {
             self.machine.set_store(store.clone());
             let (outcomes, is_all) =
@@ -328,18 +334,24 @@ impl<'a> Learner<'a> {
         &mut self,
         run: &mut Run<'_>,
         recorder: &mut Recorder<'_>,
+        mut stage: Stage,
         head_start: usize,
     ) -> Attempt<(Stage, usize)> {
-        let (mut stage, mut chances, listed) = (self.sites[run.at].stage, 0, run.listed);
+        let mut chances = 0;
         loop {
-            let (Self { plan, machine, log, .. }, mut is_junction) = (&mut *self, None);
-            stage = Segment { plan, machine, log, recorder }
-                .run(stage, |_, it| is_junction.replace(it).is_none());
+            let mut is_junction = None;
+            stage = self.segment(recorder).run(stage, |it| is_junction.replace(it).is_none());
             self.take_log(run)?;
             let Some(is_junction) = is_junction else { return Ok((stage, 0)) };
             chances += 1;
-            let tests = run.guard[listed..].iter().filter(|it| self.model.varies(it.0)).count();
-            let is_due = is_junction || tests + head_start >= TESTS_PER_RULE;
+            let cases =
+                run.guard[run.listed..].iter().map(|it| self.model.variable(it.0).values.len());
+            let (tests, cases) = cases
+                .filter(|&it| it > 1)
+                .fold((0, 1_usize), |(tests, all), it| (tests + 1, all.saturating_mul(it)));
+            let is_due = is_junction
+                || tests + head_start >= TESTS_PER_RULE
+                || (tests > 1 && cases > CASES_PER_RULE);
             if is_due
                 && self.identifier.hash_calls(self.plan, &self.machine, &mut Xxh3Default::new())
             {

@@ -32,9 +32,11 @@ use super::report::find_paths;
 use super::request::{Explorer, Progress};
 
 /// The steps after which a walk that learns nothing ends: from the start, and from a hole.
-const PATIENCE: [usize; 2] = [5_000, 20];
+const PATIENCE: [usize; 2] = [10_000, 20];
 /// The work that is spent on making routes as short as can be.
 const LAYERS_WORK: u64 = 4_000_000;
+/// With more states than this, that work would not be enough.
+const MOST_LAYERED_STATES: f64 = 1e9;
 
 /// Searches, and starts again whenever play shows the plan to be wrong. `None` if the story is too
 /// much for this search.
@@ -118,7 +120,9 @@ fn finish(
     opening: &FxHashSet<Mark>,
 ) -> Attempt<Outcome> {
     let (plan, states) = (learner.plan, reach.count(system));
-    let reach = Reach::by_layers(system, start, LAYERS_WORK).unwrap_or(reach);
+    let layers =
+        (states <= MOST_LAYERED_STATES).then(|| Reach::by_layers(system, start, LAYERS_WORK));
+    let reach = layers.and_then(Result::ok).unwrap_or(reach);
     let backward = Backward { system, reach: &reach };
     let is_reached = plan.goal.is_some_and(|goal| system.model.marks.contains_key(&goal));
     if !is_reached && backward.can_run_for_ever()? {

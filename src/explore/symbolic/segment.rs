@@ -3,10 +3,13 @@
 //! An input that tests thirty flags one after another has a billion paths. Cut into segments of a
 //! few tests each, it has a few hundred, since the paths meet again at every cut.
 
-use crate::engine::{Check, Halt, Machine, ReadLog, Status};
+use crate::engine::{Change, Check, Halt, Machine, ReadLog, Status};
 use crate::explore::analysis::option_can_fault;
+use crate::explore::moves::{Move, piecewise_step};
+use crate::explore::outcome::Action;
 use crate::explore::plan::Plan;
 use crate::explore::runner::Recorder;
+use crate::world::{Ticks, Value};
 
 /// What the machine does next at a location.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -16,6 +19,8 @@ pub enum Stage {
     /// The end of a turn, where all commands meet.
     Turn,
     Check(Check),
+    /// A piece of the passing of this much time.
+    Elapse(Ticks, usize),
 }
 
 pub struct Segment<'a, 'r> {
@@ -26,16 +31,26 @@ pub struct Segment<'a, 'r> {
 }
 
 impl Segment<'_, '_> {
-    /// Runs until the story rests or must branch on a roll, or `cuts` says so. That is also told
+    /// Forces rolls, and makes a move if there is one. It gives the stage to run from, unless the
+    /// story refuses.
+    pub fn start(&mut self, stage: Stage, rolls: &[Value], it: Option<&Move>) -> Option<Stage> {
+        let is_time = it.is_some_and(|it| matches!(it.action, Action::Change(Change::Elapse(_))));
+        let step = is_time.then(|| piecewise_step(self.plan)).flatten();
+        let is_made =
+            self.recorder.start(self.machine, (rolls, it.filter(|_| step.is_none())), false);
+        is_made.then_some(step.map_or(stage, |step| Stage::Elapse(step, 0)))
+    }
+
+    /// Runs until the story rests or must branch on a roll, or `cuts` says so. That is told
     /// whether this is a place where many paths meet. It gives the stage that it stopped at.
-    pub fn run(mut self, mut stage: Stage, mut cuts: impl FnMut(&Machine, bool) -> bool) -> Stage {
+    pub fn run(mut self, mut stage: Stage, mut cuts: impl FnMut(bool) -> bool) -> Stage {
         loop {
             let (next, is_junction) = self.step(stage);
             if next == Stage::Wait || self.recorder.must_branch() {
                 return next;
             }
             if let Some(is_junction) = is_junction.filter(|_| self.recorder.forced == 0)
-                && cuts(self.machine, is_junction)
+                && cuts(is_junction)
             {
                 return next;
             }
@@ -52,6 +67,12 @@ impl Segment<'_, '_> {
                 Halt::Arrived => (Stage::Check(Check::default()), Some(self.do_checks_read())),
                 Halt::Rests => (Stage::Wait, None),
             },
+            Stage::Elapse(time, piece) => {
+                match self.machine.elapse_piece(time, piece, self.recorder) {
+                    true => (Stage::Elapse(time, piece + 1), Some(false)),
+                    false => (Stage::Run, None),
+                }
+            }
             Stage::Turn => {
                 self.machine.pass_halt(self.recorder);
                 (Stage::Run, None)

@@ -21,6 +21,7 @@ impl Walker {
         patience: usize,
     ) -> Attempt<()> {
         const MOST_KEPT: usize = 512;
+        const STALE_STEPS: usize = 1_000;
         let (mut kept, (mut at, mut state), mut idle) = (vec![from.clone()], from, 0);
         while idle <= patience {
             let known = learner.model.rules.len();
@@ -41,7 +42,8 @@ impl Walker {
             });
             let changes = effects.filter(|(_, it)| it.to != at || !state.has(&it.writes));
             let least = changes.min_by_key(|(id, _)| (self.uses[*id], self.random()));
-            (at, state) = match least {
+            // Many dead ends still have moves.
+            (at, state) = match least.filter(|_| idle % STALE_STEPS != STALE_STEPS - 1) {
                 Some((id, effect)) => {
                     self.uses[id] += 1;
                     (effect.to, state.after(effect))

@@ -63,6 +63,34 @@ fn a_search_that_cannot_finish_goes_deep_and_names_a_likely_softlock() {
 }
 
 #[test]
+fn quests_that_run_side_by_side_are_searched_with_their_deadlines() {
+    let quest = |n: usize| {
+        let wait = |options: Json| json!({"block": "event_input", "options": options});
+        let late =
+            json!({"after": 10, "sequence": [if n == 0 { "return" } else { "say 'Late.'" }]});
+        let sequence = [
+            wait(json!([{"wild": format!("met{n}")}])),
+            wait(json!([{"wild": format!("done{n}")}, late])),
+            json!("set done done + 1"),
+        ];
+        json!({"id": format!("quest{n}"), "sequence": sequence})
+    };
+    let end =
+        [json!({"block": "event_input", "options": [{"when": "done == 8"}]}), json!("wingame")];
+    let start: Vec<_> = (0..8).map(|n| json!(format!("start quest{n}"))).chain(end).collect();
+    let actions: Vec<_> = (0..8).map(quest).collect();
+    let world =
+        json!({"player": {"start_action": start}, "variables": {"done": 0}, "actions": actions});
+    let report = explore_with(&format!("{world:#}"), |it| it.forces_sets = true);
+    assert!(report.is_complete(), "{}", outline(&report));
+    assert_eq!(kinds(&report), ["won", "softlock"]);
+    assert_eq!(
+        report.findings[0].route.as_ref().unwrap().lines(),
+        ["!met0", ":elapse 5", ":elapse 5"]
+    );
+}
+
+#[test]
 fn a_flag_that_is_dead_a_scene_later_is_no_part_of_the_state() {
     let scene = |n: usize| {
         let answer = |yes: bool| json!({"option": yes.to_string(), "once": true, "sequence": [format!("set flag{n} {yes}")]});
