@@ -12,7 +12,7 @@ use super::observations::Observations;
 use super::precision::Precision;
 use super::scenery;
 use super::uses::Uses;
-use crate::world::{ATTR, EntityId, Op, SEED_COUNTERS, Speech, World, initial_count};
+use crate::world::{ATTR, EntityId, Expr, Op, SEED_COUNTERS, Speech, World, initial_count};
 
 #[derive(Default)]
 pub struct Relevance {
@@ -65,6 +65,16 @@ impl Relevance {
             self.raise(Cell::Attr(None, name), Precision::TYPE);
         }
         self.raise(Cell::Attr(None, ATTR.environment), Precision::EXACT);
+        // The library's functions may read any attribute. Saying so now saves a search new starts.
+        let code = world.routines.iter().flat_map(|routine| &routine.code);
+        for target in code.filter_map(|instr| instr.op.target()) {
+            if let Expr::Attr(_, name) = target
+                && world.standard.is_some()
+                && !ATTR.is_description(*name)
+            {
+                self.raise(Cell::Attr(None, *name), Precision::EXACT);
+            }
+        }
         if world.ink.sets_seed {
             SEED_COUNTERS
                 .iter()
