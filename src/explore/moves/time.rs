@@ -19,7 +19,8 @@ pub fn time_step(plan: &Plan<'_>) -> Result<Option<Ticks>, ()> {
     let runs_once = durations
         .iter()
         .all(|(routine, _)| world.flows().all.is_empty() || world.routine(*routine).params == 0);
-    if durations.len() <= 1 && runs_once && clock.is_none() && world.flows().cooldowns.is_empty() {
+    let is_alone = durations.len() <= 1 && world.flows().timed.len() <= 1 && runs_once;
+    if is_alone && clock.is_none() && world.flows().cooldowns.is_empty() {
         return Ok(None);
     }
     let written = durations.iter().map(|(_, duration)| match duration {

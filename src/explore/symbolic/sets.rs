@@ -81,7 +81,9 @@ impl Diagrams<'_> {
     ) -> Attempt<T> {
         // The library panics if it cannot reserve that stack, as under a small `ulimit -v`.
         const ADDRESS_SPACE: usize = (1 << 30) + MOST_NODES * 32;
-        Vec::<u8>::new().try_reserve_exact(ADDRESS_SPACE).map_err(|_| TooLarge)?;
+        let mut probe = Vec::<u8>::new();
+        probe.try_reserve_exact(ADDRESS_SPACE).map_err(|_| TooLarge)?;
+        drop(std::hint::black_box(probe));
         let manager = oxidd::bdd::new_manager(MOST_NODES, CACHE_ENTRIES, 1);
         manager.workers().install(|| {
             let (manager, collect_at) = (manager.clone(), Cell::new(FIRST_COLLECTION));
