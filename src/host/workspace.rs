@@ -8,7 +8,7 @@ use super::{ReloadState, playthroughs, saves};
 use crate::debug::{Answer, Command, Session, StoredSession, Verb, place_named};
 use crate::engine::{Line, Refusal, RefusalCode, Settings};
 use crate::explore::Explorer;
-use crate::files::{self, ReadError, WorldFiles};
+use crate::files::{self, WorldFiles};
 use crate::lints::add_lints;
 use crate::load::Loader;
 use crate::locale::Locale;
@@ -34,7 +34,7 @@ pub struct Workspace {
     /// For the session, when it starts.
     stored: Option<StoredSession>,
     reload_state: ReloadState,
-    /// A game acts on what it is told, so its story is never replayed under it.
+    /// A game acts on what it is told, so a reload must keep the state that it knows.
     pub(super) is_game_attached: bool,
     has_quit: bool,
 }
@@ -43,11 +43,12 @@ pub struct Workspace {
 type ReloadMethod = fn(&mut Session, Arc<World>);
 
 impl Workspace {
-    /// A world with errors opens too, but has no session until they are fixed.
-    pub fn open(path: &Path, settings: Settings) -> Result<Self, ReadError> {
+    #[cfg(feature = "bench")]
+    pub fn open(path: &Path, settings: Settings) -> Result<Self, files::ReadError> {
         Ok(Self::with_files(path, files::read(path)?, None, settings, Arc::default(), None))
     }
 
+    /// A world with errors opens too, but has no session until they are fixed.
     pub fn with_files(
         path: &Path,
         files: WorldFiles,
