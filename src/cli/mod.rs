@@ -7,7 +7,9 @@ mod map;
 mod new;
 mod play;
 mod run;
+mod script;
 mod serve;
+mod strings;
 mod test;
 mod verdict;
 mod world;
@@ -97,6 +99,10 @@ enum Subcommands {
     Explore(explore::Options),
     /// Write the story as one web page that plays offline
     Export(export::Options),
+    /// List the texts to translate, update a PO file, or pin ids
+    Strings(strings::Options),
+    /// Write each speaker's lines, for actors
+    Script(script::Options),
     /// Print a script that completes Clew's arguments in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -175,6 +181,8 @@ fn dispatch(
         Subcommands::Explore(options) => explore::run(&options, settings),
         Subcommands::Test(options) => test::run(&options, settings),
         Subcommands::Export(options) => export::run(&options, seed, settings.limits),
+        Subcommands::Strings(options) => strings::run(&options),
+        Subcommands::Script(options) => script::run(&options),
         Subcommands::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "clew", &mut script);

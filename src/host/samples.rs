@@ -35,6 +35,11 @@ pub static SAMPLES: &[Sample] = &[
         files: &include_dir!("$CARGO_MANIFEST_DIR/sample_worlds/ferry"),
     },
     Sample {
+        name: "manor",
+        summary: "A full parser game on the standard library",
+        files: &include_dir!("$CARGO_MANIFEST_DIR/sample_worlds/manor"),
+    },
+    Sample {
         name: "frontier",
         summary: "An action game's quests, timers and barks, run by events",
         files: &include_dir!("$CARGO_MANIFEST_DIR/sample_worlds/frontier"),
