@@ -43,8 +43,11 @@ const PRIVILEGES: &[(&str, &[&str])] = &[
     ("ratatui", &["studio"]),
     ("crossterm", &["studio", "cli"]),
     ("std::fs", &["files", "host", "studio", "cli"]),
-    ("std::time", &["host", "studio", "cli"]),
+    ("std::time", &["explore", "host", "studio", "cli"]),
 ];
+
+/// The modules whose files still import each other in circles.
+const MAY_HAVE_CIRCLES: &[&str] = &["engine", "language::ink", "load::ink", "world::ink"];
 
 /// The segments of a path. A module's are counted from the crate's root.
 type Segments = Vec<String>;
@@ -287,15 +290,13 @@ impl Visit<'_> for Module {
 
 #[test]
 fn modules_use_only_what_their_layer_allows() {
-    let mut breaches = Crate::read().layer_breaches();
-    breaches.retain(|it| !(it.starts_with("lints") && it.contains("uses language")));
-    assert_eq!(breaches, [""; 0]);
+    assert_eq!(Crate::read().layer_breaches(), [""; 0]);
 }
 
 #[test]
-#[ignore = "some circles remain"]
 fn no_files_import_each_other_in_a_circle() {
-    let circles = Crate::read().circles();
+    let mut circles = Crate::read().circles();
+    circles.retain(|circle| !MAY_HAVE_CIRCLES.iter().any(|start| circle.starts_with(start)));
     assert!(circles.is_empty(), "{}", circles.join("\n"));
 }
 

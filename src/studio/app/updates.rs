@@ -73,6 +73,9 @@ impl App {
         let old = std::mem::replace(&mut self.view, view);
         let held = self.stage.focused_pane().filter(|_| is_game_playing(&old, &self.view));
         self.panes.update(&old, &self.view, held);
+        if let Some(story) = &self.view.story {
+            self.editor.set_builtin(&story.world.sources);
+        }
         self.editor.set_world(&self.view.sources, &self.view.diagnostics);
         if old.story.as_ref().map(stop_position) != self.view.story.as_ref().map(stop_position)
             && held != Some(Pane::Source)

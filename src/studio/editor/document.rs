@@ -27,6 +27,8 @@ pub struct Document {
     pub conflict: Option<Arc<SourceFile>>,
     /// The file is new, or was deleted.
     pub is_missing: bool,
+    /// It is part of Clew, and is not on disk.
+    pub is_builtin: bool,
     /// The lexer's state before each line, as far down as has been needed since the last edit.
     lexers: Vec<Lexer>,
     /// Since the save: where lines came or went, and how many.
@@ -48,6 +50,7 @@ impl Document {
             saved_version: Some(0),
             conflict: None,
             is_missing: false,
+            is_builtin: false,
             shifts: Vec::new(),
         }
     }

@@ -22,6 +22,10 @@ impl Editor {
         if let Some(index) = self.documents.iter().position(|open| open.path() == path) {
             return Some(index);
         }
+        if let Some(file) = self.builtin.iter().find(|file| file.path() == path) {
+            self.documents.push_mut(Document::new(file.clone())).is_builtin = true;
+            return Some(self.documents.len() - 1);
+        }
         match source.clone().map_or_else(|| self.read(path).map(Arc::new), Ok) {
             Ok(file) => self.documents.push(Document::new(file)),
             Err(error) => {
@@ -60,6 +64,9 @@ impl Editor {
 
     /// Takes in a change on disk: at once where nothing is unsaved, and otherwise as a conflict.
     pub(super) fn refresh(&mut self, index: usize) {
+        if self.documents[index].is_builtin {
+            return;
+        }
         let path = self.documents[index].path();
         // The sources can be older than the last save, so the disk is asked.
         let latest = match self.root {
@@ -145,6 +152,9 @@ impl Editor {
     /// Why the text of a document cannot be changed, if it cannot.
     pub(super) fn read_only_reason(&self, document: &Document) -> Option<String> {
         match (&self.root, document.saved().flaw()) {
+            _ if document.is_builtin => Some(
+                "This file is part of Clew. Override it with your own actions and rules.".into(),
+            ),
             (None, _) => Some("A zip is read-only. Unpack it to edit the world.".into()),
             (_, Some(flaw)) => Some(format!("Cannot edit {}: {flaw}", document.path())),
             _ => None,

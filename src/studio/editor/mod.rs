@@ -108,6 +108,8 @@ pub struct Editor {
     state_folder: Option<PathBuf>,
     /// The world's files as they were last read from disk.
     sources: Sources,
+    /// The files that Clew adds to the world, such as the standard library. They can only be viewed.
+    builtin: Vec<Arc<SourceFile>>,
     /// None is ever closed, so a position here names a document for good.
     documents: Vec<Document>,
     current: usize,
@@ -139,6 +141,7 @@ impl Editor {
             root,
             state_folder,
             sources: Sources::default(),
+            builtin: Vec::new(),
             documents: Vec::new(),
             current: 0,
             is_editing: false,
@@ -170,12 +173,20 @@ impl Editor {
             }
         }
         if self.documents.is_empty() {
-            let first = sources.iter().min_by_key(|(_, file)| file.kind() != FileKind::Json);
+            let first = sources.iter().min_by_key(|(_, file)| {
+                (file.kind() != FileKind::Json, file.kind() != FileKind::Ink)
+            });
             first.map(|(_, file)| self.open(file.path()));
         }
         if !self.has_unsaved_edits() {
             self.problems.set_published(sources, diagnostics);
         }
+    }
+
+    /// Takes the files that the running story has besides the author's.
+    pub fn set_builtin(&mut self, sources: &Sources) {
+        let files = sources.iter().filter(|(id, _)| sources.is_builtin(*id));
+        self.builtin = files.map(|(_, file)| file.clone()).collect();
     }
 
     /// Goes to a place in a saved file because the author asked to.
@@ -284,7 +295,7 @@ impl Editor {
         self.store_drafts();
         let mut files: FxHashMap<&str, Arc<SourceFile>> =
             self.sources.iter().map(|(_, file)| (file.path(), file.clone())).collect();
-        for document in &self.documents {
+        for document in self.documents.iter().filter(|document| !document.is_builtin) {
             let path = document.path();
             let is_in_world = files.remove(path).is_some() || belongs_to_world(path);
             if is_in_world && document.is_modified() {

@@ -79,7 +79,8 @@ impl Editor {
     }
 
     pub(super) fn pick_file(&mut self) {
-        let known = self.sources.iter().map(|(_, file)| file.path().to_owned());
+        let files = self.sources.iter().map(|(_, file)| file).chain(&self.builtin);
+        let known = files.map(|file| file.path().to_owned());
         let open = self.documents.iter().map(|document| document.path().to_owned());
         let mut paths: Vec<String> = known.chain(open).chain(self.playthroughs()).collect();
         // The file that was open before comes first, so that Enter switches between two.
@@ -87,7 +88,7 @@ impl Editor {
         let last =
             self.jumps.iter().rev().map(|place| &*place.file).find(|&file| Some(file) != current);
         paths.sort_by_cached_key(|path| {
-            (Some(&**path) != last, path.ends_with(".play"), path.clone())
+            (Some(&**path) != last, path.ends_with(".play") || path.starts_with('<'), path.clone())
         });
         paths.dedup();
         let item = |path: String| {

@@ -173,7 +173,9 @@ impl Editor {
     }
 
     fn open_outside(&mut self) {
-        let Some((root, document)) = self.root.as_ref().zip(self.document()) else {
+        let Some((root, document)) =
+            self.root.as_ref().zip(self.document().filter(|it| !it.is_builtin))
+        else {
             return self.fail("There is no file on disk to open");
         };
         let (path, line) = (root.join(document.path()), document.location().line);

@@ -63,3 +63,12 @@ fn an_entry_of_a_catalogue_is_reached_in_play() {
     studio.play(&[":locale fr"]).press("alt-5 f").write("fr.po").press("enter G k r");
     studio.shows("in shed").shows("│ La porte se ferme.");
 }
+
+#[test]
+fn the_standard_library_can_be_stepped_through_but_not_edited() {
+    let world = r#"{"uses": ["standard"], "player": {"start_room": "dock"},
+      "rooms": [{"id": "dock"}], "items": [{"id": "box", "in": "dock", "openable": true}]}"#;
+    let mut studio = Studio::with_files(WIDE, &[("world.json", world)]);
+    studio.play(&[":step", "open box"]).lacks("Cannot open").press("alt-5 f").write("standard");
+    studio.press("enter").shows(" <standard>.json ").press("e").shows("This file is part of Clew");
+}
