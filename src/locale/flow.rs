@@ -174,27 +174,21 @@ fn add_routine(flow: &mut Flow, world: &World, routine: &Routine) {
 }
 
 pub fn add_ink(flow: &mut Flow, section: &Section, name: &str, span: Span) {
-    let named = |name: &ink::Name| Holder::Named(name.text.as_str().into());
     let own = name.rsplit('.').next().unwrap_or(name);
     for (at, param) in section.header.iter().flat_map(|header| &header.params).enumerate() {
         flow.add(named(&param.name), Origin::Holder(Holder::Local(own.into(), at)));
     }
-    let mut assign = |to: Holder, expr: &ink::Expr| {
-        let origin = match &expr.kind {
-            ExprKind::String(parts) => match &parts[..] {
-                [ink::Part { kind: PartKind::Text(text), range }] => {
-                    Origin::String(text.clone(), range.within(span))
-                }
-                _ => return,
-            },
-            ExprKind::Name(path) => Origin::Holder(named(&path.names[0])),
-            ExprKind::Call(function, _) => {
-                Origin::Holder(Holder::Result(function.text.as_str().into()))
-            }
-            _ => return,
-        };
-        flow.add(to, origin);
-    };
+    for declaration in &section.declarations {
+        let DeclarationKind::List(items) = &declaration.kind else { continue };
+        for name in items.iter().map(|item| &item.name) {
+            flow.add(
+                named(name),
+                Origin::String(name.text.as_str().into(), name.range.within(span)),
+            );
+            flow.add(named(&declaration.name), Origin::Holder(named(name)));
+        }
+    }
+    let mut assign = |to: Holder, expr: &ink::Expr| assign_ink(flow, &to, expr, span);
     for declaration in &section.declarations {
         if let DeclarationKind::Var(value) | DeclarationKind::Const(value) = &declaration.kind {
             assign(named(&declaration.name), value);
@@ -204,9 +198,7 @@ pub fn add_ink(flow: &mut Flow, section: &Section, name: &str, span: Span) {
         let (callee, args) = match node {
             Node::Statement(statement) => {
                 return match &statement.kind {
-                    StatementKind::Assign { target, operator: None, value, .. } => {
-                        assign(named(target), value)
-                    }
+                    StatementKind::Assign { target, value, .. } => assign(named(target), value),
                     StatementKind::Return(Some(value)) => assign(Holder::Result(own.into()), value),
                     _ => {}
                 };
@@ -228,4 +220,38 @@ pub fn add_ink(flow: &mut Flow, section: &Section, name: &str, span: Span) {
         }
     };
     section.body.iter().for_each(|statement| Node::Statement(statement).walk(&mut visit));
+}
+
+fn named(name: &ink::Name) -> Holder {
+    Holder::Named(name.text.as_str().into())
+}
+
+/// An item of a `LIST` counts as the string of its name.
+fn assign_ink(flow: &mut Flow, to: &Holder, expr: &ink::Expr, span: Span) {
+    let mut add = |origin| flow.add(to.clone(), origin);
+    let mut add_paths = |paths: &[ink::Path]| {
+        let names = paths.iter().filter_map(|path| path.names.last());
+        names.for_each(|name| add(Origin::Holder(named(name))));
+    };
+    match &expr.kind {
+        ExprKind::Name(path) => add_paths(std::slice::from_ref(path)),
+        ExprKind::List(paths) => add_paths(paths),
+        ExprKind::String(parts) => {
+            if let [ink::Part { kind: PartKind::Text(text), range }] = &parts[..] {
+                add(Origin::String(text.clone(), range.within(span)));
+            }
+        }
+        ExprKind::Call(function, args) if gives_items(function) => {
+            args.iter().for_each(|arg| assign_ink(flow, to, arg, span));
+        }
+        ExprKind::Call(function, _) => {
+            add(Origin::Holder(Holder::Result(function.text.as_str().into())))
+        }
+        _ => {}
+    }
+}
+
+fn gives_items(function: &ink::Name) -> bool {
+    let kind = function.text.as_str().strip_prefix("LIST_");
+    kind.is_some_and(|kind| !["COUNT", "VALUE"].contains(&kind))
 }
