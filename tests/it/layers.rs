@@ -47,7 +47,7 @@ const PRIVILEGES: &[(&str, &[&str])] = &[
 ];
 
 /// The modules whose files still import each other in circles.
-const MAY_HAVE_CIRCLES: &[&str] = &["engine", "language::ink", "load::ink", "world::ink"];
+const MAY_HAVE_CIRCLES: &[&str] = &["engine"];
 
 /// The segments of a path. A module's are counted from the crate's root.
 type Segments = Vec<String>;
