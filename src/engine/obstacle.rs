@@ -95,14 +95,31 @@ impl Eval<'_> {
         let path = self.reader.world.spell(expr, self.names).filter(|_| is_name);
         let path = path.or_else(|| matches!(expr, Expr::Lua(_)).then(|| "lua(…)".into()));
         match (path, self.value(expr)) {
-            (Some(path), Ok(value)) => {
-                let is_ink_call = matches!(expr, Expr::Local(id) if self.names.get(id.index()).is_some_and(|it| it.contains('=')));
-                let read = is_ink_call.then(|| super::ink::keys_behind(self.reader.world, &path));
-                add(Reading { path, value, key: self.key_of(expr) });
-                read.into_iter().flatten().for_each(|key| add(self.reader.reading(key)));
+            (Some(path), Ok(value)) if self.is_kept_by_ink(expr) => {
+                self.kept_readings(path, value).into_iter().for_each(add)
             }
+            (Some(path), Ok(value)) => add(Reading { path, value, key: self.key_of(expr) }),
             _ => expr.children().for_each(|child| self.gather(child, readings)),
         }
+    }
+
+    /// Whether it is a hidden local, in which ink keeps what it worked out when it passed a choice.
+    fn is_kept_by_ink(&self, expr: &Expr) -> bool {
+        let Expr::Local(id) = expr else { return false };
+        self.names.get(id.index()).is_some_and(|name| name.contains('='))
+    }
+
+    /// That value, and the present values of what it came from.
+    fn kept_readings(&self, path: String, value: Value) -> Vec<Reading> {
+        let keys = super::ink::keys_behind(self.reader.world, &path);
+        let mut readings: Vec<_> = keys.into_iter().map(|key| self.reader.reading(key)).collect();
+        let path = match readings.iter().find(|now| now.path == path) {
+            Some(now) if now.value == value => return readings,
+            Some(_) => format!("{path}, as ink read it for this choice,"),
+            None => path,
+        };
+        readings.insert(0, Reading { path, value, key: None });
+        readings
     }
 
     /// The thing in `inventory has THING` or `PLACE has THING`.

@@ -158,7 +158,7 @@ impl Parser<'_> {
         if !opens_block && !self.sees("}") {
             return Ok(PartKind::Glue);
         }
-        let mut again = Parser::new(&self.text[..self.line_end()]);
+        let mut again = Parser::new(&self.text[..self.text.len().min(end + 1)]);
         again.at = start;
         // Strings are not read again, which keeps the time linear.
         let failure = match read.of(self.text).contains('{') {

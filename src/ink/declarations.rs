@@ -9,12 +9,12 @@ impl Parser<'_> {
     /// A header with no name gets an empty one.
     pub fn header(&mut self, kind: HeaderKind) -> Header {
         let name = Name { text: "".into(), range: self.since(0) };
-        let mut header = Header { kind, name, params: Vec::new(), range: name.range };
+        let mut header = Header { kind, name, params: Vec::new() };
         if let Err(failure) = self.fill_header(&mut header) {
             self.report(failure);
             self.at = self.line_end();
         }
-        Header { range: self.since(0), ..header }
+        header
     }
 
     fn fill_header(&mut self, header: &mut Header) -> Parsed<()> {

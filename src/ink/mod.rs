@@ -18,8 +18,7 @@ mod visit;
 
 pub use cursor::{MAX_NESTING, is_name, is_reserved};
 pub use sections::{
-    includes, inline_content, is_code_before, is_header, order_length, parse_section, split,
-    without_comments,
+    includes, is_code_before, is_header, order_length, parse_section, split, without_comments,
 };
 pub use tree::*;
 pub use visit::Node;

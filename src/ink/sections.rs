@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use super::cursor::{COMMENT, Parser, is_space};
-use super::{HeaderKind, Part, Range, Section};
-use crate::source::Diagnostic;
+use super::{HeaderKind, Range, Section};
 
 /// The text with each byte of a comment replaced by a zero, and where a `/*` is left open.
 /// As in ink, `//` starts a comment even inside a string.
@@ -62,15 +61,6 @@ pub fn parse_section(text: &str) -> Section {
     let body = parser.statements();
     parser.problems.extend(parser.past_limit);
     Section { header, body, declarations: parser.declarations, problems: parser.problems }
-}
-
-/// Parses the text of one line, as it would be after a gather's dash.
-pub fn inline_content(text: &str) -> Result<Vec<Part>, Diagnostic> {
-    let mut parser = Parser::new(text);
-    let parts = parser.content().and_then(|parts| parser.end_of_line().map(|()| parts));
-    let parts = parts.map_err(|failure| parser.report(failure)).unwrap_or_default();
-    let first = parser.past_limit.or(parser.problems.into_iter().find(Diagnostic::is_error));
-    first.map_or(Ok(parts), Err)
 }
 
 /// The paths that a file includes.

@@ -58,7 +58,14 @@ fn strings_in_sequences_are_not_read_again_and_again() {
 }
 
 #[test]
-fn a_line_of_content_parses_alone() {
-    assert_eq!(inline_content("a {b} <> c # d").unwrap().len(), 6);
-    assert!(inline_content("a {b").is_err());
+fn likely_slips_are_warnings() {
+    let found = problems("{!seen: a}\nreturn 1\n{x:\na\nelse:\n}\n-> next.\n");
+    let shown = "this is shown as text";
+    assert!(found[0].starts_with("1: `{!` starts a sequence"));
+    assert_eq!(found[1..], [format!("2: {shown}"), format!("5: {shown}")]);
+}
+
+#[test]
+fn includes_in_comments_are_skipped() {
+    assert_eq!(includes("  INCLUDE a b.ink // x\n/*\nINCLUDE no.ink\n*/\nINCLUDED"), ["a b.ink"]);
 }

@@ -76,7 +76,6 @@ pub struct Header {
     pub kind: HeaderKind,
     pub name: Name,
     pub params: Vec<Param>,
-    pub range: Range,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -204,3 +204,20 @@ function fare(bags) return 3 + bags end"#;
     assert!(play(&mut machine, "!tip 5").starts_with("15|"));
     assert!(machine.is_in_room_loop() && machine.status() == Status::Waiting);
 }
+
+#[test]
+fn a_knot_that_runs_as_a_flow_keeps_its_threads_to_itself() {
+    let fixture = r#"{"player": {"start_action": ["start errand", "call chat"]}, "ink": ["t.ink"]}
+--- t.ink
+== errand
+<- also
+* [Fetch] Fetched. -> DONE
+== also
+* [Refuse] Refused. -> DONE
+== chat
++ [Nod] Nodded. -> chat"#;
+    check(
+        fixture,
+        "*Nod|*Refuse|*Fetch > Nod > Nodded.|*Nod|*Refuse|*Fetch > Refuse > Refused.|*Nod",
+    );
+}

@@ -175,7 +175,7 @@ impl<'a> Reader<'a> {
         let file = self.file(id).filter(|_| self.seen.insert(id))?;
         let end = file.source.text().len();
         if let Some(flaw) = file.source.flaw() {
-            report.error("unreadable", Span::new(id, end, end), flaw);
+            report.error("unreadable-file", Span::new(id, end, end), flaw);
         }
         if let Some(start) = file.open_comment {
             let message = "this comment is never closed, so it hides the rest of the file";
@@ -239,6 +239,6 @@ pub fn report_missing(sources: &Sources, path: &str, span: Span, report: &mut Re
     let files = sources.iter().map(|(_, source)| source).filter(|it| it.kind() == FileKind::Ink);
     let advice = "it must end in `.ink`, and be in the story's folder or below it";
     let path = &path[..path.floor_char_boundary(200)];
-    report.error("missing-file", span, format!("there is no ink file `{path}`"));
+    report.error("unknown-file", span, format!("there is no ink file `{path}`"));
     suggest(report, path, files.map(|it| it.path()), advice);
 }
