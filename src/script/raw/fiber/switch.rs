@@ -28,6 +28,8 @@ pub struct Fiber {
 }
 
 /// A suspended fiber. By rule 3 its frames own nothing, so their bytes can be copied freely.
+///
+/// Valgrind takes memory below a stack pointer for unusable, so it reports saving and restoring these.
 pub struct FiberImage {
     coroutine: MaybeUninit<Coroutine>,
     frames: Contents,
