@@ -109,7 +109,7 @@ fn a_search_that_is_cut_off_claims_only_what_it_has_exhausted() {
 }
 
 #[test]
-fn prompts_wide_rolls_and_arguments_are_sampled_at_what_they_are_compared_with() {
+fn inputs_are_sampled_only_where_they_are_not_just_compared_with_constants() {
     let report = explore(&menu(
         r#""word": "xyzzy""#,
         r#"{"option": "Speak", "sequence": ["prompt_string said 1 9 'Word?'", "if said == word", "wingame", "endif"]},
@@ -124,16 +124,14 @@ fn prompts_wide_rolls_and_arguments_are_sampled_at_what_they_are_compared_with()
     ended ["!cheat now now"]
     won ["Speak", "xyzzy"]
     ended ["Dial", "4071"]
-    The roll at world.json:6 was sampled.
     The answers to the prompt at world.json:4 were sampled.
-    The answers to the prompt at world.json:5 were sampled.
     The arguments of `cheat` were sampled.
     The arguments of `hit` were sampled.
     "#);
 }
 
 #[test]
-fn a_patterns_open_slots_are_filled() {
+fn a_patterns_open_slots_take_one_value_of_each_class() {
     let report = explore(
         r#"{"player": {"start_room": "a"}, "rooms": [{"id": "a"}], "actions": [
         {"action": "dial", "patterns": ["dial <n:int> for <who:text>"],
@@ -141,7 +139,6 @@ fn a_patterns_open_slots_are_filled() {
     );
     assert_snapshot!(outline(&report), @r#"
     won ["dial 7 for help"]
-    The numbers and words for the command at world.json:2 were sampled.
     "#);
 }
 
@@ -152,10 +149,44 @@ fn arguments_that_nothing_reads_leave_a_search_complete() {
         r#"{"event": "hit cat", "sequence": ["losegame"]}, {"event": "hit", "sequence": ["say '{damage}'", "wingame"]}"#,
     ));
     assert_snapshot!(outline(&report), @r#"
-    lost ["!hit cat 1"]
     won ["!hit ogre 1"]
+    lost ["!hit cat 1"]
     unreached [] `goto main` never runs: nothing that runs leads to it.
     "#);
+}
+
+#[test]
+fn a_string_argument_that_is_only_compared_hides_no_softlock() {
+    let report = explore(
+        r#"{"player": {"start_action": ["say 'Go.'"]}, "variables": {"met": false}, "global_events": [
+        {"id": "insult", "params": ["who:string"], "sequence": ["if who == 'king'", "set met true", "endif"]},
+        {"id": "kneel", "if": "not met", "sequence": ["wingame"]}]}"#,
+    );
+    assert_snapshot!(outline(&report), @r#"
+    won ["!kneel"]
+    softlock ["!insult king"] After `!insult king` the story can no longer be won. Now `met` is true.
+    "#);
+}
+
+#[test]
+fn arguments_that_lua_keeps_in_any_way_are_tried_and_named_as_sampled() {
+    for keeping in ["({story.wait('knock')})[2]", "select(2, story.wait('knock'))"] {
+        let world = r#"{"player": {"start_action": ["lua 'f.lua'"]}}"#;
+        let report =
+            explore(&format!("{world}\n--- f.lua\nif {keeping} == 3 then story.win() end"));
+        assert_eq!(report.endings[0].kind.name(), "won", "{keeping}");
+        assert_eq!(report.gaps, ["The arguments of `knock` were sampled."]);
+    }
+}
+
+#[test]
+fn a_blocked_exit_passes_a_turn_where_looking_would_fault() {
+    let report = explore(
+        r#"{"player": {"start_room": "a", "each_turn": ["if turns > 1", "wingame", "endif"]}, "variables": {"z": 1},
+        "rooms": [{"id": "a", "short_desc": "A.", "long_desc": "{1 / z}", "action_on_entry": ["set z 0"],
+            "connections": [{"direction": "up", "to": "a", "if": "false"}]}]}"#,
+    );
+    assert_eq!(report.endings[0].route.as_ref().unwrap().lines(), ["go up", "go up"]);
 }
 
 #[test]
@@ -209,6 +240,7 @@ fn a_cancelled_search_says_so_and_claims_nothing() {
     };
     assert_snapshot!(outline(&explorer.explore().unwrap()), @r#"
     unreached ["Count"] `wingame` was not reached in 9 states.
+    No ending was found.
     The search was cancelled.
     "#);
 }

@@ -164,7 +164,7 @@ fn the_report_is_the_same_in_every_run() {
     let [first, second] = [(); 2].map(|()| explore_with(&fixture, |it| it.max_states = Some(600)));
     assert_eq!(
         (first.states, first.findings.iter().filter(|it| it.kind == Kind::Fault).count()),
-        (600.0, 1)
+        (600.0, 3)
     );
     assert_eq!(first, second);
 }
