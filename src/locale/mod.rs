@@ -27,7 +27,7 @@ pub use check::{check, needs_check};
 pub use name::Locale;
 #[cfg(feature = "studio")]
 pub use pin::pin;
-pub use text::{Pin, Syntax, Text, TextKind, Texts};
+pub use text::{Text, TextKind, Texts};
 pub use translator::{Site, Translator};
 #[cfg(feature = "studio")]
 pub use update::{Count, Progress, Update};

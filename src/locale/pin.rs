@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::text::{Pin, Texts};
-use crate::source::{FileId, Sources, Span};
+use crate::source::{FileId, FileKind, Sources, Span};
 
 /// A file with ids added.
 pub struct Pinned {
@@ -17,6 +17,9 @@ pub fn pin(texts: &Texts, sources: &Sources) -> Vec<Pinned> {
     let written = texts.all.iter().filter(|text| text.location(sources).is_some());
     let pins: BTreeMap<Pin, &str> =
         written.filter_map(|it| it.pin.as_ref()).map(|(pin, id)| (*pin, &**id)).collect();
+    let joins_lines = sources.iter().any(|(_, file)| {
+        file.kind() == FileKind::Ink && ["<>", "function"].iter().any(|it| file.text().contains(it))
+    });
     let mut files = BTreeMap::<FileId, (Vec<(u32, String)>, usize)>::new();
     for (pin, id) in pins {
         let (Pin::Json(span) | Pin::Ink(span)) = pin;
@@ -24,7 +27,10 @@ pub fn pin(texts: &Texts, sources: &Sources) -> Vec<Pinned> {
         *count += 1;
         match pin {
             Pin::Json(_) => all.extend(json_insertions(span, id, sources)),
-            Pin::Ink(_) => all.push((span.end, format!(" # id: {id}"))),
+            Pin::Ink(_) => {
+                let space = if is_space_safe(span, sources, joins_lines) { " " } else { "" };
+                all.push((span.end, format!("{space}# id: {id}")));
+            }
         }
     }
     let rewrite = |(file, (insertions, count))| Pinned {
@@ -33,6 +39,19 @@ pub fn pin(texts: &Texts, sources: &Sources) -> Vec<Pinned> {
         count,
     };
     files.into_iter().map(rewrite).collect()
+}
+
+/// A space before a tag is text, which shows where glue or a function joins the line to another.
+fn is_space_safe(at: Span, sources: &Sources, joins_lines: bool) -> bool {
+    let file = sources.file(at.file);
+    let line = file.line_range(file.line_of(at.end));
+    let (before, after) = file.text()[line.clone()].split_at(at.end as usize - line.start);
+    let is_in_tag = before.rsplit([']', '}']).next().is_some_and(|it| it.contains(" #"));
+    if after.trim_start().starts_with("->") {
+        // The text of a line that diverts ends in a space already.
+        return is_in_tag || after.starts_with(' ') || !before.ends_with(['}', '>', ']']);
+    }
+    is_in_tag || !joins_lines || after.starts_with(']')
 }
 
 fn json_insertions(span: Span, id: &str, sources: &Sources) -> Vec<(u32, String)> {

@@ -383,9 +383,11 @@ fn what_ink_captures_in_a_string_is_not_translated_until_it_shows() {
     assert_eq!(project.play("fr", &[]), "Un chat.");
 }
 
+const GLUED: &str = "Hi\n<>, un<>\nsure {f()}x -> on\n== on\nnow.\n-> END\n== function f()\none\n";
+
 #[test]
 fn pinning_keeps_each_id_and_only_inserts() {
-    for (path, text) in [("w.json", SHOP), ("s.ink", GATE)] {
+    for (path, text) in [("w.json", SHOP), ("s.ink", GATE), ("s.ink", GLUED)] {
         let mut project = Project::new(path, text);
         let ids = |project: &Project| {
             project.texts().all.into_iter().map(|it| (it.id, it.source)).collect::<Vec<_>>()
