@@ -15,8 +15,8 @@ use crate::engine::state::{Frame, Phase, Task};
 use crate::engine::{Machine, Observer, Refusal};
 use crate::source::Span;
 use crate::world::{
-    Command, EntityId, EntityKind, PatternPart, RoutineId, Rule, Shape, SlotKind, Stage, Value,
-    World, Wrapper,
+    Command, EntityId, EntityKind, Expr, LocalId, PatternPart, RoutineId, Rule, Shape, SlotKind,
+    Stage, Value, World, Wrapper,
 };
 
 /// A command that the parser accepts while its things are in reach, even if it is then blocked.
@@ -109,8 +109,10 @@ impl Machine {
         let Some(&first) = things.first() else { return true };
         let room = self.room().map(|room| &self.world.entity(room.index).commands);
         let mut unowned = self.world.commands.iter().chain(room.into_iter().flatten());
+        let meter = self.reader().spare_meter();
+        let reach = Reach::with(self.reader().with_meter(&meter), Vec::new());
         self.world.entity(first).commands.iter().any(|command| names_more(1, command))
-            || unowned.any(|command| names_more(0, command))
+            || unowned.any(|it| names_more(0, it) && !only_waits_after(&reach, it, first))
     }
 
     /// Does what applying the move's text would, ready for [`Self::run`], but leaves the pronouns alone.
@@ -135,6 +137,47 @@ impl Machine {
         }
         Ok(())
     }
+}
+
+/// Whether a library command of two things only passes a turn with this first one, whatever the
+/// second. Most things are scenery, so this spares a search nearly all pairs.
+fn only_waits_after(reach: &Reach, command: &Command, first: EntityId) -> bool {
+    let (Some(library), Shape::Patterns(patterns)) = (&reach.reader.world.standard, &command.shape)
+    else {
+        return false;
+    };
+    if reach.standard(command).is_none() || !library.is_wait_plain || !command.takes_turn {
+        return false;
+    }
+    let noun = [Value::from(reach.reader.entity_ref(first))];
+    let is_for =
+        |rule: &Rule, verb: &str| !rule.is_builtin && rule.verbs.iter().any(|it| &**it == verb);
+    let mut own =
+        library.rules.iter().filter(|it| is_for(it, &command.verb) || is_for(it, Rule::ANY));
+    let pair = patterns.iter().find(|parts| thing_slots(parts) == 2);
+    match pair.and_then(|parts| slots_of(parts).next()) {
+        _ if &*command.verb == "take" => true,
+        Some((LocalId(0), SlotKind::Held)) => {
+            own.all(|rule| rule.stage != Stage::Before) && cannot_be_held(reach, &noun[0])
+        }
+        Some((LocalId(0), _)) => {
+            let is_second = |expr: &Expr| *expr == Expr::Local(LocalId(2));
+            own.all(|rule| !is_for(rule, Rule::ANY) && !rule.filter.any(is_second))
+                && reach
+                    .attempt(&command.verb, &noun)
+                    .is_some_and(|it| it.is_pointless_whatever(1, false))
+        }
+        _ => false,
+    }
+}
+
+/// Whether taking a thing first is sure to fail.
+fn cannot_be_held(reach: &Reach, thing: &Value) -> bool {
+    let (reader, take) = (reach.reader, Arc::from("take"));
+    let is_fixed = |thing| !reader.is_portable(thing) && !reader.is_carried(thing);
+    let taking = reach.attempt(&take, std::slice::from_ref(thing));
+    thing.as_entity().is_some_and(|thing| is_fixed(thing.index))
+        && taking.is_some_and(|it| !it.is_seen_by_own_rule(&[Stage::Before, Stage::Instead]))
 }
 
 fn thing_slots(parts: &[PatternPart]) -> usize {
@@ -286,14 +329,8 @@ impl Lister<'_> {
         let (reader, locals) = (self.reach.reader, &way.invocation.locals);
         let Some(attempt) = self.reach.attempt(&command.verb, locals) else { return false };
         let is_wait_plain = reader.world.standard.as_ref().is_some_and(|it| it.is_wait_plain);
-        let cannot_be_held = |(kind, value): (&SlotKind, &Value)| {
-            let take = "take".into();
-            let is_fixed = |thing| !reader.is_portable(thing) && !reader.is_carried(thing);
-            matches!(kind, SlotKind::Held)
-                && value.as_entity().is_some_and(|thing| is_fixed(thing.index))
-                && (self.reach.attempt(&take, std::slice::from_ref(value))).is_some_and(|taking| {
-                    !taking.is_seen_by_own_rule(&[Stage::Before, Stage::Instead])
-                })
+        let is_out_of_hand = |(kind, value): (&SlotKind, &Value)| {
+            matches!(kind, SlotKind::Held) && cannot_be_held(&self.reach, value)
         };
         is_wait_plain
             && way.open.is_empty()
@@ -302,7 +339,7 @@ impl Lister<'_> {
             && (!attempt.is_seen_by_own_rule(&Stage::ALL)
                 && (wrapper.is_inert || attempt.fails_plain_check())
                 || !attempt.is_seen_by_own_rule(&[Stage::Before])
-                    && way.invocation.slots(reader.world).any(cannot_be_held))
+                    && way.invocation.slots(reader.world).any(is_out_of_hand))
     }
 
     fn add_builtins(&mut self) {

@@ -251,7 +251,10 @@ fn the_moves_reach_every_state_that_a_command_does() {
     let pairs = things.iter().flat_map(|&a| things.iter().map(move |&b| vec![a, b]));
     let groups: Vec<_> =
         [Vec::new()].into_iter().chain(things.iter().map(|&it| vec![it])).chain(pairs).collect();
-    let moves: Vec<_> = groups.iter().flat_map(|things| machine.moves_with(things)).collect();
+    let is_tried =
+        |things: &&Vec<EntityId>| things.len() < 2 || machine.may_name_more(&things[..1]);
+    let moves: Vec<_> =
+        groups.iter().filter(is_tried).flat_map(|things| machine.moves_with(things)).collect();
     let mut reached = Vec::new();
     for it in &moves {
         machine.restore(&start);
