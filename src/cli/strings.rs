@@ -80,7 +80,7 @@ fn update(locale: &Locale, texts: &Texts, sources: &Sources) -> anyhow::Result<U
     Ok(Update::new(&catalog(locale, sources)?, &texts.entries(), sources))
 }
 
-/// Nothing is written unless the pinned world loads, and has the same texts under the same ids.
+/// Nothing is written unless the pinned world loads, and has the same texts.
 fn pin(files: &WorldFiles, texts: &Texts) -> anyhow::Result<String> {
     let sources = &files.sources;
     let pinned = locale::pin(texts, sources);
