@@ -60,7 +60,7 @@ impl Reader<'_> {
     fn given_name(&self, thing: EntityId) -> Option<Arc<str>> {
         match self.get(Key::Attr(thing, ATTR.name)) {
             Value::Str(name) => Some(self.world.translation.show(&name)),
-            _ => None,
+            _ => self.world.translation.strings.get(self.entity_ref(thing).id.as_str()).cloned(),
         }
     }
 

@@ -124,6 +124,8 @@ impl Namer<'_> {
                 names.push(name.clone());
             }
         }
+        let id = self.reader.entity_ref(thing).id;
+        names.extend(self.reader.world.translation.strings.get(id.as_str()).cloned());
         names
     }
 
