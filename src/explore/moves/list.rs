@@ -176,10 +176,13 @@ impl Lister<'_> {
             return;
         }
         // Most pairs of things have no commands, and then their reach does not matter.
-        let (moves, may_name_more) = (machine.moves_with(things), machine.may_name_more(things));
+        let (mut moves, may_name_more) =
+            (machine.moves_with(things), machine.may_name_more(things));
         if (moves.is_empty() && !may_name_more) || !things.last().is_none_or(is_in_reach) {
             return;
         }
+        // Where these do what another command does, a route should have the other.
+        moves.sort_by_key(|it| matches!(&*it.verb, "examine" | "wait" | "inventory"));
         moves.into_iter().for_each(|it| self.command(it));
         if may_name_more {
             let all = || [&self.plan.index.things[..], &[EntityId::PLAYER]].concat();
@@ -239,6 +242,8 @@ impl Lister<'_> {
             "drop" => matters(),
             "take" => matters() || world.hooks.on_progress.is_some(),
             "wait" => false,
+            // It lets the global conditions fire, and takes no turn.
+            "inventory" => !world.global_conditions.is_empty() && self.plan.do_turns_matter(),
             "look" | "examine" if subject.this.kind != EntityKind::Room => {
                 !subject.templates.iter().all(|(_, text, _)| is_harmless(world, text))
             }
