@@ -191,6 +191,15 @@ fn values_stay_in_the_source_language_and_are_translated_where_they_show() {
 }
 
 #[test]
+fn a_thing_with_no_name_is_called_by_the_translation_of_its_id() {
+    let world = r#"{"player": {"start_room": "r"}, "rooms": [{"id": "r"}],
+      "items": [{"id": "key", "in": "r", "portable": true}]}"#;
+    let mut project = Project::new("w.json", world);
+    project.translate(&[("key", "clé")]);
+    assert_eq!(project.play("fr", &["take clé"]), "Taken: clé.");
+}
+
+#[test]
 fn a_save_is_the_same_in_every_language() {
     let project = shop();
     let save = |locale| {
