@@ -122,7 +122,7 @@ impl Loader {
         let mut sections = Sections::default();
         let roots = plain.into_iter().map(root_of).chain(store.iter().map(|it| Ok(it.json())));
         let skipped = roots.filter_map(|root| root.and_then(|it| sections.add(it, report)).err());
-        let skipped = skipped.collect();
+        let skipped = skipped.map(|reason| *reason).collect();
         sections.drop_copies(sources, report);
         let library = standard::source(&sections, report).map(|file| self.builtin(sources, file));
         if let Some(root) = library.as_ref().and_then(|library| library.root()) {
@@ -185,9 +185,11 @@ impl Loader {
     }
 }
 
-fn root_of(document: &Document) -> Result<Json<'_>, Diagnostic> {
+fn root_of(document: &Document) -> Result<Json<'_>, Box<Diagnostic>> {
     let start = Span::new(document.file, 0, 0);
-    document.root().ok_or_else(|| Diagnostic::warning("empty-file", start, "this file is empty"))
+    document
+        .root()
+        .ok_or_else(|| Diagnostic::warning("empty-file", start, "this file is empty").into())
 }
 
 /// When no file holds a world, the reasons why each was skipped are errors.

@@ -84,7 +84,7 @@ fn added<'a>(root: Json<'a>, key: &Key) -> Option<Json<'a>> {
 
 impl<'a> Sections<'a> {
     /// Adds a document, or tells why it is no part of a world.
-    pub fn add(&mut self, root: Json<'a>, report: &mut Report) -> Result<(), Diagnostic> {
+    pub fn add(&mut self, root: Json<'a>, report: &mut Report) -> Result<(), Box<Diagnostic>> {
         if is_action(root) {
             self.actions.push(root);
         } else if holds_world(root)
@@ -92,7 +92,7 @@ impl<'a> Sections<'a> {
         {
             self.add_sections(root, report);
         } else {
-            return Err(not_a_world(root));
+            return Err(not_a_world(root).into());
         }
         self.first.get_or_insert(root);
         Ok(())
