@@ -1,6 +1,6 @@
 //! What stands between braces: a value, a conditional or a sequence.
 
-use super::cursor::{Parsed, Parser, Within, failure_at};
+use super::cursor::{Parsed, Parser, failure_at};
 use super::{Branch, Expr, ExprKind, Order, Part, PartKind, Range, Repeat};
 
 /// An expression at the start of braces.
@@ -257,7 +257,7 @@ impl Parser<'_> {
     fn block(&mut self) -> Vec<Part> {
         self.skip_blank();
         let start = self.at;
-        let outer = std::mem::replace(&mut self.within, Within::default());
+        let outer = std::mem::take(&mut self.within);
         let kind = PartKind::Block(self.statements());
         self.within = outer;
         vec![Part { kind, range: self.since(start) }]

@@ -59,7 +59,7 @@ impl Eval<'_> {
                 Ok(InkValue::Variable(self.reader.world.variable(*id).name).into())
             }
             (InkFn::Reference, [Expr::Local(id)]) => {
-                Ok(InkValue::Local { distance: 0, name: Ustr::from(&*self.names[id.index()]) }
+                Ok(InkValue::Local { distance: 0, name: Ustr::from(&self.names[id.index()]) }
                     .into())
             }
             (InkFn::Dereference, [param]) => self.dereference(param),

@@ -46,7 +46,7 @@ impl Externals {
         for (name, json) in objects.into_iter().flat_map(|object| object.fields()) {
             let Some(text) = linker.report.text(json) else { continue };
             let binding = binding(linker, text);
-            match self.0.get_mut(&Ustr::from(&*name)) {
+            match self.0.get_mut(&Ustr::from(&name)) {
                 Some(external) => {
                     linker.report.mention(SymbolKind::Action, &name, name, Role::Read);
                     external.binding = binding;

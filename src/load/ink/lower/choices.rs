@@ -201,7 +201,7 @@ impl Lowerer<'_> {
             event.params.as_ref().or(event.handlers.first().map(|handler| &handler.params));
         let local = |param: &crate::world::Param| {
             let id = self.code.builder.local(&param.name);
-            self.locals.entry(Ustr::from(&*param.name)).or_insert(Local { id, is_ref: false }).id
+            self.locals.entry(Ustr::from(&param.name)).or_insert(Local { id, is_ref: false }).id
         };
         let params = params.into_iter().flatten().map(local).collect();
         OptionKind::Event { event: id, pattern: Vec::new(), params }
