@@ -111,12 +111,6 @@ impl Session {
         self.transcript().changed_output(self.runner.playback.cursor())
     }
 
-    /// The way here from the story's start, unless the timeline starts at a save.
-    pub fn route(&self) -> Option<Route> {
-        let (start, route) = self.route_from_root();
-        start.is_none().then_some(route)
-    }
-
     /// The way here, and the save that it starts from if that is not the story's start.
     pub fn route_from_root(&self) -> (Option<Arc<Save>>, Route) {
         Route::to_present(&self.runner.playback)

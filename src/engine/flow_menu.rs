@@ -113,7 +113,8 @@ impl Menu<'_> {
         let folded = fold(text);
         let may_be_part = !folded.is_empty()
             && own.as_ref().is_err_and(|it| it.code == RefusalCode::NotUnderstood);
-        let tests: [&dyn Fn(usize, &str) -> bool; 4] = [
+        type Test<'a> = &'a dyn Fn(usize, &str) -> bool;
+        let tests: [Test; 4] = [
             &|number, _| text.parse() == Ok(number),
             &|_, label| label == text,
             &|_, label| fold(label) == folded,

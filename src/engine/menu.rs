@@ -9,7 +9,7 @@ use super::meter::Meter;
 use super::options::is_listed;
 use super::reader::Reader;
 use super::state::{OfferKind, Waiting};
-use super::{Change, Listing, ListingKind, Obstacle, event_line, parser};
+use super::{Change, Listing, ListingKind, Obstacle, event_line};
 use crate::world::{Event, OptionKind, Param, Ticks, Value, Wait, WaitOption};
 
 /// An option, and what keeps it from being offered if anything does.
@@ -110,7 +110,9 @@ impl<'a> Menu<'a> {
         options.extend(self.flow_options(&options).into_iter().map(|(listing, _)| listing));
         if matches!(self.reader.waiting(), Some(Waiting::Room)) {
             options.extend(
-                parser::candidates(self.reader.with_meter(&meter))
+                self.reader
+                    .with_meter(&meter)
+                    .command_candidates()
                     .into_iter()
                     .filter(|it| it.obstacle.is_none())
                     .map(|it| it.listing),
@@ -143,7 +145,9 @@ impl<'a> Menu<'a> {
             (None, _) => return candidates,
             (Some(Waiting::Room), _) => {
                 candidates.extend(
-                    parser::candidates(self.reader.with_meter(&meter))
+                    self.reader
+                        .with_meter(&meter)
+                        .command_candidates()
                         .into_iter()
                         .filter(|it| it.obstacle.is_some()),
                 );

@@ -26,7 +26,7 @@ pub struct Diagnostic {
     pub fix: Option<Box<Fix>>,
     pub span: Span,
     /// Another place that is part of the problem, and what it is.
-    pub related: Option<(Span, String)>,
+    pub related: Option<(Span, Box<str>)>,
 }
 
 /// An edit that removes a problem.
@@ -53,7 +53,7 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(code, span, message) }
     }
 
-    pub fn with_related(self, span: Span, label: impl Into<String>) -> Self {
+    pub fn with_related(self, span: Span, label: impl Into<Box<str>>) -> Self {
         Self { related: Some((span, label.into())), ..self }
     }
 

@@ -16,7 +16,7 @@ pub enum Command {
     Focus(Pane),
     FocusInput,
     TypeEvent,
-    TypeCommand,
+    TypeColon,
     ToggleBreakpoint,
     ConditionalBreakpoint,
     Explore,
@@ -158,7 +158,7 @@ fn running(t: &mut Table) {
     t.begin("Playing and stepping", Scope::Anywhere);
     t.add(FocusInput, "input", &["i"], "Go to the input line").offer(40, "input", Always);
     t.add(TypeEvent, "event", &["!"], "Type an event to inject").offer(52, "event", NotStopped);
-    t.add(TypeCommand, "command", &[":"], "Type a debugger command").offer(53, "command", Always);
+    t.add(TypeColon, "command", &[":"], "Type a debugger command").offer(53, "command", Always);
     t.verb(Verb::Step, &["s", "f11"]).offer(20, "step", Always);
     t.verb(Verb::Next, &["n", "f10"]).offer(21, "next", Paused);
     t.verb(Verb::Finish, &["o", "shift-f11"]).offer(42, "out", Paused);

@@ -102,7 +102,7 @@ fn going_back_late_in_a_long_call_does_not_start_it_again() {
 fn time_that_passes_idly_is_one_change() {
     let mut author = Author::new(STORY);
     author.type_in(&format!("fight; {}!knock; :elapse 2", ":elapse 0.5; ".repeat(100)));
-    let lines = |author: &mut Author| author.session.route().unwrap().lines();
+    let lines = |author: &mut Author| author.session.route_from_root().1.lines();
     assert_eq!(lines(&mut author), ["fight", ":elapse 50", "!knock", ":elapse 2"]);
     assert_eq!(author.session.view().transcript.len(), 8);
     author.type_in(":undo; :undo");

@@ -24,8 +24,10 @@ pub(super) fn candidate(label: String, span: Span, obstacle: Option<Obstacle>) -
     )
 }
 
-pub(in crate::engine) fn candidates(reader: Reader) -> Vec<Candidate> {
-    Reach::new(reader).candidates()
+impl Reader<'_> {
+    pub fn command_candidates(self) -> Vec<Candidate> {
+        Reach::new(self).candidates()
+    }
 }
 
 impl Reach<'_> {

@@ -61,7 +61,8 @@ impl Reach<'_> {
                 }
                 continue;
             }
-            let things = kind.takes_thing().then(|| things(thing_slots, kind)).unwrap_or_default();
+            let things =
+                if kind.takes_thing() { things(thing_slots, kind) } else { Default::default() };
             thing_slots += usize::from(kind.takes_thing());
             let values = |way: &Spelling| match kind {
                 SlotKind::In(list) => way.invocation.choices(self.reader, list),

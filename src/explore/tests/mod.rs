@@ -31,8 +31,10 @@ fn explore_with(fixture: &str, adjust: impl FnOnce(&mut Explorer<'_>)) -> Report
     report
 }
 
+type Gist<'a> = (f64, bool, Vec<(&'a str, Option<Span>, usize)>);
+
 /// What the two searches must agree on: where each thing is, and the inputs that it takes.
-fn gist(report: &Report) -> (f64, bool, Vec<(&str, Option<Span>, usize)>) {
+fn gist(report: &Report) -> Gist<'_> {
     let all = report.endings.iter().chain(&report.findings);
     let mut all: Vec<_> = all.map(|it| (it.kind.name(), it.span, inputs(it))).collect();
     all.sort();

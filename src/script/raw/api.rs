@@ -54,6 +54,7 @@ macro_rules! bind {
     ($($(#[$doc:meta])* $vis:vis $name:ident($($arg:ident: $type:ty),*) $(-> $result:ty)? = $function:path;)*) => {
         $($(#[$doc])* #[inline] $vis fn $name(self, $($arg: $type),*) $(-> $result)? {
             // SAFETY: the module's rules. Only `raw` can call the methods that take pointers.
+            #[allow(clippy::diverging_sub_expression, reason = "raising an error never returns")]
             let _result = unsafe { $function(self.0, $($arg.convert()),*) };
             $(Convert::<$result>::convert(_result))?
         })*

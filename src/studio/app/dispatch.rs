@@ -21,7 +21,7 @@ impl App {
             Command::Focus(pane) => self.focus_pane(pane),
             Command::FocusInput => self.focus_input(),
             Command::TypeEvent => self.prefill("!", ""),
-            Command::TypeCommand => self.prefill(":", ""),
+            Command::TypeColon => self.prefill(":", ""),
             Command::ToggleBreakpoint => self.toggle_breakpoint(),
             Command::ConditionalBreakpoint => {
                 if let Some(place) = self.source_line() {

@@ -31,7 +31,10 @@ impl App {
         let at = self.panes.list(pane).selected();
         let is_on_fold = self.selected().is_some_and(|item| item.target == Target::Fold);
         let Some(tree) = self.panes.tree(pane) else {
-            return is_on_fold.then(|| self.panes.toggle_fold(pane, &self.view)).unwrap_or(());
+            if is_on_fold {
+                self.panes.toggle_fold(pane, &self.view);
+            }
+            return;
         };
         let next = match (motion, tree.is_open(at)) {
             (Motion::Right, true) => Some(at + 1),

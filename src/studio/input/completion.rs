@@ -156,7 +156,7 @@ fn command_names(config: &Config) -> Vec<Candidate> {
         followed_by(if info.usage.is_empty() { "" } else { " " }, word(info.name, info.summary))
     };
     let entries = config.keymap.bindings().iter().map(|binding| &binding.entry);
-    let types = [Command::FocusInput, Command::TypeEvent, Command::TypeCommand];
+    let types = [Command::FocusInput, Command::TypeEvent, Command::TypeColon];
     let own = entries.filter(|it| it.scope == Scope::Anywhere && !types.contains(&it.command));
     COMMANDS.iter().map(verb).chain(own.map(|entry| word(&entry.name, entry.summary))).collect()
 }
