@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::{FindingView, SearchView, TestView, Workspace};
 use crate::debug::{Answer, Route};
 use crate::engine::{Refusal, RefusalCode, Settings};
-use crate::explore::{Explorer, Finding, Progress, Report};
+use crate::explore::{Explorer, Finding, NO_ENDING, Progress, Report};
 use crate::player::untranslated;
 use crate::playthrough::coverage::Coverage;
 use crate::playthrough::{self, Failure, TestResult};
@@ -247,13 +247,13 @@ impl JobContext {
             location: finding.span.map(|span| self.world.sources.locate(span)),
             route: finding.route.clone(),
         };
+        // That no ending was found does not say why the search fell short, so the next gap is shown too.
+        let shown = 1 + usize::from(report.gaps.first().is_some_and(|gap| gap == NO_ENDING));
+        let gaps = report.gaps.iter().take(shown);
         SearchView {
             is_running: false,
             states: report.states as u64,
-            summary: report
-                .gaps
-                .first()
-                .map_or(report.summary(), |gap| format!("{} {gap}", report.summary())),
+            summary: gaps.fold(report.summary(), |summary, gap| format!("{summary} {gap}")),
             findings: report.findings.iter().chain(&report.endings).map(view).collect(),
         }
     }
