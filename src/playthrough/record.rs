@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use super::runner::Runner;
 use crate::debug::Route;
-use crate::engine::{Change, Limits, Recorded, Save, Settings};
+use crate::engine::{
+    Change, Limits, Machine, Observer, Place, Recorded, Save, Settings, Unobserved,
+};
 use crate::player::notation::{self, INPUT};
+use crate::script::Flow;
 use crate::source::printable;
 use crate::world::World;
 
@@ -25,6 +28,7 @@ pub fn record(
         }
         _ => (None, &route.changes[..]),
     };
+    let changes = reworded(Machine::new(world.clone(), settings), start.as_ref(), changes);
     let mut recorder = Recorder {
         runner: Runner::new(world, settings, start.as_ref(), Arc::default()),
         lines: comment.lines().map(|line| format!("# {line}")).collect(),
@@ -38,6 +42,33 @@ pub fn record(
     }
     recorder.run_to(None)?;
     Ok(recorder.lines.join("\n") + "\n")
+}
+
+/// The changes as they read in the machine's world. They may have been made in another language.
+fn reworded(mut machine: Machine, start: Option<&Save>, changes: &[Recorded]) -> Vec<Recorded> {
+    if let Some(save) = start {
+        machine.resume(save);
+    }
+    let mut changes = changes.to_vec();
+    for recorded in &mut changes {
+        machine.run(&mut PauseAt(recorded.paused.map(|pause| pause.step)));
+        machine.take_output();
+        match machine.apply(recorded, &mut Unobserved) {
+            Ok(Some(change)) => recorded.change = change,
+            Ok(None) => {}
+            // The recorder reports it.
+            Err(_) => break,
+        }
+    }
+    changes
+}
+
+struct PauseAt(Option<u64>);
+
+impl Observer for PauseAt {
+    fn stop(&mut self, _: Place, step: u64) -> Flow {
+        if self.0 == Some(step) { Flow::Pause } else { Flow::Run }
+    }
 }
 
 struct Recorder {

@@ -42,7 +42,10 @@ fn an_event_stops_at_a_breakpoint_and_each_emit_arrives_once_through_an_edit() {
     std::fs::write(pty.path("w/.new"), manual("json")[0].replace("- damage", "- damage * 2"))
         .unwrap();
     std::fs::rename(pty.path("w/.new"), pty.path("w/world.json")).unwrap();
-    game.expect(json!({"push": true, "cause": "reload", "status": "paused", "output": []}));
+    let push = game.expect(json!({"push": true, "cause": "reload", "status": "paused"}));
+    // The block that the story is paused at has been rewritten, so its place is a guess.
+    let output = push["output"].as_array().unwrap();
+    assert!(output.len() == 1 && output[0]["text"].as_str().unwrap().contains("guessed"), "{push}");
 
     pty.wait_for("✓ reloaded").send(":continue\r");
     let health_bar = json!([{"kind": "emit", "name": "health_bar", "args": [4]}]);

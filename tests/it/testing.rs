@@ -102,7 +102,7 @@ fn a_search_is_reported_as_json_and_saved_as_playthroughs() {
     ran.gave(1, &[]);
     let report: Value = serde_json::from_str(&ran.out).unwrap();
     assert_eq!((&report["complete"], &report["states"]), (&json!(true), &json!(3)));
-    let fault = json!({"kind": "fault", "message": "division by zero", "file": "world.json", "line": 6, "inputs": ["Count", ":roll 0", "Share"]});
+    let fault = json!({"kind": "fault", "message": "division by zero", "file": "world.json", "line": 6, "inputs": ["Count", ":roll 0", "Share"], "proved": true});
     assert_eq!(report["findings"][0], fault);
     assert_eq!(report["findings"][1]["inputs"], json!(["Count", "Count"]));
 
