@@ -186,7 +186,8 @@ impl App {
     }
 
     fn apply_config(&mut self) {
-        self.editor.fix_keys = ["source.fix", "editing.fix"].map(|it| self.config.keymap.spell(it));
+        self.editor.fix_keys =
+            Some(["source.fix", "editing.fix"].map(|it| self.config.keymap.spell(it)));
         let warnings = std::mem::take(&mut self.config.warnings);
         if !warnings.is_empty() {
             let line = |warning| Styled::new("diagnostic.warning", "▲ ").with("ui.text", warning);

@@ -83,9 +83,9 @@ impl Editor {
         let problems = self.problems.on_row(document, document.cursor.row);
         if let Some(problem) = problems.first().filter(|_| self.completion.is_none()) {
             let (sign, role) = severity_look(problem.severity);
-            let advice = match (&problem.hint, &problem.fix) {
-                (hint, Some(_)) => {
-                    let key = self.fix_keys[usize::from(self.is_editing)].as_str();
+            let advice = match (&problem.hint, problem.fix.as_ref().and(self.fix_keys.as_ref())) {
+                (hint, Some(keys)) => {
+                    let key = keys[usize::from(self.is_editing)].as_str();
                     Some(format!(
                         "{} · {key} fixes it",
                         hint.as_deref().unwrap_or("this can be fixed")

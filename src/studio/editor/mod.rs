@@ -103,7 +103,7 @@ struct Clipboard {
 /// `analysis` describes the text at the last pause in typing, so either may lag behind.
 pub struct Editor {
     /// What the author presses to apply a fix: while viewing, and while editing.
-    pub fix_keys: [String; 2],
+    pub fix_keys: Option<[String; 2]>,
     root: Option<PathBuf>,
     state_folder: Option<PathBuf>,
     /// The world's files as they were last read from disk.
@@ -137,7 +137,7 @@ impl Editor {
         let mut drafts = state_folder.clone().map(Drafts::new);
         let restored = drafts.as_mut().filter(|_| !fresh).map(Drafts::restore);
         let mut editor = Self {
-            fix_keys: Default::default(),
+            fix_keys: None,
             root,
             state_folder,
             sources: Sources::default(),
