@@ -65,7 +65,7 @@ impl<'a> Search<'a> {
         let (mut restart_at, mut observed, mut has_followed) = (None, 0, false);
         while !self.is_reached() && restart_at.is_none_or(|searched| self.searched < searched) {
             let is_large =
-                self.graph.states() > FEW_STATES || (only_if_few && self.work > FEW_STEPS);
+                self.graph.states() > self.few_states() || (only_if_few && self.work > FEW_STEPS);
             if is_large && only_if_few {
                 return false;
             }
@@ -107,6 +107,13 @@ impl<'a> Search<'a> {
             }
         }
         true
+    }
+
+    /// A limit of the author's leaves most of its states for going deep, unless it is tiny.
+    fn few_states(&self) -> usize {
+        const TINY: u32 = 1_000;
+        let most = self.explorer.max_states.filter(|&most| most > TINY);
+        most.map_or(FEW_STATES, |most| FEW_STATES.min(most as usize / 4))
     }
 
     fn follow_guides(&mut self) {

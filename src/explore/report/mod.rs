@@ -86,7 +86,9 @@ impl<'a> Reporter<'a> {
         let unreached = self.unreached();
         let is_complete = outcome.gaps.is_empty() && !self.has_failed;
         findings.extend(self.unwinnable().filter(|_| is_complete && !can_be_won));
-        let no_ending = (!is_complete && endings.is_empty()).then(|| NO_ENDING.to_owned());
+        let no_ending =
+            (!is_complete && endings.is_empty() && !outcome.gaps.contains(&Gap::Cancelled))
+                .then(|| NO_ENDING.to_owned());
         let gaps = outcome.gaps.iter().copied().chain(self.has_failed.then_some(Gap::Replay));
         let held = plan
             .questions

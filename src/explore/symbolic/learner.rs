@@ -30,6 +30,8 @@ use crate::world::{EntityId, Value};
 const TESTS_PER_RULE: usize = 4;
 /// Or fewer, whose values have this many combinations.
 const CASES_PER_RULE: usize = 200;
+/// The same within an input that has been cut already, where another cut costs less.
+const CASES_PER_PIECE: usize = 8;
 
 /// How to put the machine at a location.
 struct Site {
@@ -337,7 +339,8 @@ impl<'a> Learner<'a> {
         mut stage: Stage,
         head_start: usize,
     ) -> Attempt<(Stage, usize)> {
-        let mut chances = 0;
+        let is_wait = self.model.locations[run.at].is_wait && !matches!(stage, Stage::Elapse(..));
+        let (mut chances, most_cases) = (0, if is_wait { CASES_PER_RULE } else { CASES_PER_PIECE });
         loop {
             let mut is_junction = None;
             stage = self.segment(recorder).run(stage, |it| is_junction.replace(it).is_none());
@@ -351,7 +354,7 @@ impl<'a> Learner<'a> {
                 .fold((0, 1_usize), |(tests, all), it| (tests + 1, all.saturating_mul(it)));
             let is_due = is_junction
                 || tests + head_start >= TESTS_PER_RULE
-                || (tests > 1 && cases > CASES_PER_RULE);
+                || (tests > 1 && cases > most_cases);
             if is_due
                 && self.identifier.hash_calls(self.plan, &self.machine, &mut Xxh3Default::new())
             {

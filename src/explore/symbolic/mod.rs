@@ -35,8 +35,8 @@ use super::request::{Explorer, Progress};
 const PATIENCE: [usize; 2] = [10_000, 20];
 /// The work that is spent on making routes as short as can be.
 const LAYERS_WORK: u64 = 4_000_000;
-/// With more states than this, that work would not be enough.
-const MOST_LAYERED_STATES: f64 = 1e9;
+/// With more states than this, that work is seldom enough.
+const MOST_LAYERED_STATES: f64 = 2e6;
 
 /// Searches, and starts again whenever play shows the plan to be wrong. `None` if the story is too
 /// much for this search.

@@ -240,7 +240,6 @@ fn a_cancelled_search_says_so_and_claims_nothing() {
     };
     assert_snapshot!(outline(&explorer.explore().unwrap()), @r#"
     unreached ["Count"] `wingame` was not reached in 9 states.
-    No ending was found.
     The search was cancelled.
     "#);
 }

@@ -35,8 +35,10 @@ type Gist<'a> = (f64, bool, Vec<(&'a str, Option<Span>, usize)>);
 
 /// What the two searches must agree on: where each thing is, and the inputs that it takes.
 fn gist(report: &Report) -> Gist<'_> {
+    // Time may run out as soon in one room as in another.
+    let place = |it: &Finding| it.span.filter(|_| !it.message.starts_with("Time runs out"));
     let all = report.endings.iter().chain(&report.findings);
-    let mut all: Vec<_> = all.map(|it| (it.kind.name(), it.span, inputs(it))).collect();
+    let mut all: Vec<_> = all.map(|it| (it.kind.name(), place(it), inputs(it))).collect();
     all.sort();
     (report.states, report.is_complete(), all)
 }

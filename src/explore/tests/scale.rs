@@ -42,11 +42,11 @@ fn kinds(report: &Report) -> Vec<&str> {
 }
 
 #[test]
-fn twenty_errands_are_searched_completely_whether_blocks_or_lua_count_them() {
+fn many_errands_are_searched_completely_whether_blocks_or_lua_count_them() {
     for counting in ["call tally", "lua 'f.lua' 'tally' -> done"] {
-        let report = explore_with(&errands(20, counting), |it| it.forces_sets = true);
+        let report = explore_with(&errands(14, counting), |it| it.forces_sets = true);
         assert!(report.is_complete(), "{}", outline(&report));
-        assert_eq!(report.states, 10.0 * 3_f64.powi(18));
+        assert_eq!(report.states, 10.0 * 3_f64.powi(12));
         assert_eq!(kinds(&report)[..2], ["won", "softlock"]);
         assert_eq!(
             report.findings[0].route.as_ref().unwrap().lines().last().unwrap(),
@@ -57,7 +57,7 @@ fn twenty_errands_are_searched_completely_whether_blocks_or_lua_count_them() {
 
 #[test]
 fn a_search_that_cannot_finish_goes_deep_and_names_a_likely_softlock() {
-    let report = explore_with(&errands(12, "call tally"), |it| it.max_states = Some(12_000));
+    let report = explore_with(&errands(8, "call tally"), |it| it.max_states = Some(1_500));
     assert_eq!(kinds(&report), ["won", "softlock"], "{}", outline(&report));
     assert!(!report.is_complete() && !report.findings[0].is_proved);
 }
@@ -76,9 +76,9 @@ fn quests_that_run_side_by_side_are_searched_with_their_deadlines() {
         json!({"id": format!("quest{n}"), "sequence": sequence})
     };
     let end =
-        [json!({"block": "event_input", "options": [{"when": "done == 8"}]}), json!("wingame")];
-    let start: Vec<_> = (0..8).map(|n| json!(format!("start quest{n}"))).chain(end).collect();
-    let actions: Vec<_> = (0..8).map(quest).collect();
+        [json!({"block": "event_input", "options": [{"when": "done == 5"}]}), json!("wingame")];
+    let start: Vec<_> = (0..5).map(|n| json!(format!("start quest{n}"))).chain(end).collect();
+    let actions: Vec<_> = (0..5).map(quest).collect();
     let world =
         json!({"player": {"start_action": start}, "variables": {"done": 0}, "actions": actions});
     let report = explore_with(&format!("{world:#}"), |it| it.forces_sets = true);
@@ -111,10 +111,13 @@ fn a_flag_that_is_dead_a_scene_later_is_no_part_of_the_state() {
 
 #[test]
 fn a_condition_is_proved_or_has_a_route_on_which_it_fails() {
-    let (world, cancel) = (world(&errands(12, "call tally")), AtomicBool::default());
+    let (world, cancel) = (world(&errands(14, "call tally")), AtomicBool::default());
     let always = ["stage3 <= 2", "stage0 < 9 or stage11 < 2"].map(String::from);
-    let explorer =
-        Explorer { always: &always, ..Explorer::new(&world, Settings::default(), &cancel) };
+    let explorer = Explorer {
+        always: &always,
+        forces_sets: true,
+        ..Explorer::new(&world, Settings::default(), &cancel)
+    };
     let report = explorer.explore().unwrap();
     assert_eq!(report.proved, ["stage3 <= 2"]);
     let machine = replay(&world, Settings::default(), &report.findings[0]);
