@@ -1,6 +1,6 @@
 //! The same story in Clew and in bladeink. Both must end with the gold that the picks earn.
 
-use clew::bench::Desk;
+use clew::bench::Driver;
 
 use crate::support::story::{Language, Story};
 use crate::support::{faster, growth, medians, seconds, time};
@@ -40,7 +40,7 @@ fn stories() -> [(Story, &'static str); 2] {
 pub fn open() {
     for (story, name) in stories() {
         let (folder, source) = (on_disk(story), story.ink());
-        let round = || [seconds(|| Desk::open(folder.path())), seconds(|| Ink::open(&source))];
+        let round = || [seconds(|| Driver::open(folder.path())), seconds(|| Ink::open(&source))];
         faster(&format!("Source text to first wait, {name}"), medians(ROUNDS, round), 15.0);
     }
 }
@@ -50,9 +50,10 @@ pub fn play() {
     for (story, name) in stories() {
         let (folder, source) = (on_disk(story), story.ink());
         let round = || {
-            let (mut desk, mut ink) = (Desk::open(folder.path()), Ink::open(&source));
-            let times = [seconds(|| crate::play(&mut desk, &picks)), seconds(|| ink.play(&picks))];
-            assert_eq!([desk.integer("gold"), ink.gold()], [story.gold(&picks); 2]);
+            let (mut driver, mut ink) = (Driver::open(folder.path()), Ink::open(&source));
+            let times =
+                [seconds(|| crate::play(&mut driver, &picks)), seconds(|| ink.play(&picks))];
+            assert_eq!([driver.integer("gold"), ink.gold()], [story.gold(&picks); 2]);
             times
         };
         faster(&format!("10,000 choices, with history, {name}"), medians(ROUNDS, round), 15.0);
@@ -90,15 +91,15 @@ struct Played {
     story: Story,
     picks: Vec<usize>,
     folder: tempfile::TempDir,
-    desk: Desk,
+    driver: Driver,
 }
 
 impl Played {
     fn new(story: Story, inputs: usize) -> Self {
         let (folder, picks) = (on_disk(story), Story::picks(inputs));
-        let mut desk = Desk::open(folder.path());
-        crate::play(&mut desk, &picks);
-        Self { story, picks, folder, desk }
+        let mut driver = Driver::open(folder.path());
+        crate::play(&mut driver, &picks);
+        Self { story, picks, folder, driver }
     }
 
     /// Seconds from the edited file on disk to the view that the studio would draw.
@@ -106,9 +107,9 @@ impl Played {
         let old_line = self.story.line(0);
         edit(&mut self.story);
         self.story.write(self.folder.path());
-        let time = seconds(|| self.desk.line(":reload"));
-        assert_eq!(self.desk.integer("gold"), self.story.gold(&self.picks));
-        assert!(old_line == self.story.line(0) || !self.desk.has_said(&old_line));
+        let time = seconds(|| self.driver.line(":reload"));
+        assert_eq!(self.driver.integer("gold"), self.story.gold(&self.picks));
+        assert!(old_line == self.story.line(0) || !self.driver.has_said(&old_line));
         time
     }
 }

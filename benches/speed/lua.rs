@@ -1,6 +1,6 @@
 //! A call from a block into Lua, against the plain way to get fresh globals: a new state each time.
 
-use clew::bench::Desk;
+use clew::bench::Driver;
 
 use crate::support::{faster, medians, seconds};
 
@@ -50,12 +50,12 @@ pub fn call() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("world.json"), world).unwrap();
     std::fs::write(folder.path().join("shop.lua"), SCRIPT).unwrap();
-    let mut desk = Desk::open(folder.path());
+    let mut driver = Driver::open(folder.path());
     let times = medians(9, || {
         let mut total = 0;
         let times =
-            [seconds(|| desk.choose(0)), seconds(|| total = (0..CALLS).map(in_new_state).sum())];
-        assert_eq!(desk.integer("total"), total);
+            [seconds(|| driver.choose(0)), seconds(|| total = (0..CALLS).map(in_new_state).sum())];
+        assert_eq!(driver.integer("total"), total);
         times.map(|time| time / CALLS as f64)
     });
     faster("A call into a 30-line Lua file", times, 25.0);

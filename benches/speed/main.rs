@@ -11,7 +11,7 @@ mod scale;
 #[path = "../support/mod.rs"]
 mod support;
 
-use clew::bench::Desk;
+use clew::bench::Driver;
 use support::story::Story;
 
 const SCENES: usize = 2_000;
@@ -39,6 +39,6 @@ fn on_disk(story: Story) -> tempfile::TempDir {
     folder
 }
 
-fn play(desk: &mut Desk, picks: &[usize]) -> usize {
-    picks.iter().map(|&pick| desk.choose(pick)).sum()
+fn play(driver: &mut Driver, picks: &[usize]) -> usize {
+    picks.iter().map(|&pick| driver.choose(pick)).sum()
 }

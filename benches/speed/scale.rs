@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use clew::bench::Desk;
+use clew::bench::Driver;
 use serde_json::json;
 
 use crate::support::story::Story;
@@ -16,12 +16,12 @@ const STEPS_BACK: usize = 500;
 
 pub fn back() {
     let mut desks = [1, 10].map(|times| {
-        let mut desk = Desk::open(on_disk(Story::new(SCENES * times)).path());
-        play(&mut desk, &Story::picks(INPUTS * times));
-        desk
+        let mut driver = Driver::open(on_disk(Story::new(SCENES * times)).path());
+        play(&mut driver, &Story::picks(INPUTS * times));
+        driver
     });
-    let step_back = |desk: &mut Desk| {
-        seconds(|| (0..STEPS_BACK).for_each(|_| desk.line(":back"))) / STEPS_BACK as f64
+    let step_back = |driver: &mut Driver| {
+        seconds(|| (0..STEPS_BACK).for_each(|_| driver.line(":back"))) / STEPS_BACK as f64
     };
     let times = medians(9, || desks.each_mut().map(step_back));
     growth("One `back`, at 10x the world and history", times, time, 1.5);
@@ -30,7 +30,7 @@ pub fn back() {
 pub fn load() {
     let folders = [1, 10].map(|times| on_disk(Story::new(SCENES * times)));
     let paths = folders.each_ref().map(|folder| folder.path());
-    let times = medians(9, || paths.map(|path| seconds(|| Desk::open(path))));
+    let times = medians(9, || paths.map(|path| seconds(|| Driver::open(path))));
     growth("Load time, at 10x the world", times, time, 12.0);
     if let [Some(small), Some(large)] = paths.map(peak_when_served) {
         growth("Peak memory, at 10x the world", [small, large], mib, 12.0);

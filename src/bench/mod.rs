@@ -5,4 +5,4 @@
 mod session;
 
 pub use crate::studio::bench::Screen;
-pub use session::Desk;
+pub use session::Driver;

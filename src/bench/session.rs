@@ -8,9 +8,9 @@ use crate::engine::{Input, Output, Settings};
 use crate::host::Workspace;
 
 /// Its methods panic on any refusal, so that a benchmark cannot time a failure.
-pub struct Desk(Workspace);
+pub struct Driver(Workspace);
 
-impl Desk {
+impl Driver {
     /// Reads and compiles the world, and runs it to its first wait.
     pub fn open(world: &Path) -> Self {
         let mut workspace = Workspace::open(world, Settings::default()).unwrap();

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bookmark::{Bookmark, lua_place};
 use crate::engine::{Place, Refusal, RefusalCode};
+use crate::script::{self, Effect, Name};
 use crate::source::{FileId, FileKind, did_you_mean, fold};
 use crate::world::{OptionKind, World};
 
@@ -106,12 +107,17 @@ fn event_target(world: &World, name: &str) -> Result<Target, Refusal> {
         OptionKind::Wild { name, .. } => Some(&**name),
         _ => None,
     });
-    let known: Vec<&str> = world.events.iter().map(|event| &*event.name).chain(wild).collect();
-    let is_in_lua = world
-        .sources
-        .iter()
-        .any(|(_, file)| file.kind() == FileKind::Lua && file.text().contains(name));
-    if is_in_lua || known.iter().any(|other| fold(other) == fold(name)) {
+    let sites = script::effects(&world.sources);
+    let awaited = sites.iter().flat_map(|site| match &site.effect {
+        Effect::Wait { events, .. } => &events[..],
+        _ => &[],
+    });
+    let declared = world.events.iter().map(|event| &*event.name);
+    let known: Vec<&str> =
+        declared.chain(wild).chain(awaited.clone().filter_map(Name::known)).collect();
+    if awaited.clone().any(|event| event.may_be(name))
+        || known.iter().any(|other| fold(other) == fold(name))
+    {
         return Ok(Target::Event(name.into()));
     }
     RefusalCode::BadCommand

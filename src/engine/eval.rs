@@ -78,7 +78,7 @@ impl<'a> Eval<'a> {
             Expr::Text(parts) => self.join(parts),
             Expr::Function(function, args) => self.function(*function, &self.values(args)?),
             Expr::Standard(function, args) => {
-                self.built(super::standard::call(self, *function, &self.values(args)?)?)
+                self.built(super::standard::call(self.reader, *function, &self.values(args)?)?)
             }
             Expr::Translated(text) => self.built(
                 text.render(&self.values(&text.args)?, &self.reader.world.translation).into(),

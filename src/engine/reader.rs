@@ -5,7 +5,7 @@ use ustr::Ustr;
 use super::error::{RunResult, quoted, raise};
 use super::meter::{Meter, check_name};
 use super::operators::described;
-use super::search::{Read, ReadLog};
+use super::search::{Access, Read, ReadLog};
 use super::state::{Context, Offer, StoryState, Waiting};
 use super::{Key, Question, Settings};
 use crate::script::Runtime;
@@ -166,6 +166,28 @@ impl<'a> Reader<'a> {
             Value::Entity(thing) => is_here(thing),
             Value::Str(id) => self.world.entities_named(id).iter().any(is_here),
             _ => false,
+        }
+    }
+}
+
+/// For reads that the blocks do not show.
+impl Reader<'_> {
+    pub fn note_read(&self, read: Read) {
+        self.env.reads.push(Access::Unforeseen(read));
+    }
+
+    pub fn note_read_of_attribute(&self, owner: EntityId, name: Ustr) {
+        self.note_read(match name {
+            _ if name == ATTR.location => Read::Value(Key::Location(owner)),
+            _ if name == ATTR.contents => Read::Contents,
+            _ => Read::Value(Key::Attr(owner, name)),
+        });
+    }
+
+    pub fn note_read_of_location(&self, thing: &Value) {
+        let named = thing.as_str().map_or(&[][..], |id| self.world.entities_named(id));
+        for thing in thing.as_entity().iter().chain(named) {
+            self.note_read(Read::Value(Key::Location(thing.index)));
         }
     }
 }

@@ -90,7 +90,7 @@ impl<'a> Plan<'a> {
             relevance: Relevance::new(world, &uses, &observations),
             liveness: Liveness::new(world, &uses, &scripts, &observations),
             hints: Hints::new(world, &uses, &scripts),
-            index: WorldIndex::new(world, &uses),
+            index: WorldIndex::new(world, &uses, &scripts),
             text_blocks: shown.collect(),
             assigned: code().filter_map(|instr| attribute(root(instr.op.target()?))).collect(),
             named,
@@ -122,7 +122,8 @@ impl<'a> Plan<'a> {
     pub fn may_be_read_natively(&self, key: Key) -> bool {
         let texts = [ATTR.name, ATTR.aliases, ATTR.short_desc, ATTR.long_desc, ATTR.text_no_entry];
         let Key::Attr(_, name) = key else { return false };
-        !texts.contains(&name) && (self.world.standard.is_some() || !self.named.contains(&name))
+        let is_the_librarys = self.world.standard.is_some() && ATTR.contains(name);
+        !texts.contains(&name) && (is_the_librarys || !self.named.contains(&name))
     }
 
     /// The keys that a read depends on.

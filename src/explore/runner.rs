@@ -84,7 +84,7 @@ impl<'a> Recorder<'a> {
         self.owner = it.owner;
         match (&it.action, &it.command) {
             (_, Some(command)) => {
-                let is_made = machine.make_move(command, self).is_ok();
+                let is_made = machine.make_move(command, self);
                 self.is_idle = !self.has_written && machine.has_only_a_turn_left();
                 is_made
             }

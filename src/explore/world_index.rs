@@ -2,7 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::analysis::{Cell, Use, Uses, can_always_look};
+use super::analysis::{Cell, Use, Uses, can_always_look, plain_holders};
+use crate::script::Site;
 use crate::source::Span;
 use crate::world::{Command, Entity, EntityId, EntityKind, Expr, Op, RoutineId, WaitOption, World};
 
@@ -13,6 +14,7 @@ pub struct WorldIndex<'w> {
     /// The items and NPCs.
     pub things: Vec<EntityId>,
     pub can_always_look: bool,
+    pub plain_holders: FxHashSet<EntityId>,
     /// The arguments of events that some option matches with a value that is not constant.
     pub matched_in_play: FxHashSet<Cell>,
     /// The duration of every `after` and `cooldown`, with its routine.
@@ -20,7 +22,7 @@ pub struct WorldIndex<'w> {
 }
 
 impl<'w> WorldIndex<'w> {
-    pub fn new(world: &'w World, uses: &Uses<'_>) -> Self {
+    pub fn new(world: &'w World, uses: &Uses<'_>, scripts: &[Site]) -> Self {
         let commands = world
             .all_commands()
             .map(|(owner, it)| (it.span, (owner.map(|owner| owner.this.index), it)));
@@ -37,6 +39,7 @@ impl<'w> WorldIndex<'w> {
             commands: commands.collect(),
             things: things.into_iter().flatten().map(|thing| thing.this.index).collect(),
             can_always_look: can_always_look(world),
+            plain_holders: plain_holders(world, uses, scripts),
             matched_in_play: matched.collect(),
             durations: durations.collect(),
         }

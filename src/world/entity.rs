@@ -118,6 +118,12 @@ macro_rules! attributes {
             $(pub $name: Ustr,)*
         }
 
+        impl Attributes {
+            pub fn contains(&self, name: Ustr) -> bool {
+                [$(self.$name),*].contains(&name)
+            }
+        }
+
         pub static ATTR: LazyLock<Attributes> =
             LazyLock::new(|| Attributes { $($name: stringify!($name).into(),)* });
     };

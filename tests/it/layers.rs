@@ -46,9 +46,6 @@ const PRIVILEGES: &[(&str, &[&str])] = &[
     ("std::time", &["explore", "host", "studio", "cli"]),
 ];
 
-/// The modules whose files still import each other in circles.
-const MAY_HAVE_CIRCLES: &[&str] = &["engine"];
-
 /// The segments of a path. A module's are counted from the crate's root.
 type Segments = Vec<String>;
 
@@ -295,8 +292,7 @@ fn modules_use_only_what_their_layer_allows() {
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    let mut circles = Crate::read().circles();
-    circles.retain(|circle| !MAY_HAVE_CIRCLES.iter().any(|start| circle.starts_with(start)));
+    let circles = Crate::read().circles();
     assert!(circles.is_empty(), "{}", circles.join("\n"));
 }
 

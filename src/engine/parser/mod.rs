@@ -36,4 +36,3 @@ pub(super) use self::line::read_command;
 pub(super) use self::memory::{Memory, Pending, Step};
 pub use self::moves::CommandMove;
 pub(super) use self::perform::{command, command_step, continue_line};
-pub use self::spelling::MOST_WAYS;

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use super::builtins::applied_to;
 use super::meaning::{Invocation, Precedence, slots_of, value_text};
-use super::perform::{refused, start};
+use super::perform::start;
 use super::reach::Reach;
 use super::spelling::{MOST_WAYS, OpenSlot, Spelling, TextSlots};
 use crate::engine::meter::Meter;
 use crate::engine::state::{Frame, Phase, Task};
-use crate::engine::{Machine, Observer, Refusal};
+use crate::engine::{Machine, Observer};
 use crate::source::Span;
 use crate::world::{
     Command, EntityId, EntityKind, Expr, LocalId, PatternPart, RoutineId, Rule, Shape, SlotKind,
@@ -31,6 +31,8 @@ pub struct CommandMove {
     pub open: Vec<OpenSlot>,
     /// Its pattern can be spelt out in more ways than were listed.
     pub is_one_of_too_many: bool,
+    /// It is the library's `put in` or `put on` with this holder, and no rule of the world's sees it.
+    pub puts_in: Option<EntityId>,
     words: Vec<String>,
     /// Its own things, and those whose patterns might claim its words.
     things: Vec<EntityId>,
@@ -38,8 +40,16 @@ pub struct CommandMove {
 
 impl CommandMove {
     fn new(verb: &str, words: Vec<String>, span: Span) -> Self {
-        let (routine, open, things) = (None, Vec::new(), Vec::new());
-        Self { verb: verb.into(), span, routine, open, is_one_of_too_many: false, words, things }
+        Self {
+            verb: verb.into(),
+            span,
+            routine: None,
+            open: Vec::new(),
+            is_one_of_too_many: false,
+            puts_in: None,
+            words,
+            things: Vec::new(),
+        }
     }
 
     fn of(command: &Command, words: Vec<String>) -> Self {
@@ -116,14 +126,11 @@ impl Machine {
     }
 
     /// Does what applying the move's text would, ready for [`Self::run`], but leaves the pronouns alone.
-    pub fn make_move(
-        &mut self,
-        it: &CommandMove,
-        observer: &mut dyn Observer,
-    ) -> Result<(), Refusal> {
+    /// It is false if the parser refuses. Saying why would read all that is in reach.
+    pub fn make_move(&mut self, it: &CommandMove, observer: &mut dyn Observer) -> bool {
         let (text, meter) = (it.text(), Meter::new(self.env.settings.limits));
         let reach = Reach::among(self.reader().with_meter(&meter), it.things.iter().copied());
-        let mut sentence = reach.read_recorded(&text).map_err(|it| refused(&reach, &text, it))?;
+        let Ok(mut sentence) = reach.read_recorded(&text) else { return false };
         let meaning = sentence.meanings.swap_remove(0);
         self.meter = Meter::new(self.env.settings.limits);
         let exec = &mut self.executor(observer);
@@ -135,7 +142,7 @@ impl Machine {
         if let Err(error) = started {
             exec.fail(*error);
         }
-        Ok(())
+        true
     }
 }
 
@@ -314,9 +321,15 @@ impl Lister<'_> {
                     && reach.suits_environment(command)
                     && !standard.is_some_and(|wrapper| self.only_waits(way, command, wrapper))
             });
-            for Spelling { words, open, .. } in ways {
+            let is_put = standard.is_some() && matches!(&*command.verb, "put in" | "put on");
+            for Spelling { words, open, invocation } in ways {
+                let is_unseen = |_: &EntityId| {
+                    let attempt = self.reach.attempt(&command.verb, &invocation.locals);
+                    attempt.is_some_and(|it| !it.is_seen_by_own_rule(&Stage::ALL))
+                };
                 self.add(CommandMove {
                     open,
+                    puts_in: things.last().copied().filter(|_| is_put).filter(is_unseen),
                     is_one_of_too_many,
                     ..CommandMove::of(command, words)
                 });

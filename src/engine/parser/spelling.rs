@@ -5,7 +5,7 @@ use super::reach::Reach;
 use crate::world::{Command, EntityId, LocalId, PatternPart, SlotKind, Value};
 
 /// A pattern is spelt out in at most this many ways.
-pub const MOST_WAYS: usize = 500;
+pub(super) const MOST_WAYS: usize = 500;
 
 /// A pattern with its slots filled, apart from those that have to be typed.
 #[derive(Clone)]

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use crate::engine::flows::Instances;
 use crate::engine::state::{Answer, BlockFrame, Frame, Phase, Progress, StoryState, Task, Waiting};
 use crate::engine::{Machine, Store};
-use crate::world::{LocalId, Pc, RoutineId, Value};
+use crate::world::{DivertKind, Expr, InkFn, InkOp, LocalId, Op, Pc, RoutineId, Value};
 
 /// A local of a running call, with where that call has got to.
 pub struct Local<'a> {
@@ -27,6 +27,16 @@ pub enum Resumption {
 /// A story that is not inside Lua, without its values or the options that it offers.
 #[derive(Clone)]
 pub struct Position(StoryState);
+
+impl Position {
+    /// Roughly the bytes that it holds.
+    pub fn weight(&self) -> usize {
+        let Self(state) = self;
+        let frames = state.blocks().flat_map(|frame| frame.set_aside().chain([frame]));
+        let frames = frames.map(|frame| size_of::<Frame>() + size_of_val(&frame.locals[..]));
+        size_of::<Self>() + frames.sum::<usize>() + state.weight() + state.writer.weight()
+    }
+}
 
 impl Machine {
     pub fn position(&mut self) -> Position {
@@ -117,8 +127,13 @@ fn hash_frames<H: Hasher>(
     hasher: &mut H,
     hash_local: &mut impl FnMut(&mut H, Local<'_>),
 ) {
-    frames.len().hash(hasher);
+    let mut tail_calls = Vec::new();
     for frame in frames {
+        match frame.as_block().filter(|frame| is_at_tail_call(frame)) {
+            Some(frame) if tail_calls.contains(&(frame.routine.id, frame.pc)) => continue,
+            Some(frame) => tail_calls.push((frame.routine.id, frame.pc)),
+            None => tail_calls.clear(),
+        }
         std::mem::discriminant(frame).hash(hasher);
         match frame {
             Frame::Block(frame) => {
@@ -142,5 +157,36 @@ fn hash_frames<H: Hasher>(
             Frame::Task(task) => task.hash(hasher),
             Frame::Lua => {}
         }
+    }
+    // No frame starts like this.
+    u64::MAX.hash(hasher);
+}
+
+/// Whether it has called one of ink's functions, and will then only return. A function that rolls
+/// again by calling itself leaves any number of such frames, which do no more than one does.
+fn is_at_tail_call(frame: &BlockFrame) -> bool {
+    let Some(Op::Ink(InkOp::Divert(call))) = frame.instr().map(|instr| &instr.op) else {
+        return false;
+    };
+    let lends = |arg: &Expr| matches!(arg, Expr::Ink(InkFn::Reference, _));
+    let is_call = call.kind == DivertKind::Function && frame.progress == Progress::Inside;
+    if !is_call || call.args.iter().any(lends) || !matches!(call.into, None | Some(Expr::Local(_)))
+    {
+        return false;
+    }
+    let mut pc = frame.pc + 1;
+    loop {
+        pc = match frame.routine.code.get(pc as usize).map(|instr| &instr.op) {
+            Some(&Op::Jump(to)) if to > pc => to,
+            Some(Op::Ink(InkOp::Write { text: Expr::Const(text), .. }))
+                if text.as_str() == Some("") =>
+            {
+                pc + 1
+            }
+            Some(Op::Return(value)) => {
+                return *value == Expr::NIL || Some(value) == call.into.as_ref();
+            }
+            _ => return false,
+        };
     }
 }

@@ -4,11 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
-use ustr::Ustr;
 
 use crate::engine::Key;
-use crate::engine::reader::Reader;
-use crate::world::{ATTR, EntityId, Value};
+use crate::world::{ATTR, EntityId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Read {
@@ -108,26 +106,5 @@ impl ReadLog {
 
     pub(super) fn set_prechecked(&self, is_prechecked: bool) {
         self.shared.is_prechecked.set(is_prechecked);
-    }
-}
-
-impl Reader<'_> {
-    pub fn note_read(&self, read: Read) {
-        self.env.reads.push(Access::Unforeseen(read));
-    }
-
-    pub fn note_read_of_attribute(&self, owner: EntityId, name: Ustr) {
-        self.note_read(match name {
-            _ if name == ATTR.location => Read::Value(Key::Location(owner)),
-            _ if name == ATTR.contents => Read::Contents,
-            _ => Read::Value(Key::Attr(owner, name)),
-        });
-    }
-
-    pub fn note_read_of_location(&self, thing: &Value) {
-        let named = thing.as_str().map_or(&[][..], |id| self.world.entities_named(id));
-        for thing in thing.as_entity().iter().chain(named) {
-            self.note_read(Read::Value(Key::Location(thing.index)));
-        }
     }
 }

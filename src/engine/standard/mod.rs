@@ -9,16 +9,14 @@ use std::sync::Arc;
 pub(super) use self::rules::Attempt;
 use super::Key;
 use super::error::{RunResult, quoted, raise};
-use super::eval::Eval;
 use super::messages::Article;
 use super::operators::described;
 use super::reader::Reader;
 use crate::source::did_you_mean;
 use crate::world::{ATTR, EntityId, EntityKind, Message, StandardFunction, Value};
 
-pub(super) fn call(eval: &Eval, function: StandardFunction, args: &[Value]) -> RunResult<Value> {
+pub(super) fn call(reader: Reader, function: StandardFunction, args: &[Value]) -> RunResult<Value> {
     use StandardFunction as F;
-    let reader = eval.reader;
     let arg = |at: usize| args.get(at).unwrap_or(&Value::Nil);
     let entity = |at| match reader.any_entity(arg(at)) {
         Some(entity) => Ok(entity.index),
@@ -27,20 +25,21 @@ pub(super) fn call(eval: &Eval, function: StandardFunction, args: &[Value]) -> R
         }
     };
     let list = |things: Vec<EntityId>| {
-        eval.built(Value::list(things.into_iter().map(|it| reader.entity_ref(it).into()).collect()))
+        Value::list(things.into_iter().map(|it| reader.entity_ref(it).into()).collect())
     };
-    let text = |text: Arc<str>| eval.built(Value::Str(text));
     Ok(match function {
-        F::The => text(phrase(reader, arg(0), Article::Definite)?)?,
-        F::A => text(phrase(reader, arg(0), Article::Indefinite)?)?,
-        F::CapitalThe => text(capitalised(&phrase(reader, arg(0), Article::Definite)?))?,
-        F::CapitalA => text(capitalised(&phrase(reader, arg(0), Article::Indefinite)?))?,
+        F::The => Value::Str(phrase(reader, arg(0), Article::Definite)?),
+        F::A => Value::Str(phrase(reader, arg(0), Article::Indefinite)?),
+        F::CapitalThe => Value::Str(capitalised(&phrase(reader, arg(0), Article::Definite)?)),
+        F::CapitalA => Value::Str(capitalised(&phrase(reader, arg(0), Article::Indefinite)?)),
         F::Is => {
             let verb = if is_plural(reader, arg(0)) { Message::Are } else { Message::Is };
-            text(reader.message(verb, &[])?)?
+            Value::Str(reader.message(verb, &[])?)
         }
         F::Prose => prose(reader, entity(0)?, arg(1))?,
-        F::Message => text(reader.message(message_named(arg(0))?, args.get(1..).unwrap_or(&[]))?)?,
+        F::Message => {
+            Value::Str(reader.message(message_named(arg(0))?, args.get(1..).unwrap_or(&[]))?)
+        }
         F::CanSee => reader.can_see(entity(0)?).into(),
         F::CanSeeInto => reader.can_see_into(entity(0)?).into(),
         F::CanTalk => reader.world.entity(entity(0)?).on_talk.is_some().into(),
@@ -54,7 +53,7 @@ pub(super) fn call(eval: &Eval, function: StandardFunction, args: &[Value]) -> R
             let place = entity(0)?;
             let mut things = reader.directly_in(place);
             things.retain(|&it| place == EntityId::PLAYER || !reader.has(it, ATTR.scenery));
-            list(things)?
+            list(things)
         }
         F::Load => {
             let things = reader.contents(entity(0)?);
@@ -71,11 +70,11 @@ pub(super) fn call(eval: &Eval, function: StandardFunction, args: &[Value]) -> R
         }
         F::Timers => {
             let owners = reader.world.standard.iter().flat_map(|library| &library.timers);
-            list(owners.copied().filter(|&it| reader.has(it, ATTR.timer)).collect())?
+            list(owners.copied().filter(|&it| reader.has(it, ATTR.timer)).collect())
         }
         F::Walkers => {
             let npcs = reader.world.entities_of(EntityKind::Npc).iter().map(|npc| npc.this.index);
-            list(npcs.filter(|&npc| is_walker(reader, npc)).collect())?
+            list(npcs.filter(|&npc| is_walker(reader, npc)).collect())
         }
         F::Displayed => {
             let running = reader.state.top_block().zip(reader.world.standard.as_ref());
@@ -114,6 +113,7 @@ fn prose(reader: Reader, owner: EntityId, name: &Value) -> RunResult<Value> {
         return raise(format!("`prose` needs an attribute's name, but has {}", described(name)));
     };
     let Some(name) = reader.known_name(name)? else { return Ok(Value::Nil) };
+    reader.note_read_of_attribute(owner, name);
     Ok(reader.prose(owner, name)?.map_or(Value::Nil, Value::Str))
 }
 

@@ -234,7 +234,7 @@ fn a_move_does_what_its_text_does() {
         game.machine.restore(&start);
         let typed = (game.play(&it.text()), game.machine.store().clone());
         game.machine.restore(&start);
-        game.machine.make_move(&it, &mut Unobserved).unwrap();
+        assert!(game.machine.make_move(&it, &mut Unobserved));
         game.machine.run(&mut Unobserved);
         assert_eq!((game.said(), game.machine.store().clone()), typed, "{}", it.text());
     }

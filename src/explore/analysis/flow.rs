@@ -7,7 +7,8 @@ use super::faults::{is_harmless, is_harmless_in_ink};
 use super::precision::Precision;
 use super::uses::{Use, Uses, is_natural};
 use crate::world::{
-    BinaryOp, Builtin, Expr, Function, InkFn, Repeat, RoutineId, Sequence, Value, World,
+    BinaryOp, Builtin, Expr, Function, InkFn, Repeat, RoutineId, Sequence, StandardFunction, Value,
+    World,
 };
 
 /// `None` means that the value does not matter.
@@ -93,6 +94,10 @@ impl Flow<'_> {
                 self.demand_within(expr, EXACT);
             }
             Expr::Ink(function, args) => self.ink(*function, args, needed),
+            Expr::Standard(StandardFunction::Message, args) if self.are_messages_harmless() => {
+                args.iter().take(1).for_each(|id| self.demand(id, EXACT));
+                args.iter().skip(1).for_each(|arg| self.demand(arg, in_full.clone()));
+            }
             Expr::Function(Function::Clock, _) => self.raise(Cell::Clock, needed),
             Expr::Function(Function::Min | Function::Max, args) if args.len() == 1 => {
                 self.demand_within(expr, EXACT);
@@ -103,6 +108,10 @@ impl Flow<'_> {
             }
             _ => self.demand_within(expr, EXACT),
         }
+    }
+
+    fn are_messages_harmless(&self) -> bool {
+        self.world.messages.reworded.values().all(|text| is_harmless(self.world, text))
     }
 
     fn advance(&mut self, sequence: &Sequence, needed: Needed) {

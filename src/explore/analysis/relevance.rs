@@ -65,11 +65,12 @@ impl Relevance {
             self.raise(Cell::Attr(None, name), Precision::TYPE);
         }
         self.raise(Cell::Attr(None, ATTR.environment), Precision::EXACT);
-        // The library's functions may read any attribute. Saying so now saves a search new starts.
+        // The library's functions may read these attributes. Saying so now saves a search new starts.
         let code = world.routines.iter().flat_map(|routine| &routine.code);
         for target in code.filter_map(|instr| instr.op.target()) {
             if let Expr::Attr(_, name) = target
                 && world.standard.is_some()
+                && ATTR.contains(*name)
                 && !ATTR.is_description(*name)
             {
                 self.raise(Cell::Attr(None, *name), Precision::EXACT);

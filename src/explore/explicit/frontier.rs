@@ -36,6 +36,8 @@ pub struct Frontier {
     queue: VecDeque<(Rank, Packed)>,
     ranked: BTreeMap<Rank, Packed>,
     is_guided: bool,
+    /// Of the states that rank first, the oldest and the newest take turns, to go both wide and deep.
+    takes_newest: bool,
     pub bytes: usize,
     /// The classes that each cell has been seen in, up to a point, and whether it could have any number.
     values: FxHashMap<Cell, (FxHashSet<u64>, bool)>,
@@ -89,9 +91,17 @@ impl Frontier {
     }
 
     pub fn pop(&mut self) -> Option<(NodeId, Packed)> {
-        let ((.., id), packed) = self.queue.pop_front().or_else(|| self.ranked.pop_first())?;
+        let ((.., id), packed) = self.queue.pop_front().or_else(|| self.pop_ranked())?;
         self.bytes -= packed.bytes;
         Some((id, packed))
+    }
+
+    fn pop_ranked(&mut self) -> Option<(Rank, Packed)> {
+        let (&oldest, _) = self.ranked.first_key_value()?;
+        let (&newest, _) = self.ranked.range(..=(oldest.0, oldest.1, NodeId::MAX)).next_back()?;
+        let next = if self.takes_newest { newest } else { oldest };
+        self.takes_newest = !self.takes_newest;
+        self.ranked.remove_entry(&next)
     }
 
     /// The number, string or list that has taken the most values, if that is more than a few.

@@ -21,6 +21,8 @@ const MOST_STATES: u32 = 2_000_000;
 const MOST_BYTES: usize = 1 << 30;
 /// With no limit given, a search that has run this many steps gives up on what seems endless.
 const LONG_SEARCH_STEPS: u64 = 10_000_000;
+/// And it stops after this many, which take a minute or so.
+const MOST_STEPS: u64 = 500_000_000;
 /// Going back to a wait in Lua replays all since the call, so the inputs within one are limited.
 const LONGEST_LUA_WAIT: usize = 300;
 const MOST_OPAQUE_STATES: usize = 10_000;
@@ -139,7 +141,9 @@ impl<'a> Search<'a> {
     fn search_batch(&mut self) -> bool {
         const LEAST_SHARED: usize = 4;
         let size = BATCH[usize::from(self.frontier.is_guided())];
-        let batch: Vec<_> = std::iter::from_fn(|| self.frontier.pop()).take(size).collect();
+        let mut batch: Vec<_> = std::iter::from_fn(|| self.frontier.pop()).take(size).collect();
+        // So what follows the newest state is the newest in its turn.
+        batch.sort_by_key(|(id, _)| *id);
         let (explorer, plan) = (self.explorer, self.plan);
         let expand = |graph: &Graph, state, limit| {
             explorer.interruption().is_none().then_some(())?;
@@ -158,7 +162,8 @@ impl<'a> Search<'a> {
             self.searched += 1;
         }
         let growing = self.is_long().then(|| self.frontier.most_varied(ENDLESS_VALUES)).flatten();
-        self.cut = self.cut.or(growing.map(Gap::Growth));
+        let is_spent = self.is_long() && self.work > MOST_STEPS;
+        self.cut = self.cut.or(growing.map(Gap::Growth)).or(is_spent.then_some(Gap::Time));
         // What is left would only be searched for its last moves.
         let is_over = self.cut.is_some() && self.frontier.is_guided() && self.frontier.len() > 0;
         self.graph.gaps.extend(self.cut.filter(|_| is_over));

@@ -196,7 +196,8 @@ impl Lister<'_> {
     fn command(&mut self, it: CommandMove) {
         let index = &self.plan.index;
         let subject = index.entities.get(&it.span).filter(|_| it.routine.is_none());
-        let is_drop = &*it.verb == "drop" && (it.routine.is_none() || self.is_the_librarys(&it));
+        let is_drop = &*it.verb == "drop" && (it.routine.is_none() || self.is_the_librarys(&it))
+            || it.puts_in.is_some_and(|holder| index.plain_holders.contains(&holder));
         if self.is_skipped(&it.verb)
             || (is_drop && !self.plan.drops)
             || subject.is_some_and(|subject| !self.is_worth_trying(&it.verb, subject))

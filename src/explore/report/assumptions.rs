@@ -29,10 +29,17 @@ pub fn assumptions(plan: &Plan<'_>) -> Vec<String> {
     let capped = counts
         .filter_map(|(cell, name)| Some(format!("`{name}` above {}", relevance.of(cell)?.cap()?)));
     let (capped, skipped) = (listed(capped), listed(plan.skipped.iter().map(|it| quoted(it))));
+    let holders = world.entities_of(EntityKind::Item).iter().filter(|item| {
+        let has = |name| item.attribute(name).is_some_and(|it| it.is_truthy());
+        plan.index.plain_holders.contains(&item.this.index)
+            && (has("container".into()) || has("supporter".into()))
+    });
+    let holders = listed(holders.map(|item| quoted(&item.this.id)));
     let step = time_step(plan).ok().flatten();
     let sentences = [
         (!skipped.is_empty(), format!("Nobody gives {skipped} (`--skip`).")),
-        (!plan.drops && !portable.is_empty(), "The built-in `drop` is not tried (`--drops` tries it).".into()),
+        (!plan.drops && (!portable.is_empty() || !holders.is_empty()), "The built-in `drop` is not tried (`--drops` tries it).".into()),
+        (!plan.drops && !holders.is_empty(), format!("Nor is putting things in or on {holders}, unless a rule is about it.")),
         (step.is_some(), format!("Inputs come between timers only at multiples of {}.", step.unwrap_or_default())),
         (true, "Values that cannot change the course of play are ignored, and are taken not to overflow.".into()),
         (!unread.is_empty(), format!("Nothing depends on {unread}.")),

@@ -8,7 +8,7 @@ use super::limits::{Attempt, TooLarge};
 use super::model::{LocationId, Model, Outcome, RuleId, Valuation};
 use super::reach::{Found, Reach, System};
 use super::relation::Edge;
-use super::schedule::Links;
+use super::schedule::{Link, Links};
 use super::sets::Set;
 use crate::explore::outcome::{Cause, Mark, Softlock, goal_test};
 use crate::world::EntityId;
@@ -148,8 +148,9 @@ impl Backward<'_> {
     }
 
     fn links(&self, is_used: impl Fn(&Edge) -> bool) -> Links {
-        let edges = self.system.relation.edges.iter().enumerate().rev().filter(|it| is_used(it.1));
-        let reversed = edges.map(|(id, edge)| (id, edge.to, edge.from));
+        let edges = self.system.edges().rev();
+        let used = edges.filter(|(_, link)| is_used(&self.system.relation.edges[link.edge]));
+        let reversed = used.map(|(from, link)| (link.to, Link { to: from, ..link }));
         Links::new(self.system.model.locations.len(), reversed)
     }
 
@@ -157,7 +158,7 @@ impl Backward<'_> {
     fn leading_to(&self, mut sets: Vec<Set>, is_used: impl Fn(&Edge) -> bool) -> Attempt<Vec<Set>> {
         let System { encoding, relation, .. } = self.system;
         let mut applied = vec![encoding.empty.clone(); relation.edges.len()];
-        self.links(is_used).saturate(|id| {
+        self.links(is_used).saturate(0, |id| {
             let edge = &relation.edges[id];
             if applied[id] == sets[edge.to] || sets[edge.from] == *self.reach.at(edge.from) {
                 return Ok(false);

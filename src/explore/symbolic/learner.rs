@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::limits::*;
 use super::model::{
     Assignment, Choice, Code, Location, LocationId, Model, Node, NodeId, Outcome, Rule, RuleId,
-    Valuation, Variable, VariableId, case,
+    SubtreeId, Valuation, Variable, VariableId, case,
 };
 use super::segment::{Segment, Stage};
 use super::sets::Diagrams;
@@ -61,6 +61,7 @@ struct Trail {
     choices: Vec<Choice>,
     /// The tests above the last choice.
     listed: usize,
+    subtree: SubtreeId,
 }
 
 pub struct Learner<'a> {
@@ -75,6 +76,7 @@ pub struct Learner<'a> {
     log: ReadLog,
     identifier: Identifier,
     sites: Vec<Rc<Site>>,
+    site_bytes: usize,
     locations: FxHashMap<Fingerprint, LocationId>,
     variables: FxHashMap<Key, Option<VariableId>>,
     codes: FxHashMap<(VariableId, Fingerprint), Code>,
@@ -96,6 +98,7 @@ impl<'a> Learner<'a> {
             machine,
             identifier: Identifier::default(),
             sites: Vec::new(),
+            site_bytes: 0,
             locations: FxHashMap::default(),
             variables: FxHashMap::from_iter([(Key::Location(EntityId::PLAYER), None)]),
             codes: FxHashMap::default(),
@@ -157,8 +160,11 @@ impl<'a> Learner<'a> {
                         node = case(cases, code).unwrap_or_else(|| self.model.add_case(node, code));
                     }
                     Node::Hole => {
-                        trail.choices =
-                            chosen.iter().filter_map(|&it| self.model.choice(it)).collect();
+                        let choices = chosen.iter().filter_map(|&it| self.model.choice(it));
+                        trail.choices = choices.clone().map(|it| it.0.clone()).collect();
+                        let part = choices.rev().find(|it| matches!(it.0, Choice::Part(_)));
+                        let root = part.map_or(self.model.locations[at].root, |it| it.1);
+                        trail.subtree = self.model.change_subtree(at, root, &trail.tests);
                         let store = store.get_or_insert_with(|| self.store_of(at, state));
                         self.fill(node, at, (state, store), &trail)?;
                     }
@@ -209,6 +215,7 @@ impl<'a> Learner<'a> {
         self.log.clear();
         let mut run = Run {
             at,
+            subtree: trail.subtree,
             state,
             guard: trail.tests.clone(),
             listed: trail.listed,
@@ -424,7 +431,8 @@ impl<'a> Learner<'a> {
         let new = marks.iter().filter(|mark| !self.model.marks.contains_key(mark));
         new.filter_map(|mark| mark.news())
             .for_each(|(name, span)| (self.explorer.on_found)(name, span));
-        let rule = Rule { from: run.at, guard: run.guard[..].into(), step, result };
+        let rule =
+            Rule { from: run.at, subtree: run.subtree, guard: run.guard[..].into(), step, result };
         Node::Rule(self.model.add_rule(rule, marks))
     }
 
@@ -458,10 +466,14 @@ impl<'a> Learner<'a> {
         let origin = if self.machine.is_inside_lua() {
             replay()?
         } else {
-            Origin::Copy(self.machine.position().into())
+            let position = self.machine.position();
+            self.site_bytes += position.weight();
+            within(self.site_bytes, MOST_LOCATION_BYTES)?;
+            Origin::Copy(position.into())
         };
         let (live, root) = (self.plan.liveness.at(&self.machine), self.model.add_node(Node::Hole));
         self.model.locations.push(Location { is_wait, room, live, root });
+        self.model.change_subtree(self.sites.len(), root, &[]);
         self.locations.insert(fingerprint(&hasher), self.sites.len());
         self.sites.push(Rc::new(Site { stage, origin, place }));
         Ok(self.sites.len() - 1)
@@ -496,6 +508,7 @@ impl<'a> Learner<'a> {
 /// What one run has depended on so far.
 struct Run<'a> {
     at: LocationId,
+    subtree: SubtreeId,
     state: &'a Valuation,
     guard: Vec<Assignment>,
     /// How many of those tests were made to find the move.

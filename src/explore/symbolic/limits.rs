@@ -9,6 +9,8 @@ pub type Attempt<T> = Result<T, TooLarge>;
 /// The values of one variable. One that has more is likely to grow for ever.
 pub const MOST_VALUES: usize = 4_096;
 pub const MOST_LOCATIONS: usize = 200_000;
+/// What all their running calls hold.
+pub const MOST_LOCATION_BYTES: usize = 128 << 20;
 /// The nodes of all decision trees. With their rules, each takes about 100 bytes.
 pub const MOST_TREE_NODES: usize = 5_000_000;
 /// The runs that it may take to come back to a location inside Lua.

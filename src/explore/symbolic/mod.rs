@@ -5,6 +5,7 @@
 //! states that no rule covers is run in its turn, until there is none. Then the model is the story.
 
 mod backward;
+mod forward;
 mod learner;
 mod limits;
 mod model;
@@ -19,11 +20,11 @@ mod walk;
 use rustc_hash::FxHashSet;
 
 use self::backward::Backward;
+use self::forward::Forward;
 use self::learner::Learner;
 use self::limits::{Attempt, TooLarge};
-use self::model::{Assignment, Valuation};
+use self::model::Valuation;
 use self::reach::{Reach, System};
-use self::relation::Relation;
 use self::sets::{Diagrams, Encoding};
 use self::walk::Walker;
 use super::outcome::{Mark, Outcome, Path};
@@ -31,8 +32,8 @@ use super::plan::Plan;
 use super::report::find_paths;
 use super::request::{Explorer, Progress};
 
-/// The steps after which a walk that learns nothing ends: from the start, and from a hole.
-const PATIENCE: [usize; 2] = [10_000, 20];
+/// The steps after which the first walk ends, if it learns nothing.
+const IDLE_STEPS: usize = 10_000;
 /// The work that is spent on making routes as short as can be.
 const LAYERS_WORK: u64 = 4_000_000;
 /// With more states than this, that work is seldom enough.
@@ -58,72 +59,39 @@ pub fn search(explorer: &Explorer<'_>, plan: &mut Plan<'_>) -> Option<Outcome> {
 fn pass(explorer: &Explorer<'_>, learner: &mut Learner<'_>) -> Attempt<Option<Outcome>> {
     let (start, opening) = learner.open()?;
     let mut walker = Walker::default();
-    walker.walk(learner, (0, start.clone()), PATIENCE[0])?;
+    walker.walk(learner, (0, start.clone()), IDLE_STEPS)?;
     while !learner.is_refuted() {
-        let encoding =
-            &Encoding::new(learner.diagrams, &learner.model, &order::order(&learner.model));
-        let mut relation = Relation::default();
-        let system = System { model: &learner.model, encoding, relation: &relation };
-        let mut reach = Reach::new(system, &start)?;
-        while encoding.fits(&learner.model) && !learner.is_refuted() {
-            relation.update(&learner.model, encoding)?;
-            let system = System { model: &learner.model, encoding, relation: &relation };
-            reach.saturate(system)?;
+        let encoding = &Encoding::new(learner.diagrams, &learner.model);
+        let mut forward = Forward::new(learner, &mut walker, encoding, &start)?;
+        while encoding.fits(&forward.learner.model) && !forward.learner.is_refuted() {
+            let is_whole = forward.round()?;
+            let (system, reach) = (forward.system(), &forward.reach);
             let states = reach.count(system);
             (explorer.on_progress)(Progress { found: states, searched: states });
             if explorer.max_states.is_some_and(|most| states > f64::from(most)) {
                 return Err(TooLarge);
             }
-            let is_reached =
-                learner.plan.goal.is_some_and(|it| path_to(system, &reach, it).is_some());
-            if is_reached || !fill_holes(learner, &mut walker, encoding, &reach)? {
-                let system = System { model: &learner.model, encoding, relation: &relation };
-                return finish(learner, system, reach, &start, &opening).map(Some);
+            let goal = forward.learner.plan.goal;
+            if is_whole || goal.is_some_and(|it| path_to(system, reach, it).is_some()) {
+                return finish(&forward, &start, &opening).map(Some);
             }
         }
     }
     Ok(None)
 }
 
-/// Runs the reached states that no rule covers, and tells whether there were any.
-fn fill_holes(
-    learner: &mut Learner<'_>,
-    walker: &mut Walker,
-    encoding: &Encoding<'_>,
-    reach: &Reach,
-) -> Attempt<bool> {
-    let known = learner.runs;
-    for at in (0..learner.model.locations.len()).filter(|&at| !reach.at(at).is_empty()) {
-        let mut tried: FxHashSet<Vec<Assignment>> = FxHashSet::default();
-        let mut runs = None;
-        while runs.replace(learner.runs) != Some(learner.runs) {
-            for mut hole in learner.model.holes(at) {
-                hole.sort_unstable();
-                if !tried.contains(&hole) {
-                    learner.diagrams.check()?;
-                    match encoding.member(reach.at(at), &hole) {
-                        Some(state) => walker.walk(learner, (at, state), PATIENCE[1])?,
-                        None => _ = tried.insert(hole),
-                    }
-                }
-            }
-        }
-    }
-    Ok(learner.runs > known)
-}
-
 fn finish(
-    learner: &Learner<'_>,
-    system: System<'_>,
-    reach: Reach,
+    forward: &Forward<'_, '_>,
     start: &Valuation,
     opening: &FxHashSet<Mark>,
 ) -> Attempt<Outcome> {
-    let (plan, states) = (learner.plan, reach.count(system));
+    let (learner, system) = (&forward.learner, forward.system());
+    let (plan, states) = (learner.plan, forward.reach.count(system));
     let layers =
         (states <= MOST_LAYERED_STATES).then(|| Reach::by_layers(system, start, LAYERS_WORK));
-    let reach = layers.and_then(Result::ok).unwrap_or(reach);
-    let backward = Backward { system, reach: &reach };
+    let layers = layers.and_then(Result::ok);
+    let reach = layers.as_ref().unwrap_or(&forward.reach);
+    let backward = Backward { system, reach };
     let is_reached = plan.goal.is_some_and(|goal| system.model.marks.contains_key(&goal));
     if !is_reached && backward.can_run_for_ever()? {
         return Err(TooLarge);
@@ -134,7 +102,7 @@ fn finish(
         Outcome { states, marks, softlocks, gaps: learner.gaps.clone(), ..Outcome::default() };
     find_paths(plan, &mut outcome, |mark| match opening.contains(&mark) {
         true => Some(Path::new()),
-        false => path_to(system, &reach, mark),
+        false => path_to(system, reach, mark),
     });
     Ok(outcome)
 }

@@ -1,5 +1,6 @@
 //! What has been learnt of a story by running it: its locations, its variables and its rules.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
@@ -16,6 +17,7 @@ pub type VariableId = u32;
 pub type NodeId = u32;
 pub type RuleId = u32;
 pub type EffectId = u32;
+pub type SubtreeId = usize;
 /// A position among the values that a variable has been seen to have. 0 is its first value.
 pub type Code = u32;
 pub type Assignment = (VariableId, Code);
@@ -35,6 +37,8 @@ pub struct Model {
     pub locations: Vec<Location>,
     pub variables: Vec<Variable>,
     pub nodes: Vec<Node>,
+    pub subtrees: Vec<Subtree>,
+    subtree_ids: FxHashMap<NodeId, SubtreeId>,
     pub rules: Vec<Rule>,
     pub effects: Vec<Effect>,
     effect_ids: FxHashMap<(LocationId, LocationId, Box<[Assignment]>), EffectId>,
@@ -66,6 +70,16 @@ pub enum Node {
     Rule(RuleId),
 }
 
+/// The nodes from a location's root or from one [`Part`], down to any further parts.
+pub struct Subtree {
+    pub at: LocationId,
+    pub root: NodeId,
+    /// The tests above it.
+    pub guard: Box<[Assignment]>,
+    /// Counts its changes.
+    pub version: usize,
+}
+
 #[derive(Clone)]
 pub enum Choice {
     Part(Part),
@@ -79,6 +93,7 @@ pub enum Choice {
 
 pub struct Rule {
     pub from: LocationId,
+    pub subtree: SubtreeId,
     pub guard: Box<[Assignment]>,
     /// The input that it takes, if it is at a wait, and its rolls.
     pub step: Step,
@@ -153,6 +168,24 @@ impl Model {
         self.variable(id).tracking.is_live(&self.locations[at].live)
     }
 
+    /// For each location, the nearest wait that it leads to. A wait's is itself.
+    pub fn nearest_waits(&self) -> Vec<Option<LocationId>> {
+        let mut sources = vec![Vec::new(); self.locations.len()];
+        self.effects.iter().for_each(|effect| sources[effect.to].push(effect.from));
+        let locations = self.locations.iter().enumerate();
+        let mut nearest: Vec<_> = locations.map(|(at, it)| it.is_wait.then_some(at)).collect();
+        let mut pending: VecDeque<_> = nearest.iter().flatten().copied().collect();
+        while let Some(at) = pending.pop_front() {
+            for &from in &sources[at] {
+                if nearest[from].is_none() {
+                    nearest[from] = nearest[at];
+                    pending.push_back(from);
+                }
+            }
+        }
+        nearest
+    }
+
     pub fn add_node(&mut self, node: Node) -> NodeId {
         self.nodes.push(node);
         self.nodes.len() as NodeId - 1
@@ -172,9 +205,24 @@ impl Model {
         Node::Choose(choices.map(|choice| (choice, self.add_node(Node::Hole))).collect())
     }
 
-    pub fn choice(&self, (node, position): (NodeId, usize)) -> Option<Choice> {
+    pub fn choice(&self, (node, position): (NodeId, usize)) -> Option<&(Choice, NodeId)> {
         let Node::Choose(choices) = &self.nodes[node as usize] else { return None };
-        Some(choices[position].0.clone())
+        Some(&choices[position])
+    }
+
+    /// Notes a change to the subtree at this root. The first is to the root, behind these tests.
+    pub fn change_subtree(
+        &mut self,
+        at: LocationId,
+        root: NodeId,
+        tests: &[Assignment],
+    ) -> SubtreeId {
+        let id = *self.subtree_ids.entry(root).or_insert_with(|| {
+            self.subtrees.push(Subtree { at, root, guard: tests.into(), version: 0 });
+            self.subtrees.len() - 1
+        });
+        self.subtrees[id].version += 1;
+        id
     }
 
     pub fn add_effect(
@@ -234,10 +282,10 @@ impl Model {
         rules
     }
 
-    /// The tests that lead to each hole of a location's tree, apart from those that cannot fail.
-    pub fn holes(&self, at: LocationId) -> Vec<Vec<Assignment>> {
+    /// The tests that lead to each hole of a subtree, apart from those that cannot fail.
+    pub fn holes(&self, subtree: SubtreeId) -> Vec<Vec<Assignment>> {
         let (mut holes, mut path) = (Vec::new(), Vec::new());
-        let mut pending = vec![(self.locations[at].root, 0, None)];
+        let mut pending = vec![(self.subtrees[subtree].root, 0, None)];
         while let Some((node, depth, test)) = pending.pop() {
             path.truncate(depth);
             path.extend(test);
@@ -253,7 +301,7 @@ impl Model {
                     }
                 }
                 Node::Choose(choices) => {
-                    pending.extend(choices.iter().map(|(_, child)| (*child, path.len(), None)));
+                    pending.extend(own_children(choices).map(|child| (child, path.len(), None)));
                 }
                 Node::Rule(_) => {}
             }
@@ -264,4 +312,9 @@ impl Model {
 
 pub fn case(cases: &[(Code, NodeId)], code: Code) -> Option<NodeId> {
     cases.binary_search_by_key(&code, |case| case.0).ok().map(|at| cases[at].1)
+}
+
+/// Those that are in the same subtree.
+pub fn own_children(choices: &[(Choice, NodeId)]) -> impl Iterator<Item = NodeId> {
+    choices.iter().filter(|(choice, _)| !matches!(choice, Choice::Part(_))).map(|it| it.1)
 }

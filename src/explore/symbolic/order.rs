@@ -18,11 +18,13 @@ type Group = Vec<VariableId>;
 type Ties = BTreeMap<VariableId, BTreeMap<VariableId, u64>>;
 
 /// The variables that vary, from the top down.
-pub fn order(model: &Model) -> Vec<VariableId> {
+pub fn order(model: &Model, timers: &[VariableId]) -> Vec<VariableId> {
     let changing = || (0..model.rules.len() as RuleId).filter(|&it| has_writes(model, it));
     let plain: BTreeSet<Group> =
         changing().map(|it| support(model, it, &BTreeSet::new())).collect();
-    let shared = shared(&ties(&plain));
+    let mut shared = shared(&ties(&plain));
+    shared.retain(|it| !timers.contains(it));
+    let shared = [timers, &shared].concat();
     let excluded = shared.iter().copied().collect();
     let gates = gates(model, &excluded);
     let gated = changing().map(|rule| {
@@ -74,6 +76,28 @@ fn shared(ties: &Ties) -> Vec<VariableId> {
     let usual = degrees.get(degrees.len() / 2).map_or(0, |(degree, _)| degree.0);
     let least = (usual * 3).max(LARGEST_GROUP);
     degrees.into_iter().take_while(|(degree, _)| degree.0 >= least).map(|(_, id)| id).collect()
+}
+
+/// The variables that change as turns or time pass, those with the most values first. If there are
+/// many, each belongs with a part of its own, and none is given.
+pub fn timers(model: &Model) -> Vec<VariableId> {
+    const MOST: usize = 8;
+    let mut internal = vec![Vec::new(); model.locations.len()];
+    let (mut pending, mut timers) = (Vec::new(), BTreeSet::new());
+    for effect in &model.effects {
+        if !model.locations[effect.from].is_wait {
+            internal[effect.from].push(effect);
+        } else if effect.rules.iter().any(|&rule| model.rule(rule).step.cause.is_idle) {
+            pending.push(effect);
+        }
+    }
+    while let Some(effect) = pending.pop() {
+        timers.extend(effect.writes.iter().map(|it| it.0).filter(|&it| model.varies(it)));
+        pending.append(&mut internal[effect.to]);
+    }
+    let mut timers = if timers.len() <= MOST { Vec::from_iter(timers) } else { Vec::new() };
+    timers.sort_by_key(|&it| Reverse(model.variable(it).values.len()));
+    timers
 }
 
 /// For each location, the variables of the last obstacle on the easiest way to it. What happens in

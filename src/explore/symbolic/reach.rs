@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use super::limits::{Attempt, TooLarge};
 use super::model::{Assignment, LocationId, Model, RuleId, Valuation, VariableId};
 use super::relation::{EdgeId, Relation};
-use super::schedule::Links;
+use super::schedule::{Kind, Link, Links};
 use super::sets::{Encoding, Set};
 
 /// A model with its rules encoded.
@@ -21,9 +21,25 @@ impl System<'_> {
         self.encoding.variables().filter(move |&it| self.model.is_live(it, at))
     }
 
-    fn links(&self) -> Links {
-        let edges = self.relation.edges.iter().enumerate();
-        Links::new(self.model.locations.len(), edges.map(|(id, edge)| (id, edge.from, edge.to)))
+    /// Each edge, with where it is from.
+    pub fn edges(&self) -> impl DoubleEndedIterator<Item = (LocationId, Link)> {
+        let waits = self.model.nearest_waits();
+        let mut edges: Vec<_> = self.relation.edges.iter().enumerate().collect();
+        // The edges of one input come together, so that it is applied whole before the next.
+        edges.sort_by_key(|(_, edge)| edge.subtrees.first());
+        edges.into_iter().map(move |(id, edge)| {
+            let kind = match waits[edge.to] == Some(edge.from) {
+                _ if !self.model.locations[edge.from].is_wait => Kind::Internal,
+                true if edge.is_idle && self.encoding.has_timers => Kind::Idle,
+                true => Kind::Staying,
+                false => Kind::Leaving,
+            };
+            (edge.from, Link { edge: id, to: edge.to, kind })
+        })
+    }
+
+    pub fn links(&self) -> Links {
+        Links::new(self.model.locations.len(), self.edges())
     }
 }
 
@@ -74,16 +90,14 @@ impl Reach {
         waits.map(|at| system.encoding.count(self.at(at), system.live_at(at))).sum()
     }
 
-    /// Adds all that the known rules lead to.
-    pub fn saturate(&mut self, system: System<'_>) -> Attempt<()> {
+    /// Adds what an edge leads to, and tells whether that was anything new.
+    pub fn extend(&mut self, system: System<'_>, edge: EdgeId) -> Attempt<bool> {
         self.make_room(system);
-        system.links().saturate(|edge| {
-            self.depth += 1;
-            self.apply(system, edge, self.rings[system.relation.edges[edge].from].len())
-        })
+        self.depth += 1;
+        self.apply(system, edge, self.rings[system.relation.edges[edge].from].len())
     }
 
-    /// The same, one input at a time, so that routes are as short as can be. That makes far larger
+    /// All that the known rules lead to, one input at a time, so that routes are as short as can be. That makes far larger
     /// diagrams, so it gives up after an amount of work.
     pub fn by_layers(system: System<'_>, start: &Valuation, work: u64) -> Attempt<Self> {
         let (mut reach, links) = (Self::new(system, start)?, system.links());
@@ -97,7 +111,7 @@ impl Reach {
             while let Some((at, rings)) = pending.pop_front() {
                 let is_wait = |at: LocationId| system.model.locations[at].is_wait;
                 let rings = if is_wait(at) { rings } else { reach.rings[at].len() };
-                for &(edge, to) in links.of(at) {
+                for &Link { edge, to, .. } in links.of(at) {
                     match reach.apply(system, edge, rings)? {
                         true if is_wait(to) => _ = waits.insert(to),
                         true => pending.push_back((to, 0)),
@@ -119,7 +133,7 @@ impl Reach {
     /// Applies an edge to the last of so many rings, and tells whether its target grew.
     fn apply(&mut self, system: System<'_>, id: EdgeId, rings: usize) -> Attempt<bool> {
         // What applying an edge costs beyond the nodes that it makes.
-        const OVERHEAD: u64 = 50;
+        const OVERHEAD: u64 = 5;
         let (edge, encoding) = (&system.relation.edges[id], system.encoding);
         let now = (edge.version, rings);
         if rings == 0 || std::mem::replace(&mut self.applied[id], now) == now {

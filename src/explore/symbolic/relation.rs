@@ -1,9 +1,11 @@
 //! The model's rules as operations on sets.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::limits::Attempt;
-use super::model::{EffectId, LocationId, Model, VariableId};
+use super::model::{EffectId, LocationId, Model, Outcome, SubtreeId, VariableId};
 use super::sets::{Encoding, Set};
 
 pub type EdgeId = usize;
@@ -14,8 +16,12 @@ pub struct Edge {
     pub from: LocationId,
     pub to: LocationId,
     pub cases: Vec<Case>,
+    /// Where its rules are. Those that have yet to be learnt are likely to be there too.
+    pub subtrees: BTreeSet<SubtreeId>,
     /// What is written, and what is no longer live.
     forgotten: Set,
+    /// Some input that takes it only lets a turn or some time pass.
+    pub is_idle: bool,
     /// Counts its changes.
     pub version: usize,
 }
@@ -30,34 +36,34 @@ pub struct Case {
 pub struct Relation {
     pub edges: Vec<Edge>,
     ids: FxHashMap<(LocationId, LocationId, Vec<VariableId>), EdgeId>,
-    /// For each effect: its edge, its position there, and how many of its rules have been added.
-    added: Vec<(EdgeId, usize, usize)>,
+    /// For each effect, its edge and its position there.
+    cases: Vec<(EdgeId, usize)>,
+    /// How many of the model's rules it has.
+    rules: usize,
 }
 
 impl Relation {
     /// Adds the rules that have been learnt since it was last called.
     pub fn update(&mut self, model: &Model, encoding: &Encoding<'_>) -> Attempt<()> {
-        for (id, effect) in model.effects.iter().enumerate() {
-            if id == self.added.len() {
-                self.add_case(model, encoding, id as EffectId)?;
+        for effect in self.cases.len()..model.effects.len() {
+            self.add_case(model, encoding, effect as EffectId)?;
+        }
+        let first = std::mem::replace(&mut self.rules, model.rules.len());
+        let mut rules: Vec<_> = model.rules[first..].iter().collect();
+        // Short guards come first, since a command that always applies makes the rest needless.
+        rules.sort_by_cached_key(|rule| rule.guard.iter().filter(|it| model.varies(it.0)).count());
+        for rule in rules {
+            let Outcome::Goes(id) = rule.result else { continue };
+            let (effect, (edge, case)) = (model.effect(id), self.cases[id as usize]);
+            let edge = &mut self.edges[edge];
+            edge.is_idle |= rule.step.cause.is_idle;
+            let all = &mut edge.cases[case].guard;
+            if !all.is_everything() && (effect.from != effect.to || !effect.writes.is_empty()) {
+                *all = all.or(&encoding.cube(&rule.guard)?)?;
+                encoding.diagrams.check()?;
+                edge.subtrees.insert(rule.subtree);
+                edge.version += 1;
             }
-            let (edge, case, added) = &mut self.added[id];
-            let rules = &effect.rules[std::mem::replace(added, effect.rules.len())..];
-            if rules.is_empty() || (effect.from == effect.to && effect.writes.is_empty()) {
-                continue;
-            }
-            // Short guards come first, since a command that always applies makes the rest needless.
-            let mut guards: Vec<_> = rules.iter().map(|&rule| &model.rule(rule).guard).collect();
-            guards.sort_by_cached_key(|guard| guard.iter().filter(|it| model.varies(it.0)).count());
-            let edge = &mut self.edges[*edge];
-            let all = &mut edge.cases[*case].guard;
-            for guard in guards {
-                if !all.is_everything() {
-                    *all = all.or(&encoding.cube(guard)?)?;
-                    encoding.diagrams.check()?;
-                }
-            }
-            edge.version += 1;
         }
         Ok(())
     }
@@ -72,10 +78,19 @@ impl Relation {
                 model.is_live(*it, from) && (written.contains(it) || !model.is_live(*it, to))
             };
             let forgotten = encoding.names(encoding.variables().filter(is_forgotten))?;
-            self.edges.push(Edge { from, to, cases: Vec::new(), forgotten, version: 0 });
+            let (cases, subtrees) = Default::default();
+            self.edges.push(Edge {
+                from,
+                to,
+                cases,
+                subtrees,
+                forgotten,
+                is_idle: false,
+                version: 0,
+            });
         }
         let cases = &mut self.edges[edge].cases;
-        self.added.push((edge, cases.len(), 0));
+        self.cases.push((edge, cases.len()));
         let (guard, writes) = (encoding.empty.clone(), encoding.cube(&effect.writes)?);
         cases.push(Case { effect: id, guard, writes });
         Ok(())

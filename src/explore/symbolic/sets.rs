@@ -12,16 +12,19 @@ use oxidd::{
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::limits::{Attempt, TooLarge};
-use super::model::{Assignment, Code, Model, Valuation, VariableId};
+use super::model::{Assignment, Model, Valuation, Variable, VariableId};
+use super::order;
+use crate::engine::Key;
 use crate::explore::request::Explorer;
 use crate::world::Value;
 
 /// With its tables, a node takes about 28 bytes.
 const MOST_NODES: usize = 16 << 20;
-const CACHE_ENTRIES: usize = 1 << 20;
+/// Most of the time goes on waiting for memory, so the tables start small enough to stay in cache.
+const CACHE_ENTRIES: usize = 64 << 10;
+const FIRST_COLLECTION: usize = 256 << 10;
 /// The nodes that one search may make or visit, if it is given no time. It takes about a minute.
-const MOST_WORK: u64 = 400_000_000;
-const FIRST_COLLECTION: usize = 2 << 20;
+const MOST_WORK: u64 = 120_000_000;
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Set(BDDFunction);
@@ -51,6 +54,11 @@ impl Set {
 
     pub fn without(&self, other: &Self) -> Attempt<Self> {
         Ok(Self(other.0.imp_strict(&self.0)?))
+    }
+
+    /// The members of `then` that are in this set, and those of `otherwise` that are not.
+    pub fn select(&self, then: &Self, otherwise: &Self) -> Attempt<Self> {
+        Ok(Self(self.0.ite(&then.0, &otherwise.0)?))
     }
 
     /// The members that pass a guard, with any values for the variables in `forgotten`.
@@ -126,20 +134,22 @@ pub struct Encoding<'a> {
     /// The variable and the bit of its code, by level.
     levels: Vec<(VariableId, u32)>,
     cubes: RefCell<FxHashMap<Assignment, Set>>,
+    /// Some variables change as time passes, and they are at the top.
+    pub has_timers: bool,
     pub empty: Set,
     pub everything: Set,
 }
 
 impl<'a> Encoding<'a> {
-    /// The first variables of the order are at the top of every diagram.
-    pub fn new(diagrams: &'a Diagrams<'a>, model: &Model, order: &[VariableId]) -> Self {
+    pub fn new(diagrams: &'a Diagrams<'a>, model: &Model) -> Self {
+        let timers = order::timers(model);
         let (mut fields, mut levels) = (vec![(0, 0); model.variables.len()], Vec::new());
-        for &id in order {
-            let values = &model.variable(id).values;
-            // A count is likely to take more values, and then all sets would have to be made again.
-            let is_count = values.len() > 2 && matches!(values[0], Value::Int(_));
-            let bits =
-                (values.len() + usize::from(is_count) * values.len() / 2).next_power_of_two();
+        for id in order::order(model, &timers) {
+            let Variable { key, values, .. } = model.variable(id);
+            // These are likely to take more values, and then all sets would have to be made again.
+            let may_grow = matches!((key, &values[0]), (Key::Flow(_), _) | (_, Value::Int(_)));
+            let spare = if may_grow && values.len() > 2 { values.len() / 2 } else { 0 };
+            let bits = (values.len() + spare).next_power_of_two();
             fields[id as usize] = (levels.len() as u32, bits.ilog2());
             levels.extend((0..bits.ilog2()).rev().map(|bit| (id, bit)));
         }
@@ -147,7 +157,8 @@ impl<'a> Encoding<'a> {
             manager.add_vars((levels.len() as u32).saturating_sub(manager.num_vars()));
             (Set(BDDFunction::f(manager)), Set(BDDFunction::t(manager)))
         });
-        Self { diagrams, fields, levels, cubes: RefCell::default(), empty, everything }
+        let has_timers = !timers.is_empty();
+        Self { diagrams, fields, levels, cubes: RefCell::default(), has_timers, empty, everything }
     }
 
     fn field(&self, variable: VariableId) -> (u32, u32) {
@@ -164,8 +175,11 @@ impl<'a> Encoding<'a> {
         self.levels.iter().filter(|(_, bit)| *bit == 0).map(|(variable, _)| *variable)
     }
 
-    /// The valuations that have all these codes.
+    /// The valuations that have all these codes. There are none if it has no room for one.
     pub fn cube(&self, assignments: &[Assignment]) -> Attempt<Set> {
+        if assignments.iter().any(|&(variable, code)| code >> self.field(variable).1 > 0) {
+            return Ok(self.empty.clone());
+        }
         let mut encoded: Vec<_> = assignments.iter().filter(|it| self.field(it.0).1 > 0).collect();
         encoded.sort_unstable_by_key(|it| std::cmp::Reverse(self.field(it.0).0));
         encoded.into_iter().try_fold(self.everything.clone(), |all, &it| self.equal(it)?.and(&all))
@@ -173,7 +187,7 @@ impl<'a> Encoding<'a> {
 
     /// Names variables for [`Set::and_forget`].
     pub fn names(&self, variables: impl Iterator<Item = VariableId>) -> Attempt<Set> {
-        self.cube(&variables.map(|variable| (variable, Code::MAX)).collect::<Vec<_>>())
+        self.cube(&variables.map(|it| (it, (1 << self.field(it).1) - 1)).collect::<Vec<_>>())
     }
 
     fn equal(&self, (variable, code): Assignment) -> Attempt<Set> {

@@ -18,12 +18,12 @@ impl Walker {
         &mut self,
         learner: &mut Learner<'_>,
         from: (LocationId, Valuation),
-        patience: usize,
+        most_idle: usize,
     ) -> Attempt<()> {
         const MOST_KEPT: usize = 512;
         const STALE_STEPS: usize = 1_000;
         let (mut kept, (mut at, mut state), mut idle) = (vec![from.clone()], from, 0);
-        while idle <= patience {
+        while idle <= most_idle {
             let known = learner.model.rules.len();
             let rules = learner.rules_at(at, &state)?;
             let model = &learner.model;

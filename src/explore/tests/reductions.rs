@@ -168,3 +168,19 @@ fn the_report_is_the_same_in_every_run() {
     );
     assert_eq!(first, second);
 }
+
+#[test]
+fn things_are_put_only_where_the_story_looks_for_them_unless_drops_are_tried() {
+    let world = r#"{"uses": ["standard"], "player": {"start_room": "hall", "inventory": ["coin"]},
+      "rooms": [{"id": "hall"}],
+      "items": [{"id": "coin", "portable": true},
+        {"id": "table", "in": "hall", "supporter": true}, {"id": "scales", "in": "hall", "supporter": true}],
+      "rules": [{"after": "wait", "if": "scales has coin", "sequence": ["wingame"]}]}"#;
+    let report = explore(world);
+    assert_eq!(
+        (report.states, outline(&report)),
+        (2.0, r#"won ["put coin on scales", "wait"]"#.into())
+    );
+    assert!(report.assumptions.iter().any(|it| it.contains("in or on `table`,")));
+    assert_eq!(explore_with(world, |it| it.drops = true).states, 4.0);
+}

@@ -132,3 +132,37 @@ fn a_condition_is_proved_or_has_a_route_on_which_it_fails() {
         "{never}"
     );
 }
+
+#[test]
+fn a_function_that_rolls_again_by_calling_itself_is_searched_completely() {
+    let story = "--- main.ink
+        * [Fight]
+        - {duel() > 0: -> END}
+        -> END
+        == function duel()
+        ~ temp lead = RANDOM(1, 3) - RANDOM(1, 3)
+        {lead == 0:
+          ~ return duel()
+        }
+        ~ return lead";
+    let report = explore_with(story, |it| it.forces_sets = true);
+    assert!(report.is_complete(), "{}", outline(&report));
+    assert_eq!(kinds(&report), ["ended", "ended"]);
+}
+
+#[test]
+fn a_search_that_cannot_finish_goes_deep_where_all_progress_is_in_one_map() {
+    let step = |n: usize| {
+        let sequence = [format!("set stage.q{n} stage.q{n} + 1")];
+        json!({"option": format!("Step {n}"), "if": format!("stage.q{n} < 3"), "sequence": sequence})
+    };
+    let done: Vec<_> = (0..8).map(|n| format!("stage.q{n} == 3")).collect();
+    let win = json!({"option": "Report", "if": done, "sequence": ["wingame"]});
+    let options: Vec<_> = (0..8).map(step).chain([win]).collect();
+    let world = json!({
+        "player": {"start_action": "hub"},
+        "variables": {"stage": (0..8).map(|n| (format!("q{n}"), 0)).collect::<Json>()},
+        "actions": [{"id": "hub", "sequence": [{"block": "player_choice", "options": options}, "goto hub"]}]});
+    let report = explore_with(&format!("{world:#}"), |it| it.max_states = Some(4_500));
+    assert_eq!((report.is_complete(), kinds(&report)[0]), (false, "won"));
+}

@@ -258,7 +258,7 @@ fn the_moves_reach_every_state_that_a_command_does() {
     let mut reached = Vec::new();
     for it in &moves {
         machine.restore(&start);
-        machine.make_move(it, &mut Unobserved).unwrap();
+        assert!(machine.make_move(it, &mut Unobserved));
         machine.run(&mut Unobserved);
         reached.push(machine.store().clone());
     }

@@ -140,22 +140,22 @@ fn the_story_does_not_move_the_cursor_of_an_author_who_is_editing() {
 }
 
 #[derive(Clone, Debug)]
-enum Deed {
+enum Gesture {
     Press(&'static str),
     Mouse(MouseEventKind, u16, u16),
     Draw(u16, u16),
 }
 
-fn deed() -> impl Strategy<Value = Deed> {
+fn gesture() -> impl Strategy<Value = Gesture> {
     let keys = "a ␣ 東 \u{301} 👩‍👩‍👧 \x1b \" ' { [ ] , . say «enter» «enter» «backspace» «delete» «tab» «shift-tab» \
         «up» «down» «left» «right» «home» «end» «pageup» «pagedown» «shift-down» «shift-left» «ctrl-w» «ctrl-x» \
         «ctrl-v» «ctrl-z» «ctrl-y» «alt-c» «alt-d» «alt-k» «alt-up» «alt-down» «ctrl-space» «ctrl-f»a«enter» \
         «ctrl-g» «alt-n» «ctrl-o»";
     let mice = [MouseEventKind::Down(Left), MouseEventKind::Drag(Left), MouseEventKind::ScrollDown];
     prop_oneof![
-        8 => prop::sample::select(keys.split(' ').collect::<Vec<_>>()).prop_map(Deed::Press),
-        1 => (prop::sample::select(mice.to_vec()), 0..40u16, 0..14u16).prop_map(|(kind, x, y)| Deed::Mouse(kind, x, y)),
-        2 => (1..40u16, 1..14u16).prop_map(|(width, height)| Deed::Draw(width, height)),
+        8 => prop::sample::select(keys.split(' ').collect::<Vec<_>>()).prop_map(Gesture::Press),
+        1 => (prop::sample::select(mice.to_vec()), 0..40u16, 0..14u16).prop_map(|(kind, x, y)| Gesture::Mouse(kind, x, y)),
+        2 => (1..40u16, 1..14u16).prop_map(|(width, height)| Gesture::Draw(width, height)),
     ]
 }
 
@@ -163,13 +163,13 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn whatever_is_done_at_any_size_can_be_undone(deeds in prop::collection::vec(deed(), 0..80)) {
+    fn whatever_is_done_at_any_size_can_be_undone(gestures in prop::collection::vec(gesture(), 0..80)) {
         let mut fixture = Fixture::new(&[("a.json", WORLD)]);
-        for deed in deeds {
-            match deed {
-                Deed::Press(keys) => drop(fixture.press(&keys.replace('␣', " "))),
-                Deed::Mouse(kind, x, y) => fixture.mouse(kind, x, y),
-                Deed::Draw(width, height) => prop_assert!(!fixture.screen(width, height).contains('\x1b')),
+        for gesture in gestures {
+            match gesture {
+                Gesture::Press(keys) => drop(fixture.press(&keys.replace('␣', " "))),
+                Gesture::Mouse(kind, x, y) => fixture.mouse(kind, x, y),
+                Gesture::Draw(width, height) => prop_assert!(!fixture.screen(width, height).contains('\x1b')),
             }
         }
         fixture.editor.with_document(|document| while document.undo() {});
