@@ -45,7 +45,10 @@ pub(super) fn run(mut workspace: Workspace) -> anyhow::Result<Verdict> {
         screen.show(workspace.session()?, answer)?;
     }
     screen.out.flush()?;
-    Ok(Verdict::findings_if(workspace.session()?.machine().status() == Status::Fault))
+    let has_faulted = workspace.session()?.machine().status() == Status::Fault;
+    // The process is about to end, and freeing a long history piece by piece is slow.
+    std::mem::forget(workspace);
+    Ok(Verdict::findings_if(has_faulted))
 }
 
 fn is_reload(line: &str) -> bool {
@@ -114,7 +117,10 @@ impl<W: Write> Screen<W> {
         let mut events = Vec::new();
         for option in machine.options() {
             match option.number {
-                Some(number) => self.line("", &format!("{number}. {}", option.label))?,
+                Some(number) => {
+                    write!(self.out, "{number}. ")?;
+                    self.line("", &option.label)?;
+                }
                 None if option.kind == ListingKind::Command => {}
                 None => events.push(format!("!{}", option.signature())),
             }
@@ -128,12 +134,11 @@ impl<W: Write> Screen<W> {
 
     fn output(&mut self, output: &Output) -> io::Result<()> {
         let mark = match output {
-            Output::Say { voice, .. } => {
-                let speaker = voice.as_ref().and_then(|voice| voice.speaker.as_ref()?.as_str());
-                return self.line(
-                    "",
-                    &speaker.map_or(output.to_string(), |speaker| format!("{speaker}: {output}")),
-                );
+            Output::Say { text, voice, .. } => {
+                return match voice.as_ref().and_then(|voice| voice.speaker.as_ref()?.as_str()) {
+                    Some(speaker) => self.line("", &format!("{speaker}: {text}")),
+                    None => self.line("", text),
+                };
             }
             Output::Emit { .. } => "~ ",
             Output::Note(_) => "# ",
@@ -142,6 +147,8 @@ impl<W: Write> Screen<W> {
     }
 
     fn line(&mut self, mark: &str, text: &str) -> io::Result<()> {
-        printable(text).split('\n').try_for_each(|line| writeln!(self.out, "{mark}{line}"))
+        printable(text).split('\n').try_for_each(|line| {
+            [mark, line, "\n"].iter().try_for_each(|part| self.out.write_all(part.as_bytes()))
+        })
     }
 }

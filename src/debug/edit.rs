@@ -3,9 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use ustr::Ustr;
-
-use crate::source::FileKind;
+use crate::source::{Atom, FileKind};
 use crate::world::{ATTR, Entity, EntityId, Expr, Routine, RoutineId, Value, World};
 
 /// A change to some routines, descriptions and scripts, and to nothing else: every id means what it
@@ -52,7 +50,7 @@ impl Edit {
     }
 }
 
-pub(super) fn is_description(attribute: Ustr) -> bool {
+pub(super) fn is_description(attribute: Atom) -> bool {
     attribute == ATTR.short_desc || attribute == ATTR.long_desc
 }
 

@@ -2,10 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ustr::Ustr;
-
 use crate::engine::{Key, Store};
-use crate::source::Span;
+use crate::source::{Atom, Span};
 use crate::world::{
     ATTR, EntityId, EntityKind, EntityRef, InkItem, PlaceKind, Value, VarId, World,
 };
@@ -18,7 +16,7 @@ pub struct StateTree {
     /// The store before the last step or input.
     before: Store,
     /// The paths of ink's knots, stitches and labels, sorted when they are first wanted.
-    places: Arc<OnceLock<Vec<Ustr>>>,
+    places: Arc<OnceLock<Vec<Atom>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -48,13 +46,13 @@ enum Branch {
     /// What is carried, or is in or on something.
     Things(Arc<[EntityId]>),
     /// The knots of ink.
-    Knots(OnceLock<Arc<[Ustr]>>),
+    Knots(OnceLock<Arc<[Atom]>>),
     /// The stitches and labels directly inside a place.
-    Places(Arc<[Ustr]>),
+    Places(Arc<[Atom]>),
     /// Every item that an ink list could hold, and whether it does.
     Flags(Value, Arc<[InkItem]>),
     Kind(EntityKind),
-    Entity(EntityRef, Arc<[Ustr]>),
+    Entity(EntityRef, Arc<[Atom]>),
     Value(Value),
 }
 
@@ -274,7 +272,7 @@ impl StateTree {
         }
     }
 
-    fn attribute(&self, entity: EntityRef, name: Ustr) -> StateNode {
+    fn attribute(&self, entity: EntityRef, name: Atom) -> StateNode {
         let path = Key::Attr(entity.index, name).path(&self.world);
         let node = if name == ATTR.location {
             self.stored(&name, path, Key::Location(entity.index)).read_only()
@@ -322,7 +320,7 @@ impl StateTree {
         StateNode { is_changed: self.any_change(|key| self.is_read_count(key)), ..group }
     }
 
-    fn read_count(&self, path: Ustr) -> StateNode {
+    fn read_count(&self, path: Atom) -> StateNode {
         let (name, inside) =
             (path.rsplit('.').next().unwrap_or_default(), self.places_in(&format!("{path}.")));
         let node = self.stored(name, path.to_string(), Key::Count(path)).read_only();
@@ -334,7 +332,7 @@ impl StateTree {
         matches!(key, Key::Count(path) if self.world.ink.places.contains_key(&path))
     }
 
-    fn places(&self) -> &[Ustr] {
+    fn places(&self) -> &[Atom] {
         self.places.get_or_init(|| {
             let places =
                 self.world.ink.places.iter().filter(|(_, it)| it.kind != PlaceKind::Function);
@@ -345,7 +343,7 @@ impl StateTree {
     }
 
     /// The places one level below a prefix, in the order in which they are written.
-    fn places_in(&self, prefix: &str) -> Arc<[Ustr]> {
+    fn places_in(&self, prefix: &str) -> Arc<[Atom]> {
         let from = &self.places()[self.places().partition_point(|path| path.as_str() < prefix)..];
         let below =
             from.iter().map_while(|path| Some((*path, path.as_str().strip_prefix(prefix)?)));

@@ -10,8 +10,8 @@ use super::executor::Executor;
 use super::ink::Referent;
 use super::operators::{as_name, described, position};
 use super::state::Frame;
+use crate::source::Atom;
 use crate::world::{ATTR, BinaryOp, EntityRef, Expr, InkFn, LocalId, MAX_VALUE_DEPTH, Part, Value};
-use ustr::Ustr;
 
 /// What holds a value, and the way from there to one of its elements.
 struct Path {
@@ -44,21 +44,21 @@ pub(super) fn set(exec: &mut Executor, target: &Expr, value: &Expr) -> RunResult
 /// The list `ITEMS` in `set LIST LIST + ITEMS`.
 fn appended(eval: Eval, target: &Expr, value: &Expr) -> RunResult<Option<Value>> {
     let Expr::Binary(BinaryOp::Add, pair) = value else { return Ok(None) };
-    if pair[0] != *target || !matches!(eval.value(target)?, Value::List(_)) {
+    let is_number = matches!(pair[1], Expr::Const(Value::Int(_) | Value::Float(_)));
+    if is_number || pair[0] != *target || !matches!(eval.value(target)?, Value::List(_)) {
         return Ok(None);
     }
     Ok(Some(eval.value(&pair[1])?).filter(|added| matches!(added, Value::List(_))))
 }
 
 pub(super) fn assign(exec: &mut Executor, target: &Expr, value: Value) -> RunResult<()> {
-    if let Expr::Ink(InkFn::Dereference, param) = target {
-        return assign_through(exec, &param[0], value);
+    match target {
+        Expr::Ink(InkFn::Dereference, param) => return assign_through(exec, &param[0], value),
+        Expr::Var(id) => return exec.write(Key::Var(*id), value),
+        Expr::Local(id) => return exec.frame().map(|frame| frame.locals[id.index()] = value),
+        _ => {}
     }
     match path_of(exec, target)? {
-        Path { root: Root::Local(id), parts } if parts.is_empty() => {
-            exec.frame()?.locals[id.index()] = value;
-            Ok(())
-        }
         Path { root: Root::Stored(key), parts } if parts.is_empty() => exec.write(key, value),
         path => update(exec, path, &value, |element| {
             *element = value.clone();
@@ -138,7 +138,7 @@ fn path_within(exec: &Executor, base: &Expr, owner: &Value, index: &Value) -> Ru
 }
 
 /// The key of an attribute that is to be changed.
-pub(super) fn attribute_key(entity: EntityRef, name: Ustr) -> RunResult<Key> {
+pub(super) fn attribute_key(entity: EntityRef, name: Atom) -> RunResult<Key> {
     if ATTR.is_read_only(name) {
         let hint = if name == ATTR.id { "" } else { ": use `move`, `give` or `teleport`" };
         return raise(format!("`{name}` is read-only{hint}"));

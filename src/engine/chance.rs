@@ -1,12 +1,10 @@
 //! Rolls. Playthroughs depend on every bit of this, so none of it may change.
 
-use ustr::Ustr;
-
 use super::Key;
 use super::error::{RunResult, raise};
 use super::executor::Executor;
 use crate::script::Dice;
-use crate::source::{Digest, FileKind};
+use crate::source::{Atom, Digest, FileKind};
 use crate::world::{SEED_COUNTERS, Value};
 
 /// SplitMix64's step and finaliser.
@@ -64,7 +62,7 @@ fn check_forced(value: Value, dice: Dice) -> RunResult<Value> {
 }
 
 /// A forced roll still takes its place in the stream, so that later ones do not shift.
-pub(super) fn roll(exec: &mut Executor, stream: Ustr, dice: Dice) -> RunResult<Value> {
+pub(super) fn roll(exec: &mut Executor, stream: Atom, dice: Dice) -> RunResult<Value> {
     if let Some(value) = seeded_roll(exec, dice)? {
         return Ok(value);
     }

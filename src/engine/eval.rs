@@ -3,15 +3,13 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use ustr::Ustr;
-
 use super::Key;
 use super::error::{Locate, RunResult, quoted, raise};
 use super::meter::Meter;
 use super::operators::{self, described};
 use super::reader::Reader;
 use super::state::{BlockFrame, Context};
-use crate::source::did_you_mean;
+use crate::source::{Atom, did_you_mean};
 use crate::world::{
     BinaryOp, Builtin, Clause, Condition, EntityId, EntityKind, Expr, Function, InkFn, InkValue,
     MAX_VALUE_DEPTH, Ticks, Value,
@@ -164,7 +162,7 @@ impl<'a> Eval<'a> {
         }
     }
 
-    fn member(&self, base: &Expr, owner: &Value, name: Ustr) -> RunResult<Value> {
+    fn member(&self, base: &Expr, owner: &Value, name: Atom) -> RunResult<Value> {
         if let Value::Map(map) = owner {
             return Ok(map.get(name.as_str()).cloned().unwrap_or_default());
         }

@@ -75,6 +75,9 @@ impl Menu<'_> {
     pub fn flow_options(&self, own: &[Listing]) -> Vec<(Listing, Option<Choice>)> {
         let offered = self.flows().flat_map(|flow| self.of_flow(&flow, false));
         let mut options: Vec<_> = offered.map(|(it, choice)| (it.listing, choice)).collect();
+        if options.is_empty() {
+            return options;
+        }
         let mut uses = rustc_hash::FxHashMap::<String, usize>::default();
         for listing in own.iter().chain(options.iter().map(|(listing, _)| listing)) {
             *uses.entry(listing.label.clone()).or_default() += 1;

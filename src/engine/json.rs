@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value as Json;
-use ustr::Ustr;
 
+use crate::source::Atom;
 use crate::world::{EntityId, EntityKind, EntityRef, InkValue, MAX_VALUE_DEPTH, Value, World};
 
 /// An entity becomes its id.
@@ -64,7 +64,7 @@ enum Stored {
     Str(Arc<str>),
     List(Vec<Value>),
     Map { map: BTreeMap<Arc<str>, Value> },
-    Entity { kind: EntityKind, id: Ustr },
+    Entity { kind: EntityKind, id: Atom },
     Ink { ink: Arc<InkValue> },
 }
 

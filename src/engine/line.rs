@@ -49,7 +49,7 @@ impl<'a> Line<'a> {
 /// The line that gives this text to the story as text.
 pub fn text_line(text: &str) -> String {
     let needs_escape = text.is_empty() || text.starts_with(['!', ':', '\\']);
-    format!("{}{text}", if needs_escape { "\\" } else { "" })
+    if needs_escape { format!("\\{text}") } else { text.into() }
 }
 
 /// The line that injects this event.

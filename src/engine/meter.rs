@@ -4,10 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use ustr::Ustr;
 
 use super::Limits;
 use super::error::{RunResult, raise, runaway};
+use crate::source::Atom;
 
 /// Copying or comparing this many bytes takes about as long as a block.
 const BYTES_PER_STEP: usize = 256;
@@ -21,7 +21,7 @@ pub(super) struct Meter {
     labels: Cell<usize>,
     copied: Cell<usize>,
     /// The names that this input has made up for attributes, and the bytes that they keep.
-    names: RefCell<(FxHashSet<Ustr>, usize)>,
+    names: RefCell<(FxHashSet<Atom>, usize)>,
     /// What Lua printed from inside an expression, where it cannot reach the story's output.
     pub printed: RefCell<Vec<Arc<str>>>,
 }
@@ -88,10 +88,10 @@ impl Meter {
 
     /// The name of an attribute that is to be written. It is kept for good, so it counts as memory
     /// even if the attribute is then removed.
-    pub fn intern(&self, name: &str) -> RunResult<Ustr> {
+    pub fn intern(&self, name: &str) -> RunResult<Atom> {
         const ENTRY: usize = 48;
         check_name(name)?;
-        let (name, (names, bytes)) = (Ustr::from(name), &mut *self.names.borrow_mut());
+        let (name, (names, bytes)) = (Atom::from(name), &mut *self.names.borrow_mut());
         *bytes += if names.insert(name) { ENTRY + name.len() } else { 0 };
         self.hold(*bytes).map(|()| name)
     }

@@ -3,17 +3,15 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use ustr::Ustr;
-
 use super::error::{Locate, RunResult};
 use super::eval::Eval;
 use super::state::{Offer, OfferKind};
-use crate::source::Digest;
+use crate::source::{Atom, Digest};
 use crate::world::{ArgPattern, Expr, OptionKind, Value, Wait, WaitOption};
 
 impl WaitOption {
     /// The mark that taking it leaves, if it can be taken only once for this item.
-    pub(super) fn mark(&self, item: Option<&Value>) -> Option<Ustr> {
+    pub(super) fn mark(&self, item: Option<&Value>) -> Option<Atom> {
         const LONGEST: usize = 100;
         let mark = self.once?;
         let item = item.filter(|_| self.each.is_some());

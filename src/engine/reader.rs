@@ -1,7 +1,5 @@
 //! Reads a story's state. Every read that can decide what a story does passes through here.
 
-use ustr::Ustr;
-
 use super::error::{RunResult, quoted, raise};
 use super::meter::{Meter, check_name};
 use super::operators::described;
@@ -9,7 +7,7 @@ use super::search::{Access, Read, ReadLog};
 use super::state::{Context, Offer, StoryState, Waiting};
 use super::{Key, Question, Settings};
 use crate::script::Runtime;
-use crate::source::did_you_mean;
+use crate::source::{Atom, did_you_mean};
 use crate::world::{ATTR, EntityId, EntityKind, EntityRef, Value, Wait, World};
 
 /// What a machine keeps from one story to the next.
@@ -60,7 +58,7 @@ impl<'a> Reader<'a> {
         self.state.store.contents(self.world, place)
     }
 
-    pub fn attribute_names(&self, owner: EntityId) -> Vec<Ustr> {
+    pub fn attribute_names(&self, owner: EntityId) -> Vec<Atom> {
         self.env.reads.note(Read::Attributes(owner));
         self.state.store.attribute_names(self.world, owner)
     }
@@ -72,13 +70,13 @@ impl<'a> Reader<'a> {
 
     /// A name that play has worked out, unless nothing has ever had it. Names are kept for good, so
     /// only a search, which must note the read, keeps one that is only read.
-    pub fn known_name(&self, name: &str) -> RunResult<Option<Ustr>> {
+    pub fn known_name(&self, name: &str) -> RunResult<Option<Atom>> {
         check_name(name)?;
         std::sync::LazyLock::force(&ATTR);
-        Ok(if self.is_searching() { Some(name.into()) } else { Ustr::from_existing(name) })
+        Ok(if self.is_searching() { Some(name.into()) } else { Atom::from_existing(name) })
     }
 
-    pub fn is_spent(&self, mark: Option<Ustr>) -> bool {
+    pub fn is_spent(&self, mark: Option<Atom>) -> bool {
         mark.is_some_and(|mark| self.is_changed(Key::Once(mark)))
     }
 
@@ -110,7 +108,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn attribute(&self, entity: EntityRef, name: Ustr) -> Value {
+    pub fn attribute(&self, entity: EntityRef, name: Atom) -> Value {
         match name {
             _ if name == ATTR.id => entity.id.as_str().into(),
             _ if name == ATTR.location => self.get(Key::Location(entity.index)),
@@ -176,7 +174,7 @@ impl Reader<'_> {
         self.env.reads.push(Access::Unforeseen(read));
     }
 
-    pub fn note_read_of_attribute(&self, owner: EntityId, name: Ustr) {
+    pub fn note_read_of_attribute(&self, owner: EntityId, name: Atom) {
         self.note_read(match name {
             _ if name == ATTR.location => Read::Value(Key::Location(owner)),
             _ if name == ATTR.contents => Read::Contents,

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use ustr::Ustr;
-
 use super::error::{Locate, RunResult, quoted, raise};
 use super::executor::Executor;
 use super::reader::Reader;
 use super::state::Context;
 use super::{Key, Place};
+use crate::source::Atom;
 use crate::world::{ATTR, Dialect, EntityId, EntityKind, EventId, Exit, Message, Value};
 
 /// Takes an exit, or else says why not and returns false.
@@ -92,7 +91,7 @@ pub(super) fn put(exec: &mut Executor, thing: &Value, place: &Value) -> RunResul
 
 impl<'a> Reader<'a> {
     /// Whether an attribute passes a test.
-    pub(super) fn has(&self, entity: EntityId, name: Ustr) -> bool {
+    pub(super) fn has(&self, entity: EntityId, name: Atom) -> bool {
         self.get(Key::Attr(entity, name)).is_truthy()
     }
 
@@ -114,12 +113,12 @@ impl<'a> Reader<'a> {
         self.description(id, [ATTR.long_desc, ATTR.short_desc])
     }
 
-    fn description(&self, id: EntityId, [first, second]: [Ustr; 2]) -> RunResult<Option<Arc<str>>> {
+    fn description(&self, id: EntityId, [first, second]: [Atom; 2]) -> RunResult<Option<Arc<str>>> {
         self.prose(id, first)?.map_or_else(|| self.prose(id, second), |text| Ok(Some(text)))
     }
 
     /// An attribute's text. Only what the file wrote is filled in, never what play has put there.
-    pub(super) fn prose(&self, id: EntityId, name: Ustr) -> RunResult<Option<Arc<str>>> {
+    pub(super) fn prose(&self, id: EntityId, name: Atom) -> RunResult<Option<Arc<str>>> {
         let (entity, key) = (self.world.entity(id), Key::Attr(id, name));
         let template = entity.templates.iter().find(|(other, ..)| *other == name);
         let text = match (template, self.get(key)) {

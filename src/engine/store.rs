@@ -2,33 +2,33 @@
 
 use imbl::ordmap::DiffItem;
 use imbl::{OrdMap, OrdSet};
-use ustr::Ustr;
 
+use crate::source::Atom;
 use crate::world::{EntityId, RoutineId, Value, VarId, World, member_path};
 
 /// One changeable thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key {
     Var(VarId),
-    Attr(EntityId, Ustr),
+    Attr(EntityId, Atom),
     Location(EntityId),
     Visits(EntityId),
     Turns,
     LastChoiceIndex,
     /// The mark of a `once` option, handler or condition.
-    Once(Ustr),
+    Once(Atom),
     /// How often a `cycle` or `shuffle` has spoken.
-    Said(Ustr),
+    Said(Atom),
     /// How often a roll has been made.
-    Rolls(Ustr),
+    Rolls(Atom),
     /// A count that ink can read, such as the visits to a knot.
-    Count(Ustr),
+    Count(Atom),
     /// The ticks that have passed.
     Clock,
     /// The ticks until an option of a `pick` may run again.
-    Cooldown(Ustr),
+    Cooldown(Atom),
     /// The options of a `pick` that have run, the latest last.
-    Recent(Ustr),
+    Recent(Atom),
     /// The order in which the flows of one group started. The group is known by its first action.
     FlowOrder(RoutineId),
     /// The flows that started in an action. These keys sort last.
@@ -165,9 +165,9 @@ impl Store {
     }
 
     /// The names of the attributes that an entity has or had, those from its file first.
-    pub fn attribute_names(&self, world: &World, id: EntityId) -> Vec<Ustr> {
+    pub fn attribute_names(&self, world: &World, id: EntityId) -> Vec<Atom> {
         let entity = world.entity(id);
-        let changed = self.values.range(Key::Attr(id, Ustr::default())..);
+        let changed = self.values.range(Key::Attr(id, Atom::default())..);
         let added = changed.map_while(|(key, _)| match *key {
             Key::Attr(owner, name) if owner == id => Some(name),
             _ => None,

@@ -1,10 +1,8 @@
 //! The ways in which a search can fall short of trying everything.
 
-use ustr::Ustr;
-
 use super::analysis::Cell;
 use crate::engine::Key;
-use crate::source::Span;
+use crate::source::{Atom, Span};
 use crate::world::World;
 
 /// Those that leave out the most come first.
@@ -22,7 +20,7 @@ pub enum Gap {
     WideRoll(Span),
     Prompt(Span),
     TypedWords(Span),
-    Arguments(Ustr),
+    Arguments(Atom),
     Timers,
     LookingRoll,
     OpeningRolls,

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
-use ustr::Ustr;
 
 use super::analysis::{Cell, Hints, Liveness, Observations, Precision, Relevance, Use, Uses};
 use super::outcome::Mark;
@@ -12,7 +11,7 @@ use super::request::{Explorer, Question};
 use super::world_index::WorldIndex;
 use crate::engine::{Access, Key, Read, Settings};
 use crate::script::{self, Effect, Site};
-use crate::source::Span;
+use crate::source::{Atom, Span};
 use crate::world::{ATTR, Expr, Ticks, World};
 
 /// A guess at which states are alike. Every run is checked against it, and a search that finds it
@@ -35,9 +34,9 @@ pub struct Plan<'a> {
     /// The places of the blocks that a search goes past.
     pub text_blocks: FxHashSet<Span>,
     /// The attributes that some expression names.
-    named: FxHashSet<Ustr>,
+    named: FxHashSet<Atom>,
     /// The attributes that some block names as its target.
-    assigned: FxHashSet<Ustr>,
+    assigned: FxHashSet<Atom>,
     observations: Observations,
 }
 
@@ -166,7 +165,7 @@ impl<'a> Plan<'a> {
     pub fn is_refuted_by(&self, seen: &Observations) -> bool {
         let mut all = self.observations.clone();
         all.add(seen);
-        let is_lost = |&key: &Key| {
+        let is_lost = |key: Key| {
             let Some(cell) = Cell::of(key) else { return false };
             let is_listed = matches!(key, Key::Attr(owner, _) if all.unforeseen.contains(&Read::Attributes(owner)));
             let precision = self.relevance.of(cell);
@@ -174,7 +173,10 @@ impl<'a> Plan<'a> {
                 || (is_listed && !self.observations.written.contains(&key))
                 || (all.is_unforeseen(key) && !precision.is_some_and(|it| it.is_exact()))
         };
-        all.live.len() > self.observations.live.len() || all.written.iter().any(is_lost)
+        // Nobody tries to move a thing whose place seems not to matter, so that is never written.
+        let places = self.index.things.iter().map(|&thing| Key::Location(thing));
+        all.live.len() > self.observations.live.len()
+            || all.written.iter().copied().chain(places).any(is_lost)
     }
 
     /// Takes in what play has shown, if that refutes the plan, and tells whether it did.
@@ -190,7 +192,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn attribute(expr: &Expr) -> Option<Ustr> {
+fn attribute(expr: &Expr) -> Option<Atom> {
     if let Expr::Attr(_, name) = expr { Some(*name) } else { None }
 }
 

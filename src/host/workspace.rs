@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use super::jobs::STACK_BYTES;
 use super::{ReloadState, playthroughs, saves};
 use crate::debug::{Answer, Command, Session, StoredSession, Verb, place_named};
 use crate::engine::{Line, Refusal, RefusalCode, Settings};
@@ -261,7 +262,12 @@ impl Workspace {
         };
         self.reload_state = ReloadState::Reloaded;
         match &mut self.session {
-            Some(session) => method(session, world),
+            Some(session) => {
+                let old = session.machine().world().clone();
+                method(session, world);
+                // Freeing it would hold up the frame. If no thread can start, it is freed here.
+                drop(std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| drop(old)));
+            }
             None => self.start(world),
         }
         Ok(self.session()?.take_answer())

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use ustr::Ustr;
 
 use super::align::{Match, align};
 use super::item::{Item, Kind, StoredItem, shortened};
 use super::options::item_of;
-use crate::source::Sources;
+use crate::source::{Atom, Sources};
 use crate::world::{InkOp, Instr, Op, Routine, Speech, Wait, WaitOption, World};
 
 /// One item for each instruction of a routine, or for each line of a script.
@@ -50,7 +49,7 @@ impl From<usize> for Position {
 
 /// The names under which the story keeps values for an instruction and its options, each with its
 /// option's position.
-pub fn marks_of(instr: &Instr) -> impl Iterator<Item = (Option<usize>, Ustr)> {
+pub fn marks_of(instr: &Instr) -> impl Iterator<Item = (Option<usize>, Atom)> {
     let (own, terms) = match &instr.op {
         Op::Say(Speech::Cycle(counter, _) | Speech::Shuffle(counter, _), _) => {
             (Some(*counter), &[][..])

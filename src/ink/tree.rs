@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use ustr::Ustr;
-
-use crate::source::{Diagnostic, FileId, Span};
+use crate::source::{Atom, Diagnostic, FileId, Span};
 
 /// Bytes, counted from the start of the section.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -50,7 +48,7 @@ pub struct Section {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Name {
-    pub text: Ustr,
+    pub text: Atom,
     pub range: Range,
 }
 

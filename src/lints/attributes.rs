@@ -1,12 +1,11 @@
 //! Attributes that are read but that nothing gives a value, which are usually misspelt.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use ustr::{Ustr, UstrSet};
 
 use super::scripts::Scripts;
 use super::walk::{each_expression, instructions, word_in};
 use crate::load::keys::{engine_attributes, is_engine_attribute, standard_attribute};
-use crate::source::{Diagnostic, Span, nearest};
+use crate::source::{Atom, AtomSet, Diagnostic, Span, nearest};
 use crate::world::{BinaryOp, Builtin, EntityKind, EntityRef, Expr, Op, Value, World};
 
 /// A suggestion and an exact place each take a search, so only the first lints get them.
@@ -18,7 +17,7 @@ type Owner = Option<EntityRef>;
 /// One lint for each attribute, where it is first read.
 pub fn never_set(world: &World, scripts: &Scripts) -> Vec<Diagnostic> {
     let Some(set) = SetAttributes::gather(world, scripts) else { return Vec::new() };
-    let mut first_reads = FxHashMap::<(Owner, Ustr), Span>::default();
+    let mut first_reads = FxHashMap::<(Owner, Atom), Span>::default();
     each_expression(world, &mut |expr, span, _| {
         if world.sources.is_builtin(span.file) {
             return;
@@ -32,7 +31,7 @@ pub fn never_set(world: &World, scripts: &Scripts) -> Vec<Diagnostic> {
     });
     let mut unset = Vec::from_iter(first_reads);
     unset.sort_by_key(|&((owner, name), span)| (span, name, owner.map(|owner| owner.index)));
-    let lint = |(rank, ((owner, name), span)): (usize, ((Owner, Ustr), Span))| {
+    let lint = |(rank, ((owner, name), span)): (usize, ((Owner, Atom), Span))| {
         let whose = owner.map_or("anything".into(), |owner| format!("`{}`", world.path_of(owner)));
         let message = format!("`{name}` is never set on {whose}, so it is always nil");
         let is_detailed = rank < MOST_DETAILED;
@@ -48,7 +47,7 @@ pub fn never_set(world: &World, scripts: &Scripts) -> Vec<Diagnostic> {
 }
 
 /// The owner and name, if this is surely an entity's attribute and not a map's field.
-fn attribute(expr: &Expr) -> Option<(Owner, Ustr)> {
+fn attribute(expr: &Expr) -> Option<(Owner, Atom)> {
     let Expr::Attr(base, name) = expr else { return None };
     match &**base {
         // The engine keeps their attributes.
@@ -66,8 +65,8 @@ fn attribute(expr: &Expr) -> Option<(Owner, Ustr)> {
 
 /// What is given a value, by a file, a block or a script.
 struct SetAttributes<'a> {
-    pairs: FxHashSet<(Owner, Ustr)>,
-    names: UstrSet,
+    pairs: FxHashSet<(Owner, Atom)>,
+    names: AtomSet,
     scripts: &'a Scripts,
     has_library: bool,
 }
@@ -87,7 +86,7 @@ impl<'a> SetAttributes<'a> {
                 }
                 Some(Expr::Index(parts)) => match &**parts {
                     [_, Expr::Const(Value::Str(name))] => {
-                        _ = pairs.insert((None, Ustr::from(name)))
+                        _ = pairs.insert((None, Atom::from(&**name)))
                     }
                     [_, Expr::Const(_)] => {}
                     [base, _] if is_collection(world, base) => {}
@@ -100,7 +99,7 @@ impl<'a> SetAttributes<'a> {
         Some(Self { pairs, names, scripts, has_library: world.standard.is_some() })
     }
 
-    fn has(&self, owner: Owner, name: Ustr) -> bool {
+    fn has(&self, owner: Owner, name: Atom) -> bool {
         let is_set = match owner {
             Some(_) => self.pairs.contains(&(owner, name)) || self.pairs.contains(&(None, name)),
             None => self.names.contains(&name),
@@ -111,9 +110,9 @@ impl<'a> SetAttributes<'a> {
             || self.has_library && standard_attribute::KEYS.has(&name)
     }
 
-    fn nearest(&self, owner: Owner, name: Ustr) -> Option<&'static str> {
+    fn nearest(&self, owner: Owner, name: Atom) -> Option<&'static str> {
         let known = self.names.iter().filter(|&&known| self.has(owner, known));
-        nearest(&name, known.map(Ustr::as_str).chain(engine_attributes()))
+        nearest(&name, known.map(Atom::as_str).chain(engine_attributes()))
     }
 }
 

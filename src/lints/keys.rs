@@ -1,13 +1,12 @@
 //! Attributes that nothing reads, and whose names are nearly those of built-in keys.
 
 use rustc_hash::FxHashMap;
-use ustr::{Ustr, UstrSet};
 
 use super::scripts::Scripts;
 use super::walk::each_expression;
 use crate::load::KeySpans;
 use crate::load::keys::{Key, Type, attribute, item, npc, player_entity, room, standard_attribute};
-use crate::source::Diagnostic;
+use crate::source::{Atom, AtomSet, Diagnostic};
 use crate::world::{Entity, EntityKind, Expr, Value, World};
 
 /// Finding each key takes a search, so later ones are reported at their entity.
@@ -28,7 +27,7 @@ pub fn misspelt(world: &World, scripts: &Scripts) -> Vec<Diagnostic> {
     }
     let (read, mut spans) = (read_attributes(world), KeySpans::default());
     suspects.retain(|(_, name, _)| !read.contains(name) && !scripts.mentions(name));
-    let lint = |(rank, (entity, name, key)): (usize, (&Entity, Ustr, &Key))| {
+    let lint = |(rank, (entity, name, key)): (usize, (&Entity, Atom, &Key))| {
         let span = (rank < MOST_PLACED).then(|| spans.find(&world.sources, entity.span, &name));
         let message = format!("`{name}` is only an attribute, and nothing reads it");
         let lint =
@@ -92,8 +91,8 @@ fn has_key(entity: &Entity, key: &Key) -> bool {
     key.is_required || entity.attribute(key.name.into()).is_some()
 }
 
-fn read_attributes(world: &World) -> UstrSet {
-    let mut read = UstrSet::default();
+fn read_attributes(world: &World) -> AtomSet {
+    let mut read = AtomSet::default();
     each_expression(world, &mut |expr, _, _| {
         expr.walk(&mut |part| {
             if let Expr::Attr(_, name) = part {

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use ustr::UstrSet;
 
 use super::scripts::Scripts;
 use super::walk::{Use, each_expression, instructions, word_in};
-use crate::source::{Diagnostic, Span};
+use crate::source::{AtomSet, Diagnostic, Span};
 use crate::world::{
     BinaryOp, Builtin, Expr, Function, Op, PromptKind, Routine, Value, VarId, World, Write,
 };
@@ -24,7 +23,7 @@ struct Steady<'a> {
     world: &'a World,
     variables: FxHashMap<VarId, Sort>,
     /// The attributes that may become nil or false. `None` if any may.
-    attributes: Option<UstrSet>,
+    attributes: Option<AtomSet>,
 }
 
 pub fn always_true(world: &World, scripts: &Scripts) -> Vec<Diagnostic> {
@@ -94,7 +93,7 @@ impl<'a> Steady<'a> {
             let written = written.iter().filter_map(|name| world.find_variable(name));
             written.for_each(|id| _ = variables.remove(&id));
         }
-        let mut attributes: Option<UstrSet> =
+        let mut attributes: Option<AtomSet> =
             (scripts.written_attributes()).map(|names| names.into_iter().map(Into::into).collect());
         // Nothing is steady yet, so a value that is copied from elsewhere counts as unknown.
         for op in instructions(world).map(|instr| &instr.op) {

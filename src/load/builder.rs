@@ -4,9 +4,8 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use ustr::Ustr;
 
-use crate::source::{Digest, Span};
+use crate::source::{Atom, Digest, Span};
 use crate::world::{
     Condition, Expr, Instr, LocalId, Op, OptionKey, OptionKind, Pc, Pick, PickOption, Routine,
     RoutineId, Wait, WaitOption,
@@ -26,9 +25,9 @@ pub struct Builder {
     unresolved: Vec<Pc>,
     waits: u32,
     /// How often each name has been passed to [`Self::unique`].
-    names: FxHashMap<Ustr, u32>,
+    names: FxHashMap<Atom, u32>,
     /// The mark of each author's id.
-    shared_marks: FxHashMap<Box<str>, Ustr>,
+    shared_marks: FxHashMap<Box<str>, Atom>,
 }
 
 /// A place in the code.
@@ -46,7 +45,7 @@ pub struct OptionDraft<'a> {
     pub digest: u64,
     pub condition: Option<Condition>,
     pub each: Option<(LocalId, Expr)>,
-    pub once: Option<Ustr>,
+    pub once: Option<Atom>,
     pub span: Span,
     /// Where taking it leads.
     pub start: Label,
@@ -231,7 +230,7 @@ impl Builder {
     /// Adds a `pick`, which is a stop. It goes on at `exit` if no option may run.
     pub fn pick(
         &mut self,
-        name: Ustr,
+        name: Atom,
         span: Span,
         drafts: Vec<OptionDraft<'_>>,
         terms: Vec<PickOption>,
@@ -254,12 +253,12 @@ impl Builder {
     }
 
     /// A name in the story's state that nothing else has: the routine's key, then this name.
-    pub fn mark(&mut self, name: &str) -> Ustr {
+    pub fn mark(&mut self, name: &str) -> Atom {
         self.unique(&format!("{}: {name}", self.routine.key))
     }
 
     /// The one mark of everything in this routine to which the author gave this id.
-    pub fn shared_mark(&mut self, id: &str) -> Ustr {
+    pub fn shared_mark(&mut self, id: &str) -> Atom {
         self.shared_marks.get(id).copied().unwrap_or_else(|| {
             let mark = self.mark(id);
             self.shared_marks.insert(id.into(), mark);
@@ -268,8 +267,8 @@ impl Builder {
     }
 
     /// The name itself the first time, and after that with a number.
-    pub fn unique(&mut self, name: &str) -> Ustr {
-        let mut name = Ustr::from(name);
+    pub fn unique(&mut self, name: &str) -> Atom {
+        let mut name = Atom::from(name);
         while let Some(count) = self.names.get_mut(&name) {
             *count += 1;
             name = format!("{name} #{count}").into();

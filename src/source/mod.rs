@@ -1,5 +1,6 @@
 //! A world's files in memory, places in them, and the problems found there.
 
+mod atom;
 #[cfg(feature = "studio")]
 pub mod columns;
 mod diagnostic;
@@ -8,6 +9,7 @@ mod file;
 mod names;
 mod printable;
 
+pub use atom::{Atom, AtomMap, AtomSet};
 pub use diagnostic::*;
 pub use digest::Digest;
 pub use file::{FileId, FileKind, Location, SourceFile, Sources, Span};

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use ustr::Ustr;
-
 use super::{Expr, LocalId, LuaCall, Pick, Prompt, Wait};
-use crate::source::Span;
+use crate::source::{Atom, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RoutineId(pub u32);
@@ -125,9 +123,9 @@ pub enum Op {
 pub enum Speech {
     One(Expr),
     /// Each text in turn. The name is that of the counter.
-    Cycle(Ustr, Box<[Expr]>),
+    Cycle(Atom, Box<[Expr]>),
     /// Each text once, in an order that the seed decides, then again in another.
-    Shuffle(Ustr, Box<[Expr]>),
+    Shuffle(Atom, Box<[Expr]>),
 }
 
 /// What a `say` passes to the game unchanged.
@@ -144,7 +142,7 @@ pub struct Roll {
     pub low: Expr,
     pub high: Expr,
     /// The routine and the name filled, which together pick the stream of numbers.
-    pub stream: Ustr,
+    pub stream: Atom,
 }
 
 /// The head of a loop, which runs before each pass.

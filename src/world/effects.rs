@@ -3,12 +3,11 @@
 //! The explorer, the map, the lints and `why` all ask here. No match has a `_` arm, so a new
 //! operation does not compile until it has given its whole account.
 
-use ustr::Ustr;
-
 use super::{
     ArgPattern, Divert, DivertKind, Ending, Expr, InkOp, LocalId, LuaCall, Op, OptionKind, Pc,
     RoutineId, SEED_COUNTERS, Speech, Target, Trigger, WaitOption,
 };
+use crate::source::Atom;
 
 /// Something that an operation can change.
 #[derive(Clone, Copy, Debug)]
@@ -25,22 +24,22 @@ pub enum Write<'a> {
     /// The player's room, and the visits to it.
     Room(&'a Expr),
     /// The counter of a `cycle` or `shuffle`, which it also reads.
-    Said(Ustr),
+    Said(Atom),
     /// The counter of a stream of rolls, which it also reads.
-    Rolls(Ustr),
+    Rolls(Atom),
     /// The mark of a `once` option, which it also reads. Under a `for`, each item has its own.
-    Once(Ustr),
+    Once(Atom),
     LastChoiceIndex,
     /// The flows of an action, which it also reads.
     Flow(RoutineId),
     /// The cooldown of an option of a `pick`, which it also reads.
-    Cooldown(Ustr),
+    Cooldown(Atom),
     /// Which options of a `pick` ran last, which it also reads.
-    Recent(Ustr),
+    Recent(Atom),
     /// One of ink's counters, which it also reads.
-    Count(Ustr),
+    Count(Atom),
     /// The read count of a place in ink, which it also reads, and that place's age.
-    Visit(Ustr),
+    Visit(Atom),
     /// The read count and the age of any of ink's `targets`.
     VisitTarget,
     /// Ink's `turns` and `ages`, which it also reads.

@@ -3,10 +3,8 @@
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
-use ustr::Ustr;
-
 use super::{Command, Condition, EntityId, EntityRef, Expr, RoutineId, Value};
-use crate::source::Span;
+use crate::source::{Atom, Span};
 
 #[derive(Debug)]
 pub struct Entity {
@@ -15,9 +13,9 @@ pub struct Entity {
     pub span: Span,
     pub dialect: Dialect,
     /// First values. Descriptions, `name`, `hidden` and the like are ordinary attributes.
-    pub attributes: Vec<(Ustr, Value)>,
+    pub attributes: Vec<(Atom, Value)>,
     /// The descriptions that have `{expr}` to fill in.
-    pub templates: Vec<(Ustr, Expr, Span)>,
+    pub templates: Vec<(Atom, Expr, Span)>,
     pub location: Option<EntityId>,
     /// What starts here, in entity order.
     pub contents: Vec<EntityId>,
@@ -76,7 +74,7 @@ impl Entity {
         }
     }
 
-    pub fn attribute(&self, name: Ustr) -> Option<&Value> {
+    pub fn attribute(&self, name: Atom) -> Option<&Value> {
         self.attributes.iter().find(|(key, _)| *key == name).map(|(_, value)| value)
     }
 }
@@ -115,11 +113,11 @@ macro_rules! attributes {
     ($($name:ident)*) => {
         /// The attributes that the engine gives a meaning to.
         pub struct Attributes {
-            $(pub $name: Ustr,)*
+            $(pub $name: Atom,)*
         }
 
         impl Attributes {
-            pub fn contains(&self, name: Ustr) -> bool {
+            pub fn contains(&self, name: Atom) -> bool {
                 [$(self.$name),*].contains(&name)
             }
         }
@@ -137,11 +135,11 @@ attributes! {
 }
 
 impl Attributes {
-    pub fn is_description(&self, name: Ustr) -> bool {
+    pub fn is_description(&self, name: Atom) -> bool {
         name == self.short_desc || name == self.long_desc
     }
 
-    pub fn is_read_only(&self, name: Ustr) -> bool {
+    pub fn is_read_only(&self, name: Atom) -> bool {
         [self.id, self.location, self.contents].contains(&name)
     }
 }

@@ -3,10 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use ustr::Ustr;
-
 use super::{Condition, RoutineId, Value};
-use crate::source::Span;
+use crate::source::{Atom, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EventId(pub u32);
@@ -30,7 +28,7 @@ pub struct Handler {
     pub params: Vec<Param>,
     pub condition: Option<Condition>,
     /// The mark that it leaves, if it runs only once.
-    pub once: Option<Ustr>,
+    pub once: Option<Atom>,
     pub span: Span,
 }
 

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use ustr::Ustr;
-
 use super::{BinaryOp, EntityKind, InkFn, StandardFunction, Translated, Value};
-use crate::source::{FileId, Span};
+use crate::source::{Atom, FileId, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VarId(pub u32);
@@ -27,7 +25,7 @@ pub enum Expr {
     Var(VarId),
     Builtin(Builtin),
     /// An attribute of an entity, or a field of a map.
-    Attr(Box<Expr>, Ustr),
+    Attr(Box<Expr>, Atom),
     Index(Box<[Expr; 2]>),
     /// `items[EXPR]`, where the id is only known when it runs.
     Lookup(EntityKind, Box<Expr>),
@@ -45,7 +43,7 @@ pub enum Expr {
     Translated(Box<Translated>),
     Lua(Box<LuaCall>),
     /// One of ink's counters, such as a read count.
-    Count(Ustr),
+    Count(Atom),
     Ink(InkFn, Box<[Expr]>),
 }
 

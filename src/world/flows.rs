@@ -4,10 +4,9 @@
 //! other flows, and neither does what it reads, which is what lets the explorer treat them apart.
 
 use rustc_hash::FxHashMap;
-use ustr::Ustr;
 
 use super::{RoutineId, Value, VarId};
-use crate::source::fold;
+use crate::source::{Atom, fold};
 
 /// A flow is known by the action that it starts in. Each list is in load order.
 #[derive(Debug, Default, PartialEq)]
@@ -19,7 +18,7 @@ pub struct FlowIndex {
     /// Those with a `when` that can come to hold with no write that [`Self::watchers`] knows.
     pub polled: Vec<RoutineId>,
     /// The options of every `pick` that have a `cooldown`.
-    pub cooldowns: Vec<Ustr>,
+    pub cooldowns: Vec<Atom>,
     /// Those that run Lua, which can wait for anything.
     pub(super) unknown: Vec<RoutineId>,
     /// By folded name.
@@ -41,7 +40,7 @@ pub(super) struct Listeners {
 pub enum Watched {
     Var(VarId),
     /// Of any entity.
-    Attribute(Ustr),
+    Attribute(Atom),
     Flow(RoutineId),
 }
 

@@ -25,9 +25,8 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use ustr::Ustr;
 
-use crate::source::{Sources, Span, fold};
+use crate::source::{Atom, Sources, Span, fold};
 
 pub use code::*;
 pub use command::*;
@@ -75,7 +74,7 @@ pub struct World {
 
 #[derive(Debug, Hash)]
 pub struct Variable {
-    pub name: Ustr,
+    pub name: Atom,
     pub initial: Value,
     pub span: Span,
 }
@@ -86,7 +85,7 @@ pub struct GlobalCondition {
     /// Calls the condition's actions in order.
     pub routine: RoutineId,
     /// The mark that it leaves, if it fires only once.
-    pub once: Option<Ustr>,
+    pub once: Option<Atom>,
 }
 
 /// What the engine does of its own accord.

@@ -7,9 +7,9 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use ustr::Ustr;
 
 use super::{InkValue, Opaque};
+use crate::source::Atom;
 
 /// How deeply lists and maps may nest, so that walking a value cannot overflow the stack.
 pub const MAX_VALUE_DEPTH: u32 = 32;
@@ -67,7 +67,7 @@ pub struct EntityRef {
     pub index: EntityId,
     pub kind: EntityKind,
     /// The id as the file spells it.
-    pub id: Ustr,
+    pub id: Atom,
 }
 
 /// `==` here is identity: `1` and `1.0` differ. The language's looser equality is in the engine.

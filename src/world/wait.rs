@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use ustr::Ustr;
 
 use super::{Condition, EventId, Expr, InkWait, LocalId, Pc, World};
-use crate::source::Span;
+use crate::source::{Atom, Span};
 
 #[derive(Clone, Debug, Hash)]
 pub struct Wait {
@@ -24,7 +23,7 @@ pub struct WaitOption {
     /// `for`: the option is offered once for each item of the list.
     pub each: Option<(LocalId, Expr)>,
     /// The mark that it leaves, if it can be taken only once.
-    pub once: Option<Ustr>,
+    pub once: Option<Atom>,
     /// Where its sequence starts.
     pub body: Pc,
     pub span: Span,
@@ -64,7 +63,7 @@ pub enum Trigger {
 #[derive(Clone, Debug, Hash)]
 pub struct Pick {
     /// The name of its record of which options ran last.
-    pub name: Ustr,
+    pub name: Atom,
     /// Its options, which it never waits at.
     pub wait: Wait,
     /// Where it goes on if no option may run.
@@ -78,13 +77,13 @@ pub struct Pick {
 #[derive(Clone, Debug, Hash)]
 pub struct PickOption {
     /// The name of its cooldown, and its name in the record.
-    pub name: Ustr,
+    pub name: Atom,
     pub priority: Expr,
     pub cooldown: Option<Expr>,
 }
 
 impl Pick {
-    pub fn new(name: Ustr, wait: Wait, terms: Vec<PickOption>, exit: Pc) -> Self {
+    pub fn new(name: Atom, wait: Wait, terms: Vec<PickOption>, exit: Pc) -> Self {
         let mut ranks = rustc_hash::FxHashSet::default();
         let may_tie = wait.options.iter().zip(&terms).any(|(option, terms)| {
             let Expr::Const(priority) = &terms.priority else { return true };

@@ -43,7 +43,7 @@ fn their_playthroughs_pass() {
     worlds().for_each(|(_, folder)| folder.clew(&["test", "."], "").gave(0, &["ok ", "0 failed"]));
 }
 
-/// Searching these takes too long in a debug build.
+/// Searching these takes too long in a debug build, so `.ci/run` does it.
 const LARGE: [&str; 3] = ["frontier", "manor", "marrow"];
 
 #[test]

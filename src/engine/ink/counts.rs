@@ -1,16 +1,15 @@
 //! Read counts, turns, sequences and seeds.
 
-use ustr::Ustr;
-
 use crate::engine::chance::{self, shuffled, story_seed};
 use crate::engine::error::{RunResult, raise};
 use crate::engine::executor::Executor;
 use crate::engine::operators::described;
 use crate::engine::{Key, assign};
 use crate::script::Dice;
+use crate::source::Atom;
 use crate::world::{Expr, Repeat, SEED_COUNTERS, Sequence, Value};
 
-pub(super) fn visit(exec: &mut Executor, path: Ustr) -> RunResult<()> {
+pub(super) fn visit(exec: &mut Executor, path: Atom) -> RunResult<()> {
     let Some(place) = exec.world.ink.places.get(&path).filter(|place| place.is_counted) else {
         return Ok(());
     };

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use ustr::Ustr;
-
 use super::frames::{link, snapshot};
 use super::{choices, counts};
 use crate::engine::error::{RunResult, raise, runaway};
 use crate::engine::executor::Executor;
 use crate::engine::state::Frame;
+use crate::source::Atom;
 use crate::world::{
     Divert, DivertKind, InkPlace, InkValue, PlaceKind, Routine, Stop, Target, Value,
 };
@@ -47,7 +46,7 @@ pub(super) fn start(exec: &mut Executor, divert: &Divert) -> RunResult<()> {
 
 fn destination<'w>(
     exec: &Executor<'w>,
-    path: Ustr,
+    path: Atom,
     divert: &Divert,
     args: usize,
 ) -> RunResult<&'w InkPlace> {
@@ -133,7 +132,7 @@ fn go(exec: &mut Executor, place: &InkPlace, args: Vec<Value>) -> RunResult<()> 
     let (routine, carried) = (exec.world.routine(place.routine), &exec.world.ink.carried);
     let frame = exec.frame()?;
     if frame.routine.id != routine.id {
-        let slots = |name: &Ustr| slot(&frame.routine, name).zip(slot(routine, name));
+        let slots = |name: &Atom| slot(&frame.routine, name).zip(slot(routine, name));
         let kept =
             carried.iter().filter_map(slots).map(|(from, to)| (to, frame.locals[from].clone()));
         let kept: Vec<_> = kept.collect();

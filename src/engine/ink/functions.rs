@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use ustr::Ustr;
-
 use super::frames::base;
 use super::lists;
 use super::operators::{self, Problem};
@@ -12,6 +10,7 @@ use crate::engine::Key;
 use crate::engine::error::{RunResult, raise};
 use crate::engine::eval::Eval;
 use crate::engine::state::Frame;
+use crate::source::Atom;
 use crate::world::{Expr, InkFn, InkList, InkValue, Value, VarId};
 
 /// What a `ref` parameter stands for.
@@ -59,7 +58,7 @@ impl Eval<'_> {
                 Ok(InkValue::Variable(self.reader.world.variable(*id).name).into())
             }
             (InkFn::Reference, [Expr::Local(id)]) => {
-                Ok(InkValue::Local { distance: 0, name: Ustr::from(&self.names[id.index()]) }
+                Ok(InkValue::Local { distance: 0, name: Atom::from(&*self.names[id.index()]) }
                     .into())
             }
             (InkFn::Dereference, [param]) => self.dereference(param),
@@ -161,7 +160,7 @@ impl Eval<'_> {
     }
 
     /// A game or the world may give a target as a string.
-    pub(super) fn divert_target(&self, expr: &Expr) -> RunResult<Ustr> {
+    pub(super) fn divert_target(&self, expr: &Expr) -> RunResult<Atom> {
         let value = self.operand(expr)?;
         let path = match &value {
             Value::Str(path) => self.reader.world.ink.place(path).map(|(path, _)| path),

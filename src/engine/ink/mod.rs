@@ -67,7 +67,7 @@ pub(super) fn resume(exec: &mut Executor, op: &InkOp) -> RunResult<()> {
     divert.into.as_ref().map_or(Ok(()), |into| assign::assign(exec, into, result))
 }
 
-fn note_unbound(exec: &mut Executor, name: ustr::Ustr) -> RunResult<()> {
+fn note_unbound(exec: &mut Executor, name: crate::source::Atom) -> RunResult<()> {
     if exec.reader().is_searching() || exec.state.store.is_changed(Key::Said(name)) {
         return Ok(());
     }

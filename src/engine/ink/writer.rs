@@ -101,6 +101,8 @@ impl Line {
             Piece::Text(_) if self.has_ended => {}
             Piece::Text(text) if is_blank(&text) => self.text.push_str(&text),
             Piece::Text(text) => {
+                // Most lines then fit without growing.
+                self.text.reserve(text.len() + 64);
                 self.text.push_str(&text);
                 self.is_glued = false;
                 self.note_words();
@@ -168,11 +170,17 @@ pub(super) fn is_tidy(text: &str) -> bool {
 
 /// One space between words, and none at either end of a line.
 pub(super) fn tidied(text: &str) -> Arc<str> {
+    let text = text.trim_matches(' ');
     if is_tidy(text) {
         return text.into();
     }
-    let line = |line: &str| {
-        line.split([' ', '\t']).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
-    };
-    text.split('\n').map(line).collect::<Vec<_>>().join("\n").trim_matches('\n').into()
+    let mut tidy = String::with_capacity(text.len());
+    for line in text.split('\n') {
+        for word in line.split([' ', '\t']).filter(|word| !word.is_empty()) {
+            tidy.extend((!tidy.is_empty() && !tidy.ends_with('\n')).then_some(' '));
+            tidy.push_str(word);
+        }
+        tidy.push('\n');
+    }
+    tidy.trim_matches('\n').into()
 }

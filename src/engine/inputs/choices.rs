@@ -44,7 +44,7 @@ impl Menu<'_> {
         let (index, (_, label)) = self.labels().enumerate().find(|(_, (at, _))| *at == position)?;
         let is_typable = !label.is_empty()
             && label.trim().len() == label.len()
-            && !label.contains(['\n', '\r'])
+            && !label.bytes().any(|byte| matches!(byte, b'\n' | b'\r'))
             && label.parse::<usize>().is_err()
             && self.labels().filter(|(_, other)| *other == label).count() == 1;
         let (key, item) = match self.reader.listed() {
@@ -69,10 +69,12 @@ impl Menu<'_> {
             return Ok(choice);
         }
         let folded = fold(text);
-        let tests: [&dyn Fn(&str) -> bool; 3] =
-            [&|label| label == text, &|label| fold(label) == folded, &|label| {
-                !folded.is_empty() && fold(label).starts_with(&*folded)
-            }];
+        let starts = |label: &str| !folded.is_empty() && fold(label).starts_with(&*folded);
+        // Nobody types the quotation mark that a line of dialogue opens with.
+        let words_start =
+            |label: &str| starts(label.trim_start_matches(|c| !char::is_alphanumeric(c)));
+        let tests: [&dyn Fn(&str) -> bool; 4] =
+            [&|label| label == text, &|label| fold(label) == folded, &starts, &words_start];
         for test in tests {
             let found: Vec<_> = self.labels().filter(|(_, label)| test(label)).collect();
             if let [_, _, ..] = found[..] {

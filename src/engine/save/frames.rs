@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use ustr::Ustr;
 
 use super::places::{Finder, Outliner, SavedPlace};
 use crate::engine::Key;
@@ -12,6 +11,7 @@ use crate::engine::error::quoted;
 use crate::engine::flows::FlowName;
 use crate::engine::ink::{Gathering, Passed};
 use crate::engine::state::{Answer, BlockFrame, Context, Frame, Progress, Taken, Task};
+use crate::source::Atom;
 use crate::world::{EntityKind, OptionKey, RoutineId, Stop, Value, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,8 +52,8 @@ struct SavedGathering {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Pinned {
-    Variable(Ustr, Value),
-    Count(Ustr, Value),
+    Variable(Atom, Value),
+    Count(Atom, Value),
 }
 
 impl SavedGathering {

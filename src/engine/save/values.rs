@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use ustr::Ustr;
 
 use super::frames::is_nil;
 use super::merge::{holds_map, lacks_keys, merge};
 use super::places::Finder;
 use crate::engine::error::some_of;
 use crate::engine::{Key, Store};
+use crate::source::Atom;
 use crate::world::{ATTR, EntityId, EntityKind, Value, World};
 
 type Named<T> = BTreeMap<String, T>;
@@ -122,7 +122,7 @@ impl SavedValues {
             filler.set(Key::Once(mark.into()), true.into());
         }
         for (counts, key) in
-            [(&self.said, Key::Said as fn(Ustr) -> Key), (&self.cooldowns, Key::Cooldown)]
+            [(&self.said, Key::Said as fn(Atom) -> Key), (&self.cooldowns, Key::Cooldown)]
         {
             for (name, &count) in counts {
                 finder

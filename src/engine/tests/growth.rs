@@ -57,7 +57,7 @@ fn names_that_are_made_up_count_as_memory_only_if_they_are_written() {
         format!(r#""let s '?'", "while len(s) < 200", "{block}", "set s s + '?'", "endwhile""#)
     };
     assert_eq!(fault_under(limits, &each("let x player[s]")), None);
-    assert_eq!(ustr::existing_ustr("???????"), None);
+    assert_eq!(crate::source::Atom::from_existing("???????"), None);
     assert_holds(&fault_under(limits, &each("set player[s] nil")).unwrap(), "memory limit");
 }
 

@@ -6,14 +6,16 @@ fn an_option_is_picked_by_number_label_or_unique_start() {
     let mut game = Game::of_blocks(
         r#""while true", {"block": "player_choice", "options": [
             {"option": "Open the gate", "sequence": ["say 'gate'"]},
-            {"option": "Open the box", "sequence": ["say 'box'"]}]}, "endwhile""#,
+            {"option": "Open the box", "sequence": ["say 'box'"]},
+            {"option": "“Farewell.”", "sequence": ["say 'bye'"]}]}, "endwhile""#,
     );
+    assert_eq!(game.play("fare"), "bye");
     assert_eq!(
         [game.play("2"), game.play("OPEN THE GATE"), game.play("open the b")],
         ["box", "gate", "box"]
     );
     assert_holds(&game.refusal("open"), "`Open the gate`, `Open the box`");
-    assert_holds(&game.refusal("3"), "not an option");
+    assert_holds(&game.refusal("4"), "not an option");
     assert_holds(&game.refusal("look"), "not an option");
 }
 

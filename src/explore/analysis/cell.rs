@@ -1,9 +1,7 @@
 //! The things that hold values, as far as the code tells before it runs.
 
-use ustr::Ustr;
-
 use crate::engine::Key;
-use crate::source::fold;
+use crate::source::{Atom, fold};
 use crate::world::{ATTR, Builtin, EntityId, EntityKind, Expr, RoutineId, Value, VarId};
 
 /// One key of the store, a family of keys, or something that values pass through. `None` is any
@@ -11,7 +9,7 @@ use crate::world::{ATTR, Builtin, EntityId, EntityKind, Expr, RoutineId, Value, 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Cell {
     Var(VarId),
-    Attr(Option<EntityId>, Ustr),
+    Attr(Option<EntityId>, Atom),
     Location(Option<EntityId>),
     /// What an NPC holds. Unlike a room's, nothing built in can add to it.
     Stock(EntityId),
@@ -19,9 +17,9 @@ pub enum Cell {
     Turns,
     Clock,
     LastChoiceIndex,
-    Said(Ustr),
+    Said(Atom),
     /// One of ink's counters.
-    Count(Ustr),
+    Count(Atom),
     /// What ink writes while it is making a string.
     Written,
     /// A key that the engine keeps for itself, such as a `once` mark. It always matters exactly.
@@ -30,14 +28,14 @@ pub enum Cell {
     /// The result of any call.
     Returned,
     /// An event's argument, or else the list of them all. The name is folded.
-    Argument(Ustr, Option<usize>),
+    Argument(Atom, Option<usize>),
     /// Stands for Lua, and for the insides of lists and maps: all that goes here matters exactly.
     Opaque,
 }
 
 impl Cell {
     pub fn argument(event: &str, position: Option<usize>) -> Self {
-        Self::Argument(Ustr::from(&fold(event)), position)
+        Self::Argument(Atom::from(&*fold(event)), position)
     }
 
     /// Roll counters have none: every outcome of a roll is tried, whatever was rolled before.

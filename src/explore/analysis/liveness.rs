@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
-use ustr::Ustr;
 
 use super::cell::Cell;
 use super::destinations::destinations;
@@ -15,6 +14,7 @@ use super::observations::Observations;
 use super::uses::{Use, Uses};
 use crate::engine::{Key, Machine, Resumption};
 use crate::script::{Effect, Site};
+use crate::source::Atom;
 use crate::world::{
     ArgPattern, DivertKind, Expr, InkFn, InkOp, LocalId, Op, OptionKind, Pc, Routine, RoutineId,
     Target, Transfer, VarId, WaitOption, World, Write,
@@ -84,7 +84,7 @@ impl Liveness {
             // An option with a `for` has one mark for each item.
             let Key::Once(mark) = key else { return None };
             let mut stems = mark.match_indices(" for ").map(|(at, _)| &mark[..at]);
-            stems.find_map(|stem| bit(Key::Once(Ustr::from_existing(stem)?)))
+            stems.find_map(|stem| bit(Key::Once(Atom::from_existing(stem)?)))
         })?;
         Some([own, if is_unforeseen { UNFORESEEN } else { own }])
     }

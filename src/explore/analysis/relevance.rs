@@ -3,7 +3,6 @@
 //! Precision flows backwards from conditions, and from whatever could fault, through assignments.
 
 use rustc_hash::FxHashMap;
-use ustr::Ustr;
 
 use super::cell::Cell;
 use super::faults::is_harmless;
@@ -12,13 +11,15 @@ use super::observations::Observations;
 use super::precision::Precision;
 use super::scenery;
 use super::uses::Uses;
+use crate::engine::Read;
+use crate::source::Atom;
 use crate::world::{ATTR, EntityId, Expr, Op, SEED_COUNTERS, Speech, World, initial_count};
 
 #[derive(Default)]
 pub struct Relevance {
     cells: FxHashMap<Cell, Precision>,
     /// All that is needed of an attribute, whoever has it.
-    attributes: FxHashMap<Ustr, Precision>,
+    attributes: FxHashMap<Atom, Precision>,
     has_grown: bool,
 }
 
@@ -28,6 +29,9 @@ impl Relevance {
         relevance.add_the_engines(world);
         for cell in observations.exact_keys().filter_map(Cell::of) {
             relevance.raise(cell, Precision::EXACT);
+        }
+        if observations.unforeseen.contains(&Read::Contents) {
+            relevance.raise(Cell::Location(None), Precision::EXACT);
         }
         while std::mem::take(&mut relevance.has_grown) {
             for &it in &uses.all {

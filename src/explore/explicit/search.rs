@@ -140,7 +140,9 @@ impl<'a> Search<'a> {
     /// It is false if the search is interrupted.
     fn search_batch(&mut self) -> bool {
         const LEAST_SHARED: usize = 4;
-        let size = BATCH[usize::from(self.frontier.is_guided())];
+        // A small limit on states would be used up within a few inputs by full batches.
+        let share = self.explorer.max_states.map_or(usize::MAX, |most| most as usize / 500);
+        let size = if self.frontier.is_guided() { share.clamp(2, BATCH[1]) } else { BATCH[0] };
         let mut batch: Vec<_> = std::iter::from_fn(|| self.frontier.pop()).take(size).collect();
         // So what follows the newest state is the newest in its turn.
         batch.sort_by_key(|(id, _)| *id);

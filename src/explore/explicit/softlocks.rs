@@ -27,20 +27,27 @@ pub fn softlocks(search: &Search<'_>) -> Vec<Softlock> {
         sources.ways_to(goals.iter().map(|trail| trail.from).chain(open.map(|(id, _)| id)))
     };
     let found = |ways: &Ways, is_proved| {
-        let softlock = |(trail, to)| Softlock {
-            path: graph.path(trail),
-            rooms: rooms_from(graph, to),
-            is_proved,
-        };
-        crossings(graph, ways).into_iter().map(softlock).collect::<Vec<_>>()
+        crossings(graph, ways).into_iter().map(move |(trail, to)| {
+            let (path, rooms) = (graph.path(trail), rooms_from(graph, to));
+            (trail.from, Softlock { path, rooms, is_proved })
+        })
     };
-    let mut softlocks = found(&hope(&[Extent::Unknown, Extent::Sampled]), true);
+    let mut crossed: Vec<_> = found(&hope(&[Extent::Unknown, Extent::Sampled]), true).collect();
     let has = |extent| graph.nodes.iter().any(|node| node.extent == extent);
     if has(Extent::Sampled) {
-        softlocks.extend(found(&hope(&[Extent::Unknown]), false));
+        crossed.extend(found(&hope(&[Extent::Unknown]), false));
     }
-    if has(Extent::Unknown) {
-        softlocks.extend(suspects(search, &hope(&[]), &goals, is_goal));
+    if !has(Extent::Unknown) {
+        return crossed.into_iter().map(|(_, softlock)| softlock).collect();
+    }
+    // Where no win is known before an input, an earlier one may be to blame.
+    let ways = hope(&[]);
+    let (sure, unsure): (Vec<_>, Vec<_>) =
+        crossed.into_iter().partition(|(from, _)| ways[*from as usize].is_some());
+    let sure = sure.into_iter().map(|(_, softlock)| softlock);
+    let mut softlocks: Vec<_> = sure.chain(suspects(search, &ways, &goals, is_goal)).collect();
+    if softlocks.is_empty() {
+        softlocks.extend(unsure.into_iter().next().map(|(_, softlock)| softlock));
     }
     softlocks
 }

@@ -52,7 +52,7 @@ impl DeadCode<'_> {
         };
         let goal = self.world.entity(entity(owner)?);
         let is_goal = matches!(goal.this.kind, EntityKind::Quest | EntityKind::Task);
-        (is_goal && name == "state").then_some((goal, state.as_str()?))
+        (is_goal && *name == "state").then_some((goal, state.as_str()?))
     }
 
     /// What it is, and what it never does.

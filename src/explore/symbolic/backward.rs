@@ -10,12 +10,14 @@ use super::reach::{Found, Reach, System};
 use super::relation::Edge;
 use super::schedule::{Link, Links};
 use super::sets::Set;
+use super::shorten::{Played, Shortener};
 use crate::explore::outcome::{Cause, Mark, Softlock, goal_test};
 use crate::world::EntityId;
 
 pub struct Backward<'a> {
     pub system: System<'a>,
     pub reach: &'a Reach,
+    pub shortener: &'a Shortener<'a>,
 }
 
 impl Backward<'_> {
@@ -67,7 +69,12 @@ impl Backward<'_> {
         let softlock = |(cause, found): (Cause, Found)| {
             let (last, to) = self.doom(&found, &cause, &doomed)?;
             let rules = [self.reach.rules_to(self.system, found)?, last].concat();
-            Some(Softlock { path: model.path_of(&rules), rooms: rooms_from(model, to), is_proved })
+            let crosses = |Played { before: (from, before), after, .. }: &Played| {
+                encoding.contains(&hopeful[*from], before)
+                    && matches!(after, Some((at, it)) if *at == to && encoding.contains(&doomed[to], it))
+            };
+            let path = self.shortener.shorten(model.path_of(&rules), crosses);
+            Some(Softlock { path, rooms: rooms_from(model, to), is_proved })
         };
         nearest.into_iter().map(|it| softlock(it).ok_or(TooLarge)).collect()
     }

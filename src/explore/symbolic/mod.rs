@@ -15,6 +15,7 @@ mod relation;
 mod schedule;
 mod segment;
 mod sets;
+mod shorten;
 mod walk;
 
 use rustc_hash::FxHashSet;
@@ -23,9 +24,10 @@ use self::backward::Backward;
 use self::forward::Forward;
 use self::learner::Learner;
 use self::limits::{Attempt, TooLarge};
-use self::model::Valuation;
+use self::model::{Model, Valuation};
 use self::reach::{Reach, System};
 use self::sets::{Diagrams, Encoding};
+use self::shorten::{Played, Shortener};
 use self::walk::Walker;
 use super::outcome::{Mark, Outcome, Path};
 use super::plan::Plan;
@@ -91,7 +93,8 @@ fn finish(
         (states <= MOST_LAYERED_STATES).then(|| Reach::by_layers(system, start, LAYERS_WORK));
     let layers = layers.and_then(Result::ok);
     let reach = layers.as_ref().unwrap_or(&forward.reach);
-    let backward = Backward { system, reach };
+    let shortener = &Shortener::new(system.model, start);
+    let backward = Backward { system, reach, shortener };
     let is_reached = plan.goal.is_some_and(|goal| system.model.marks.contains_key(&goal));
     if !is_reached && backward.can_run_for_ever()? {
         return Err(TooLarge);
@@ -102,7 +105,9 @@ fn finish(
         Outcome { states, marks, softlocks, gaps: learner.gaps.clone(), ..Outcome::default() };
     find_paths(plan, &mut outcome, |mark| match opening.contains(&mark) {
         true => Some(Path::new()),
-        false => path_to(system, reach, mark),
+        false if layers.is_some() => path_to(system, reach, mark),
+        false => path_to(system, reach, mark)
+            .map(|path| shortener.shorten(path, |last| comes_to(system.model, last, mark))),
     });
     Ok(outcome)
 }
@@ -122,4 +127,16 @@ fn path_to(system: System<'_>, reach: &Reach, mark: Mark) -> Option<Path> {
     }
     let (found, last) = nearest?;
     Some(model.path_of(&[reach.rules_to(system, found)?, vec![last]].concat()))
+}
+
+/// An author's condition is tested at the wait after an input.
+fn comes_to(model: &Model, input: &Played, mark: Mark) -> bool {
+    let rules = match (mark, &input.after) {
+        (Mark::Answer(_), Some((at, state))) => &model.rules_at(*at, state),
+        _ => &input.rules,
+    };
+    model
+        .marks
+        .get(&mark)
+        .is_some_and(|marked| rules.iter().any(|it| marked.binary_search(it).is_ok()))
 }

@@ -42,7 +42,7 @@ pub struct Model {
     pub rules: Vec<Rule>,
     pub effects: Vec<Effect>,
     effect_ids: FxHashMap<(LocationId, LocationId, Box<[Assignment]>), EffectId>,
-    /// The rules that run each thing.
+    /// The rules that run each thing, in order.
     pub marks: FxHashMap<Mark, Vec<RuleId>>,
 }
 

@@ -73,6 +73,20 @@ fn what_lua_reads_counts_however_it_is_named_and_what_it_only_writes_does_not() 
 }
 
 #[test]
+fn a_thing_is_worth_taking_if_only_lua_asks_where_it_is() {
+    let world = r#"{"player": {"start_room": "hall"}, "items": [{"id": "bell", "portable": true}],
+      "rooms": [{"id": "hall", "items": ["bell"], "actions": [{"call": "pray", "sequence": ["lua 'f.lua'"]}]}]}"#;
+    for test in [
+        "story.has('bell')",
+        "story.items.bell.location ~= story.rooms.hall",
+        "#story.rooms.hall.contents == 0",
+    ] {
+        let report = explore(&format!("{world}\n--- f.lua\nif {test} then story.win() end"));
+        assert_eq!(outline(&report), r#"won ["take bell", "pray"]"#, "{test}");
+    }
+}
+
+#[test]
 fn an_attribute_whose_name_is_worked_out_in_play_counts() {
     let options = r#"{"option": "Feed", "sequence": ["set cat.fed true"]},
         {"option": "Pet", "if": "cat[which]", "sequence": ["wingame"]}"#;

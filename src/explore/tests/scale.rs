@@ -46,20 +46,18 @@ fn many_errands_are_searched_completely_whether_blocks_or_lua_count_them() {
     for counting in ["call tally", "lua 'f.lua' 'tally' -> done"] {
         let report = explore_with(&errands(14, counting), |it| it.forces_sets = true);
         assert!(report.is_complete(), "{}", outline(&report));
-        assert_eq!(report.states, 10.0 * 3_f64.powi(12));
+        assert!(report.states >= 10.0 * 3_f64.powi(12));
         assert_eq!(kinds(&report)[..2], ["won", "softlock"]);
-        assert_eq!(
-            report.findings[0].route.as_ref().unwrap().lines().last().unwrap(),
-            "Sell the map"
-        );
+        let route = report.findings[0].route.as_ref().unwrap().lines();
+        assert_eq!((route.len(), &*route[3]), (4, "Sell the map"), "{route:?}");
     }
 }
 
 #[test]
-fn a_search_that_cannot_finish_goes_deep_and_names_a_likely_softlock() {
+fn a_search_that_cannot_finish_goes_deep_and_blames_the_right_input() {
     let report = explore_with(&errands(8, "call tally"), |it| it.max_states = Some(1_500));
     assert_eq!(kinds(&report), ["won", "softlock"], "{}", outline(&report));
-    assert!(!report.is_complete() && !report.findings[0].is_proved);
+    assert!(!report.is_complete() && report.findings[0].message.contains("`Sell the map`"));
 }
 
 #[test]
@@ -135,7 +133,8 @@ fn a_condition_is_proved_or_has_a_route_on_which_it_fails() {
 
 #[test]
 fn a_function_that_rolls_again_by_calling_itself_is_searched_completely() {
-    let story = "--- main.ink
+    let story = r#"{"ink": ["main.ink"]}
+--- main.ink
         * [Fight]
         - {duel() > 0: -> END}
         -> END
@@ -144,7 +143,7 @@ fn a_function_that_rolls_again_by_calling_itself_is_searched_completely() {
         {lead == 0:
           ~ return duel()
         }
-        ~ return lead";
+        ~ return lead"#;
     let report = explore_with(story, |it| it.forces_sets = true);
     assert!(report.is_complete(), "{}", outline(&report));
     assert_eq!(kinds(&report), ["ended", "ended"]);

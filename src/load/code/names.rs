@@ -1,13 +1,11 @@
 //! What a bare name means, and the locals of a routine.
 
-use ustr::Ustr;
-
 use super::compiler::{Compiler, EarlyUse, Syntax};
 use crate::load::json::Text;
 use crate::load::report::with_article;
 use crate::load::syntax::{Kind, Node, Referent, Scope, Token, Unresolved, Wanted, namespace};
 use crate::load::{Role, SymbolKind};
-use crate::source::{Severity, Span};
+use crate::source::{Atom, Severity, Span};
 use crate::world::{
     Builtin, EntityKind, EntityRef, Expr, InkPlace, KEYWORDS, LocalId, PlaceKind, Value, VarId,
     is_name_char, is_plain_name, is_reserved, member_path,
@@ -142,7 +140,7 @@ impl<'w> Compiler<'w> {
     }
 
     /// A knot, a stitch or a label of ink.
-    fn place(&self, path: &str) -> Option<(Ustr, &'w InkPlace)> {
+    fn place(&self, path: &str) -> Option<(Atom, &'w InkPlace)> {
         let ink = Some(&self.world.ink).filter(|ink| !ink.places.is_empty() && !self.is_builtin());
         ink?.place(path)
     }

@@ -90,7 +90,7 @@ impl Compiler<'_> {
     }
 
     /// The name under which the story's state keeps what it knows of an option.
-    pub(super) fn option_mark(&mut self, draft: &OptionDraft<'_>) -> ustr::Ustr {
+    pub(super) fn option_mark(&mut self, draft: &OptionDraft<'_>) -> crate::source::Atom {
         match draft.id {
             Some(id) => self.builder.shared_mark(id),
             None => self.builder.mark(&draft.label),

@@ -1,19 +1,18 @@
 //! What ink's loader keeps.
 
 use rustc_hash::FxHashSet;
-use ustr::UstrMap;
 
 use super::files::Trees;
 use super::lower::Lowered;
 use super::story::Story;
-use crate::source::FileId;
+use crate::source::{AtomMap, FileId};
 
 /// What is kept of ink from one load to the next.
 #[derive(Default)]
 pub struct Ink {
     pub(super) trees: Trees,
     /// By path.
-    pub(super) routines: UstrMap<Lowered>,
+    pub(super) routines: AtomMap<Lowered>,
     /// From [`declare`] until [`define`].
     pub(super) story: Option<Story>,
     pub(super) files: FxHashSet<FileId>,

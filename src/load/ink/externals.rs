@@ -1,7 +1,5 @@
 //! `EXTERNAL` functions, and what the world binds them to.
 
-use ustr::{Ustr, UstrMap};
-
 use super::files::Files;
 use super::notes::{check_name, clash, mention, suggest};
 use super::outline::Outline;
@@ -12,10 +10,11 @@ use crate::load::link::Linker;
 use crate::load::report::Report;
 use crate::load::sections::Sections;
 use crate::load::{Role, SymbolKind};
+use crate::source::{Atom, AtomMap};
 
 impl Externals {
     pub fn declare(report: &mut Report, files: &Files, outline: &Outline) -> Self {
-        let mut externals = UstrMap::<External>::default();
+        let mut externals = AtomMap::<External>::default();
         for section in &files.sections {
             for declaration in &section.parsed.tree.declarations {
                 let DeclarationKind::External(params) = &declaration.kind else { continue };
@@ -46,7 +45,7 @@ impl Externals {
         for (name, json) in objects.into_iter().flat_map(|object| object.fields()) {
             let Some(text) = linker.report.text(json) else { continue };
             let binding = binding(linker, text);
-            match self.0.get_mut(&Ustr::from(&name)) {
+            match self.0.get_mut(&Atom::from(&*name)) {
                 Some(external) => {
                     linker.report.mention(SymbolKind::Action, &name, name, Role::Read);
                     external.binding = binding;
@@ -54,7 +53,7 @@ impl Externals {
                 None => {
                     let message = format!("the world's ink has no `EXTERNAL` {name}");
                     linker.report.warn("unknown-name", name.span(), message);
-                    let names = self.0.keys().map(Ustr::as_str);
+                    let names = self.0.keys().map(Atom::as_str);
                     suggest(linker.report, &name, names, "declare it, or remove this");
                 }
             }

@@ -1,8 +1,7 @@
 //! What the rest of a story needs to know of one section, gathered once when it is parsed.
 
-use ustr::{Ustr, UstrMap, UstrSet};
-
 use crate::ink::{ExprKind, Name, Node, PartKind, Path, Range, Section, StatementKind};
+use crate::source::{Atom, AtomMap, AtomSet};
 
 #[derive(Default)]
 pub struct Facts {
@@ -10,12 +9,12 @@ pub struct Facts {
     /// The parameters, then the first declaration of each temporary variable.
     pub locals: Vec<Name>,
     /// Every name that is used, with where it is last used. Of a path, only the first counts.
-    pub names: UstrMap<u32>,
-    pub calls: UstrSet,
+    pub names: AtomMap<u32>,
+    pub calls: AtomSet,
     /// It sets something other than its own locals.
     pub writes: bool,
     /// The last name of each divert that may lead to a label of another section.
-    pub exits: UstrSet,
+    pub exits: AtomSet,
     pub includes: Vec<Range>,
     pub has_glue: bool,
 }
@@ -29,15 +28,15 @@ impl Facts {
             Node::Statement(statement).walk(&mut |node| scan.note(node));
         }
         let Scan { mut facts, declared, assigned, nearby } = scan;
-        let refs: UstrSet = params.filter(|it| it.is_ref).map(|it| it.name.text).collect();
+        let refs: AtomSet = params.filter(|it| it.is_ref).map(|it| it.name.text).collect();
         facts.writes = assigned.iter().any(|name| !declared.contains(name) || refs.contains(name));
-        let own: UstrSet = facts.labels.iter().map(|label| label.text).collect();
+        let own: AtomSet = facts.labels.iter().map(|label| label.text).collect();
         facts.exits.extend(nearby.difference(&own));
         facts
     }
 
     /// The locals that a divert to this label would find without a value.
-    pub fn locals_before(&self, label: Name) -> impl Iterator<Item = Ustr> {
+    pub fn locals_before(&self, label: Name) -> impl Iterator<Item = Atom> {
         let first_label = self.labels.first().map_or(0, |it| it.range.start);
         let is_used_later = move |name| self.names.get(name).is_some_and(|&at| at > first_label);
         let earlier = self.locals.iter().take_while(move |it| it.range.start < label.range.start);
@@ -48,10 +47,10 @@ impl Facts {
 #[derive(Default)]
 struct Scan {
     facts: Facts,
-    declared: UstrSet,
-    assigned: UstrSet,
+    declared: AtomSet,
+    assigned: AtomSet,
     /// The diverts of one name.
-    nearby: UstrSet,
+    nearby: AtomSet,
 }
 
 impl Scan {

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use ustr::UstrMap;
-
 use super::builtins::as_value;
 use super::files::{Files, Placed};
 use super::names::Names;
@@ -16,7 +14,7 @@ use crate::ink::{
 use crate::load::link::Linker;
 use crate::load::report::Report;
 use crate::load::{Role, SymbolKind};
-use crate::source::Span;
+use crate::source::{AtomMap, Span};
 use crate::world::{InkItem, InkList, InkValue, Value};
 
 /// A declaration, and where it is.
@@ -43,11 +41,11 @@ impl Globals {
         let all: Vec<_> =
             all.filter(|it| !matches!(it.declaration.kind, DeclarationKind::External(_))).collect();
         let mut globals = Self::default();
-        let mut firsts = UstrMap::default();
+        let mut firsts = AtomMap::default();
         for &declared in &all {
             globals.name(linker, outline, declared, &mut firsts);
         }
-        let mut values = Values { globals, outline, firsts, known: UstrMap::default(), depth: 0 };
+        let mut values = Values { globals, outline, firsts, known: AtomMap::default(), depth: 0 };
         for declared in all {
             values.define(linker, declared);
         }
@@ -59,7 +57,7 @@ impl Globals {
         linker: &mut Linker<'_>,
         outline: &Outline,
         declared: Declared<'a>,
-        firsts: &mut UstrMap<Declared<'a>>,
+        firsts: &mut AtomMap<Declared<'a>>,
     ) {
         let (name, span) = (declared.declaration.name.text, declared.span());
         check_name(linker.report, &name, span);
@@ -90,7 +88,7 @@ impl Globals {
         list: Declared<'_>,
         items: &[ListItem],
     ) -> InkList {
-        let mut seen = UstrMap::default();
+        let mut seen = AtomMap::default();
         let mut all = Vec::new();
         for &ListItem { name, value, .. } in items {
             let span = name.range.within(list.section.span);
@@ -112,8 +110,8 @@ impl Globals {
 struct Values<'a> {
     globals: Globals,
     outline: &'a Outline,
-    firsts: UstrMap<Declared<'a>>,
-    known: UstrMap<Value>,
+    firsts: AtomMap<Declared<'a>>,
+    known: AtomMap<Value>,
     depth: usize,
 }
 

@@ -19,11 +19,9 @@ mod tests;
 
 use std::sync::Arc;
 
-use ustr::UstrSet;
-
 use super::link::Linker;
 use super::sections::Sections;
-use crate::source::{Diagnostic, Span};
+use crate::source::{AtomSet, Diagnostic, Span};
 use crate::world::{World, age_counter};
 use files::{Files, Placed, Reader};
 use lower::{Lowered, Uses};
@@ -120,7 +118,7 @@ fn install(world: &mut World, flow: &outline::Flow, lowered: &Lowered) {
 
 /// Turns on the counters that only some stories need.
 fn finish(world: &mut World, mut uses: Uses) {
-    let sorted = |paths: &UstrSet| {
+    let sorted = |paths: &AtomSet| {
         let mut paths: Vec<_> = paths.iter().copied().collect();
         paths.sort();
         paths

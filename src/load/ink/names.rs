@@ -1,14 +1,12 @@
 //! What a path means: a place, or a list item.
 
-use ustr::Ustr;
-
 use super::notes::{mention, mention_item, suggest};
 use super::outline::{Outline, Place};
 use super::story::Globals;
 use crate::ink::Path;
 use crate::load::report::Report;
 use crate::load::{Role, SymbolKind};
-use crate::source::Span;
+use crate::source::{Atom, Span};
 use crate::world::{InkItem, InkList};
 
 /// Resolves the names of places and list items, and reports those that mean nothing.
@@ -46,7 +44,7 @@ impl Names<'_> {
         outer
     }
 
-    fn report_place(&mut self, outer: Option<Place>, name: Ustr, span: Span) {
+    fn report_place(&mut self, outer: Option<Place>, name: Atom, span: Span) {
         let outline = self.outline;
         let scopes: Vec<_> = match outer {
             Some(outer) => vec![outer.flow],
@@ -68,7 +66,7 @@ impl Names<'_> {
                 suggest(self.report, &name, [], &format!("did you mean `{}`?", outline.path(place)))
             }
             None => {
-                let names = near.map(Ustr::as_str).chain(["END", "DONE"]);
+                let names = near.map(Atom::as_str).chain(["END", "DONE"]);
                 suggest(self.report, &name, names, "define it, or correct the name");
             }
         }
@@ -103,7 +101,7 @@ impl Names<'_> {
                     format!("there is no list item or constant `{}`", path.text()),
                 );
                 let names = self.globals.items.keys().chain(self.globals.declared.keys());
-                suggest(self.report, &last.text, names.map(Ustr::as_str), "add it to a `LIST`");
+                suggest(self.report, &last.text, names.map(Atom::as_str), "add it to a `LIST`");
             }
             [item] => {
                 mention_item(self.report, item, last.range.within(self.section), Role::Read);

@@ -1,17 +1,15 @@
 //! A story's knots, stitches, functions and labels, and what a path means among them.
 
-use ustr::{Ustr, UstrMap, UstrSet};
-
 use super::builtins::is_pure_builtin;
 use super::files::{Files, Placed};
 use crate::ink::Param;
-use crate::source::Span;
+use crate::source::{Atom, AtomMap, AtomSet, Span};
 use crate::world::{InkPlace, PlaceKind, RoutineId, World};
 
 /// The top of the story, a knot, a stitch or a function. Each becomes one routine.
 pub struct Flow {
     /// That of the top is empty.
-    pub path: Ustr,
+    pub path: Atom,
     pub kind: Option<PlaceKind>,
     pub section: Placed,
     pub name_span: Span,
@@ -20,7 +18,7 @@ pub struct Flow {
     pub knot: Option<usize>,
     pub first_stitch: Option<usize>,
     /// Its labels and, for a knot, its stitches and their labels.
-    pub inner: UstrMap<Place>,
+    pub inner: AtomMap<Place>,
     /// A function that changes nothing, so that a call can be moved ahead of what is beside it.
     pub is_pure: bool,
 }
@@ -30,7 +28,7 @@ impl Flow {
         self.section.parsed.tree.header.as_ref().map_or(&[], |header| &header.params)
     }
 
-    pub fn path_of(&self, label: Ustr) -> Ustr {
+    pub fn path_of(&self, label: Atom) -> Atom {
         if self.path.is_empty() { label } else { [&self.path, ".", &label].concat().into() }
     }
 }
@@ -39,7 +37,7 @@ impl Flow {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Place {
     pub flow: usize,
-    pub label: Option<Ustr>,
+    pub label: Option<Atom>,
     /// Where it is named.
     pub span: Span,
 }
@@ -50,15 +48,15 @@ pub struct Outline {
     /// The flow that each of [`Files::sections`] is part of.
     pub flow_of_section: Vec<usize>,
     /// The temporary variables of the top, which ink lets every knot read.
-    pub top_locals: UstrSet,
+    pub top_locals: AtomSet,
 }
 
 pub const TOP: usize = 0;
 
 impl Outline {
     /// Every place. Where each is in its routine is known only once that has been lowered.
-    pub fn places(&self) -> UstrMap<InkPlace> {
-        let mut places = UstrMap::default();
+    pub fn places(&self) -> AtomMap<InkPlace> {
+        let mut places = AtomMap::default();
         places.reserve(self.flows.len());
         for (index, flow) in self.flows.iter().enumerate() {
             let place = |kind, span| {
@@ -81,7 +79,7 @@ impl Outline {
         self.flows[place.flow].kind.filter(|_| place.label.is_none()).unwrap_or(PlaceKind::Label)
     }
 
-    pub fn path(&self, place: Place) -> Ustr {
+    pub fn path(&self, place: Place) -> Atom {
         let flow = &self.flows[place.flow];
         place.label.map_or(flow.path, |label| flow.path_of(label))
     }
@@ -92,27 +90,27 @@ impl Outline {
     }
 
     /// What the first name of a path means in a flow.
-    pub fn find(&self, from: usize, name: Ustr) -> Option<Place> {
+    pub fn find(&self, from: usize, name: Atom) -> Option<Place> {
         self.scopes(from).find_map(|scope| self.flows[scope].inner.get(&name).copied())
     }
 
-    pub fn find_in(&self, outer: Place, name: Ustr) -> Option<Place> {
+    pub fn find_in(&self, outer: Place, name: Atom) -> Option<Place> {
         self.flows[outer.flow].inner.get(&name).copied().filter(|_| outer.label.is_none())
     }
 
-    pub fn function(&self, name: Ustr) -> Option<&Flow> {
+    pub fn function(&self, name: Atom) -> Option<&Flow> {
         let place = self.top().inner.get(&name)?;
         Some(&self.flows[place.flow]).filter(|_| self.kind(*place) == PlaceKind::Function)
     }
 
     /// In ink, temporary variables belong to the frame and outlive a divert. Most can never be
     /// read after one, and this finds the rest.
-    pub fn carried_locals(&self, files: &Files) -> Vec<Ustr> {
+    pub fn carried_locals(&self, files: &Files) -> Vec<Atom> {
         let all = || files.sections.iter().map(|section| &section.parsed.facts);
-        let mut carried = UstrSet::default();
-        let mut by_label = UstrMap::<Vec<Ustr>>::default();
+        let mut carried = AtomSet::default();
+        let mut by_label = AtomMap::<Vec<Atom>>::default();
         for (facts, &flow) in all().zip(&self.flow_of_section).filter(|(_, flow)| **flow != TOP) {
-            let is_own = |name: &Ustr| facts.locals.iter().any(|local| local.text == *name);
+            let is_own = |name: &Atom| facts.locals.iter().any(|local| local.text == *name);
             let used = facts.names.keys().filter(|name| self.top_locals.contains(name));
             let is_function = self.flows[flow].kind == Some(PlaceKind::Function);
             if !self.top_locals.is_empty() && !is_function {
@@ -132,13 +130,13 @@ impl Outline {
         carried
     }
 
-    pub fn find_pure_functions(&mut self, is_bound: impl Fn(Ustr) -> bool, world: &World) {
-        let mut callers = UstrMap::<Vec<usize>>::default();
+    pub fn find_pure_functions(&mut self, is_bound: impl Fn(Atom) -> bool, world: &World) {
+        let mut callers = AtomMap::<Vec<usize>>::default();
         let mut impure = Vec::new();
         let functions = self.flows.iter().enumerate();
         for (index, flow) in functions.filter(|(_, it)| it.kind == Some(PlaceKind::Function)) {
             let facts = &flow.section.parsed.facts;
-            let may_be_pure = |&name: &Ustr| match self.function(name) {
+            let may_be_pure = |&name: &Atom| match self.function(name) {
                 _ if is_bound(name) => false,
                 Some(_) => true,
                 None => is_pure_builtin(&name) || world.ink.lists.contains_key(&name),

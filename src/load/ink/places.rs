@@ -1,7 +1,5 @@
 //! Declares a story's knots, stitches, functions and labels.
 
-use ustr::Ustr;
-
 use super::files::{Files, Placed};
 use super::notes::{check_name, clash};
 use super::outline::{Flow, Outline, Place, TOP};
@@ -9,7 +7,7 @@ use crate::ink::{Header, HeaderKind, Name, Param};
 use crate::load::json::Text;
 use crate::load::link::Linker;
 use crate::load::report::Report;
-use crate::source::{FileKind, Span};
+use crate::source::{Atom, FileKind, Span};
 use crate::world::{PlaceKind, RoutineId};
 
 impl Outline {
@@ -21,7 +19,7 @@ impl Outline {
             let name = linker.world.sources.file(first.span.file).path().to_string();
             let name_span = Span { end: first.span.start, ..first.span };
             let routine = reserve(linker, &name, name_span, first.span);
-            outline.add(Ustr::default(), None, first, name_span, routine);
+            outline.add(Atom::default(), None, first, name_span, routine);
         }
         let mut knot = None;
         for section in &files.sections {
@@ -50,7 +48,7 @@ impl Outline {
 
     fn add(
         &mut self,
-        path: Ustr,
+        path: Atom,
         kind: Option<PlaceKind>,
         section: &Placed,
         name_span: Span,

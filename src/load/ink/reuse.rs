@@ -3,26 +3,25 @@
 //! A routine's code depends on its own text, and on what the names in that text mean.
 //! Its stamp is a hash of all those, so a name that it does not use can change freely.
 
-use ustr::{Ustr, UstrMap};
-
 use super::digest::hash;
 use super::files::Placed;
 use super::outline::Flow;
 use super::story::Story;
+use crate::source::{Atom, AtomMap};
 use crate::world::World;
 
 pub struct Stamps<'a> {
     story: &'a Story,
     /// What each global name means.
-    meanings: UstrMap<u64>,
+    meanings: AtomMap<u64>,
     /// What any routine may depend on.
     common: u64,
 }
 
 impl<'a> Stamps<'a> {
     pub fn new(story: &'a Story, world: &World) -> Self {
-        let mut meanings = UstrMap::<u64>::default();
-        let mut add = |name: Ustr, meaning: u64| {
+        let mut meanings = AtomMap::<u64>::default();
+        let mut add = |name: Atom, meaning: u64| {
             let sum = meanings.entry(name).or_default();
             *sum = sum.wrapping_add(meaning);
         };

@@ -1,10 +1,8 @@
 //! The names that a story declares.
 
-use ustr::{Ustr, UstrMap};
-
 use super::files::Files;
 use super::outline::Outline;
-use crate::source::Span;
+use crate::source::{Atom, AtomMap, Span};
 use crate::world::{Callee, InkItem, RoutineId, Value};
 
 /// Every name of a story.
@@ -17,17 +15,17 @@ pub struct Story {
 
 #[derive(Default)]
 pub struct Globals {
-    pub constants: UstrMap<Value>,
+    pub constants: AtomMap<Value>,
     /// Where each variable, constant and list is declared.
-    pub declared: UstrMap<Span>,
+    pub declared: AtomMap<Span>,
     /// Several lists may have an item of one name.
-    pub items: UstrMap<Vec<InkItem>>,
+    pub items: AtomMap<Vec<InkItem>>,
     /// The places that their first values name.
-    pub targets: Vec<Ustr>,
+    pub targets: Vec<Atom>,
 }
 
 #[derive(Default)]
-pub struct Externals(pub UstrMap<External>);
+pub struct Externals(pub AtomMap<External>);
 
 #[derive(Debug)]
 pub struct External {
@@ -43,7 +41,7 @@ pub enum Binding {
 }
 
 impl Externals {
-    pub fn is_bound(&self, name: Ustr) -> bool {
+    pub fn is_bound(&self, name: Atom) -> bool {
         self.0.get(&name).is_some_and(|external| external.binding.is_some())
     }
 }

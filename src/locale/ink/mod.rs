@@ -6,11 +6,10 @@ mod section;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use ustr::Ustr;
 
 use super::collector::Collector;
 use crate::ink::{ExprKind, Node, Section};
-use crate::source::Span;
+use crate::source::{Atom, Span};
 
 pub use arrange::mistake;
 
@@ -19,10 +18,10 @@ pub struct InkTranslator {
     /// From a `# speakers:` tag.
     pub speakers: Vec<Arc<str>>,
     /// What each knot or function calls, until that is known to be captured.
-    calls: FxHashMap<Ustr, Vec<Ustr>>,
+    calls: FxHashMap<Atom, Vec<Atom>>,
     /// The functions that are called from inside a string. What they write becomes a value, which
     /// the story may test, so it stays in the source language.
-    captured: FxHashSet<Ustr>,
+    captured: FxHashSet<Atom>,
 }
 
 impl InkTranslator {
@@ -63,7 +62,7 @@ impl InkTranslator {
     }
 }
 
-fn add_calls(root: Node<'_>, called: &mut Vec<Ustr>) {
+fn add_calls(root: Node<'_>, called: &mut Vec<Atom>) {
     root.walk(&mut |node| {
         if let Node::Expr(crate::ink::Expr { kind: ExprKind::Call(name, _), .. }) = node {
             called.push(name.text);

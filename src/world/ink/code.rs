@@ -1,8 +1,7 @@
 //! The operations that only ink has.
 
-use ustr::Ustr;
-
 use super::InkFn;
+use crate::source::Atom;
 use crate::world::Expr;
 
 #[derive(Clone, Debug, Hash)]
@@ -21,8 +20,8 @@ pub enum InkOp {
     },
     /// Adds to these read counts, and spends a choice that can be taken only once.
     Visit {
-        paths: Box<[Ustr]>,
-        once: Option<Ustr>,
+        paths: Box<[Atom]>,
+        once: Option<Atom>,
     },
     Advance(Box<Sequence>),
     Divert(Box<Divert>),
@@ -31,12 +30,12 @@ pub enum InkOp {
     /// `SEED_RANDOM`.
     Seed(Expr),
     /// Tells the author, once, that this `EXTERNAL` has become an `emit`.
-    Unbound(Ustr),
+    Unbound(Atom),
 }
 
 impl InkOp {
     /// The counter that the operation owns, if its name comes from its text and its order.
-    pub fn mark(&self) -> Option<Ustr> {
+    pub fn mark(&self) -> Option<Atom> {
         if let Self::Advance(sequence) = self { Some(sequence.counter) } else { None }
     }
 
@@ -79,7 +78,7 @@ pub struct InkWait {
 /// Picks the next of some alternatives. After the last of `{!…}`, that is one past the end.
 #[derive(Clone, Debug, Hash)]
 pub struct Sequence {
-    pub counter: Ustr,
+    pub counter: Atom,
     pub length: u32,
     pub repeat: Repeat,
     pub is_shuffled: bool,
@@ -122,7 +121,7 @@ pub enum DivertKind {
 #[derive(Clone, Debug, Hash)]
 pub enum Target {
     /// `entered` are the knot and the stitch that this comes into from outside.
-    Place { path: Ustr, entered: Box<[Ustr]> },
+    Place { path: Atom, entered: Box<[Atom]> },
     /// One of [`InkStory::targets`](super::InkStory::targets).
     Value(Expr),
     /// Back to the start of the tunnel.

@@ -8,10 +8,8 @@ mod value;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use ustr::{Ustr, UstrMap};
-
 use super::{Pc, RoutineId, VarId};
-use crate::source::Span;
+use crate::source::{Atom, AtomMap, Span};
 
 pub use code::*;
 pub use function::*;
@@ -24,22 +22,22 @@ pub use value::*;
 #[derive(Debug, Default)]
 pub struct InkStory {
     /// By path, such as `knot.stitch.label`.
-    pub places: UstrMap<InkPlace>,
+    pub places: AtomMap<InkPlace>,
     /// Each `LIST`, with all its items.
-    pub lists: UstrMap<Arc<InkList>>,
+    pub lists: AtomMap<Arc<InkList>>,
     /// The routine of what comes before the first knot.
     pub top: Option<RoutineId>,
     /// The places that a variable may hold.
-    pub targets: Vec<Ustr>,
+    pub targets: Vec<Atom>,
     /// The variables that a `ref` parameter may stand for.
     pub referenced: Vec<VarId>,
     /// The counters of [`InkPlace::age`], which each choice adds to.
-    pub ages: Vec<Ustr>,
+    pub ages: Vec<Atom>,
     /// The counter of `TURNS()`, if the story reads it.
-    pub turns: Option<Ustr>,
+    pub turns: Option<Atom>,
     /// The temporary variables that may be read after a divert has left their knot or stitch.
     /// Every knot and stitch has a local for each, hidden where it does not use the name.
-    pub carried: Vec<Ustr>,
+    pub carried: Vec<Atom>,
     pub has_glue: bool,
     /// It calls `SEED_RANDOM`.
     pub sets_seed: bool,
@@ -56,7 +54,7 @@ pub struct InkPlace {
     /// Its name, where it is defined.
     pub span: Span,
     /// The counter of the turns since its last visit, if the story may ask for that.
-    pub age: Option<Ustr>,
+    pub age: Option<Atom>,
     /// False for a function whose count the story cannot read.
     pub is_counted: bool,
 }
@@ -81,8 +79,8 @@ impl PlaceKind {
 }
 
 impl InkStory {
-    pub fn place(&self, path: &str) -> Option<(Ustr, &InkPlace)> {
-        let path = Ustr::from_existing(path)?;
+    pub fn place(&self, path: &str) -> Option<(Atom, &InkPlace)> {
+        let path = Atom::from_existing(path)?;
         Some((path, self.places.get(&path)?))
     }
 
@@ -115,7 +113,7 @@ impl Hash for InkStory {
         lists.sort_by_key(|(name, _)| *name);
         let is_counted_function = |it: &InkPlace| it.kind == PlaceKind::Function && it.is_counted;
         let counted = self.places.iter().filter(|(_, place)| is_counted_function(place));
-        let counted = counted.fold(0, |all, (path, _)| all ^ path.precomputed_hash());
+        let counted = counted.fold(0, |all, (path, _)| all ^ path.digest());
         (lists, counted, self.top, &self.ages, self.turns, &self.carried).hash(hasher);
         (self.has_glue, self.sets_seed).hash(hasher);
     }
@@ -127,11 +125,11 @@ pub const SEED_COUNTERS: [&str; 2] = ["SEED_RANDOM()", "RANDOM()"];
 const AGE_PREFIX: &str = "TURNS_SINCE(-> ";
 
 /// The name of the counter that `TURNS_SINCE` reads for a place.
-pub fn age_counter(path: Ustr) -> Ustr {
+pub fn age_counter(path: Atom) -> Atom {
     format!("{AGE_PREFIX}{path})").into()
 }
 
 /// What one of ink's counters holds before any play.
-pub fn initial_count(name: Ustr) -> i64 {
+pub fn initial_count(name: Atom) -> i64 {
     if name.starts_with(AGE_PREFIX) { -1 } else { 0 }
 }

@@ -3,21 +3,22 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use ustr::Ustr;
+
+use crate::source::Atom;
 
 /// It names everything that it refers to, so it can be shown and saved without its world.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum InkValue {
     /// The path of a knot, stitch or label.
-    Divert(Ustr),
+    Divert(Atom),
     List(InkList),
     /// A `ref` parameter that stands for a variable.
-    Variable(Ustr),
+    Variable(Atom),
     /// A `ref` parameter that stands for a local, this many frames below its own.
     Local {
         distance: u32,
-        name: Ustr,
+        name: Atom,
     },
 }
 
@@ -28,14 +29,14 @@ pub struct InkList {
     items: Vec<InkItem>,
     /// The `LIST`s that an empty one came from, for `LIST_ALL`. One with items has none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    origins: Vec<Ustr>,
+    origins: Vec<Atom>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct InkItem {
     pub value: i32,
-    pub list: Ustr,
-    pub name: Ustr,
+    pub list: Atom,
+    pub name: Atom,
 }
 
 impl FromIterator<InkItem> for InkList {
@@ -56,7 +57,7 @@ impl InkList {
         self.items.binary_search(item).is_ok()
     }
 
-    pub fn origins(&self) -> Vec<Ustr> {
+    pub fn origins(&self) -> Vec<Atom> {
         let mut origins: Vec<_> = self.items.iter().map(|item| item.list).collect();
         origins.extend(&self.origins);
         origins.sort();

@@ -1,13 +1,12 @@
 //! Calls of built-in functions, of the story's own, and of the world's.
 
-use ustr::Ustr;
-
 use super::Lowerer;
 use crate::ink::{self, ExprKind, Name, Node, Operator, PartKind, Range};
 use crate::load::ink::builtins::{builtins, is_builtin, is_pure_builtin};
 use crate::load::ink::notes::mention;
 use crate::load::ink::story::{Binding, External};
 use crate::load::{Role, SymbolKind};
+use crate::source::Atom;
 use crate::world::{
     DivertKind, Expr, InkFn, InkOp, InkValue, LuaCall, Op, Roll, Value, age_counter,
 };
@@ -15,7 +14,7 @@ use crate::world::{
 impl Lowerer<'_> {
     /// Whether working it out may change a variable, or depends on the choices so far.
     pub(super) fn may_change(&self, node: Node<'_>) -> bool {
-        let is_pure = |name: Ustr| match self.story.outline.function(name) {
+        let is_pure = |name: Atom| match self.story.outline.function(name) {
             _ if self.story.externals.is_bound(name) => false,
             Some(function) => function.is_pure,
             None => is_pure_builtin(&name) || self.world.ink.lists.contains_key(&name),
@@ -122,7 +121,7 @@ impl Lowerer<'_> {
     }
 
     /// The name under which the story keeps count for a sequence or a roll.
-    pub(super) fn counter_at(&mut self, range: Range) -> Ustr {
+    pub(super) fn counter_at(&mut self, range: Range) -> Atom {
         let (span, text) = (self.span(range), self.quote(range));
         let name = || text.split_whitespace().take(12).collect::<Vec<_>>().join(" ");
         *self.counters.entry(span).or_insert_with(|| {

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use ustr::Ustr;
-
 use super::weave::{Around, cut};
 use super::{Local, Lowerer, Purpose};
 use crate::ink::{
@@ -12,7 +10,7 @@ use crate::ink::{
 use crate::load::builder::{Label, OptionDraft};
 use crate::load::ink::notes::mention;
 use crate::load::{Role, SymbolKind};
-use crate::source::{Digest, Span};
+use crate::source::{Atom, Digest, Span};
 use crate::world::{Clause, Condition, Expr, InkFn, InkWait, LocalId, Op, OptionKind, Stop};
 
 /// A choice, and the statements that follow when it is taken.
@@ -25,7 +23,7 @@ struct Branch<'a> {
     id: Option<&'a str>,
     event: Option<(&'a str, &'a Part)>,
     start: Label,
-    once: Option<Ustr>,
+    once: Option<Atom>,
 }
 
 /// The text of a tag that has no logic in it.
@@ -201,7 +199,7 @@ impl Lowerer<'_> {
             event.params.as_ref().or(event.handlers.first().map(|handler| &handler.params));
         let local = |param: &crate::world::Param| {
             let id = self.code.builder.local(&param.name);
-            self.locals.entry(Ustr::from(&param.name)).or_insert(Local { id, is_ref: false }).id
+            self.locals.entry(Atom::from(&*param.name)).or_insert(Local { id, is_ref: false }).id
         };
         let params = params.into_iter().flatten().map(local).collect();
         OptionKind::Event { event: id, pattern: Vec::new(), params }

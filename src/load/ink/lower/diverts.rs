@@ -1,12 +1,11 @@
 //! Diverts, tunnels, threads, and the calls of functions.
 
-use ustr::Ustr;
-
 use super::Lowerer;
 use crate::ink::{self, ExprKind, Node, Param, Path, Range};
 use crate::load::Role;
 use crate::load::ink::notes::suggest;
 use crate::load::ink::outline::Place;
+use crate::source::Atom;
 use crate::world::{Divert, DivertKind, Ending, Expr, InkFn, InkOp, Op, PlaceKind, Stop, Target};
 
 impl Lowerer<'_> {
@@ -76,7 +75,7 @@ impl Lowerer<'_> {
             let builtins = InkFn::NAMED.iter().map(|it| it.0).chain(["RANDOM", "TURNS"]);
             let advice = "define it, or declare it with `EXTERNAL`";
             self.error("unknown-name", name.range, format!("there is no function `{}`", name.text));
-            suggest(self.report, &name.text, names.map(Ustr::as_str).chain(builtins), advice);
+            suggest(self.report, &name.text, names.map(Atom::as_str).chain(builtins), advice);
             return None;
         }
         let place = self.names().place(path)?;
@@ -91,7 +90,7 @@ impl Lowerer<'_> {
     }
 
     /// A knot or a stitch is visited when it is entered from outside, anywhere in it.
-    fn entered(&self, kind: DivertKind, place: Place) -> Box<[Ustr]> {
+    fn entered(&self, kind: DivertKind, place: Place) -> Box<[Atom]> {
         let flows = &self.story.outline.flows;
         if kind == DivertKind::Leave {
             // As for a target in a variable, ink counts only the target itself.

@@ -16,7 +16,6 @@ mod weave;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use ustr::{Ustr, UstrMap, UstrSet};
 
 use super::files::Placed;
 use super::outline::{Flow, Place};
@@ -25,7 +24,7 @@ use crate::ink::Range;
 use crate::load::builder::{Builder, Label};
 use crate::load::report::Report;
 use crate::load::{Mention, Role};
-use crate::source::{Code as Problem, Diagnostic, Span};
+use crate::source::{Atom, AtomMap, AtomSet, Code as Problem, Diagnostic, Span};
 use crate::world::{Expr, InkOp, LocalId, PartMut, Pc, PlaceKind, Routine, VarId, World};
 use code::Code;
 
@@ -34,7 +33,7 @@ pub struct Lowered {
     pub routine: Arc<Routine>,
     /// Where a divert to its start lands.
     pub entry: Pc,
-    pub labels: Vec<(Ustr, Pc)>,
+    pub labels: Vec<(Atom, Pc)>,
     pub uses: Uses,
     problems: Vec<Diagnostic>,
     mentions: Option<Vec<Mention>>,
@@ -44,13 +43,13 @@ pub struct Lowered {
 #[derive(Default)]
 pub struct Uses {
     /// The places that it makes values of.
-    pub targets: UstrSet,
+    pub targets: AtomSet,
     /// The places that it gives to `TURNS_SINCE`.
-    pub timed: UstrSet,
+    pub timed: AtomSet,
     /// The functions whose counts it reads.
-    pub counted: UstrSet,
+    pub counted: AtomSet,
     pub referenced: Vec<VarId>,
-    pub turns: Option<Ustr>,
+    pub turns: Option<Atom>,
     pub times_any_target: bool,
     pub counts_any_target: bool,
     pub sets_seed: bool,
@@ -126,11 +125,11 @@ struct Lowerer<'a> {
     code: Code,
     /// Just after the operation that counts a visit from outside ink.
     entry: Label,
-    labels: UstrMap<Label>,
-    locals: UstrMap<Local>,
+    labels: AtomMap<Label>,
+    locals: AtomMap<Local>,
     carried: Box<[Expr]>,
     /// By where each is written, since a choice's text is lowered twice.
-    counters: FxHashMap<Span, Ustr>,
+    counters: FxHashMap<Span, Atom>,
     uses: Uses,
     /// What the text that is being lowered is for.
     purpose: Purpose,
@@ -237,7 +236,7 @@ impl<'a> Lowerer<'a> {
         }
         if !self.is_function() {
             let builder = &mut self.code.builder;
-            let slot = |name: &Ustr| {
+            let slot = |name: &Atom| {
                 builder.find_local(name).unwrap_or_else(|| builder.hidden_local(name))
             };
             self.carried = self.world.ink.carried.iter().map(slot).map(Expr::Local).collect();
@@ -261,14 +260,14 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn placed_labels(&self) -> Vec<(Ustr, Pc)> {
-        let placed = |(name, label): (&Ustr, &Label)| {
+    fn placed_labels(&self) -> Vec<(Atom, Pc)> {
+        let placed = |(name, label): (&Atom, &Label)| {
             Some((self.flow.path_of(*name), self.code.builder.position(*label)?))
         };
         self.labels.iter().filter_map(placed).collect()
     }
 
-    fn label(&mut self, name: Ustr) -> Label {
+    fn label(&mut self, name: Atom) -> Label {
         *self.labels.entry(name).or_insert_with(|| self.code.builder.label())
     }
 

@@ -1,13 +1,11 @@
 //! What the names in a flow mean.
 
-use ustr::Ustr;
-
 use super::{Local, Lowerer};
 use crate::ink::{Name, Path};
 use crate::load::ink::names::Names;
 use crate::load::ink::notes::{mention, suggest};
 use crate::load::{Role, SymbolKind};
-use crate::source::Span;
+use crate::source::{Atom, Span};
 use crate::world::{Expr, PlaceKind};
 
 impl Lowerer<'_> {
@@ -22,7 +20,7 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn mention_local(&mut self, name: Ustr, span: Span, role: Role) {
+    pub(super) fn mention_local(&mut self, name: Atom, span: Span, role: Role) {
         let Some(mentions) = &self.report.mentions else { return };
         let position = mentions.len();
         mention(self.report, SymbolKind::Local, &name, span, role);
@@ -109,7 +107,7 @@ impl Lowerer<'_> {
                 .chain(story.globals.constants.keys())
                 .chain(story.globals.items.keys());
             let shared = self.world.variables.iter().map(|variable| &variable.name);
-            let names = own.chain(places).chain(shared).map(Ustr::as_str);
+            let names = own.chain(places).chain(shared).map(Atom::as_str);
             let span = name.range.within(self.section.span);
             self.report.error("unknown-name", span, format!("there is no variable `{text}`"));
             suggest(self.report, &text, names, "declare it with `VAR` or `~ temp`");

@@ -175,7 +175,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn place_label(&mut self, name: Name, once: Option<ustr::Ustr>) {
+    pub(super) fn place_label(&mut self, name: Name, once: Option<crate::source::Atom>) {
         let (label, span) = (self.label(name.text), self.span(name.range));
         if let Some(&place) = self.flow.inner.get(&name.text) {
             self.names().mention_place(place, span, Role::Define);
