@@ -18,7 +18,7 @@ pub const SET: &str = ":set ";
 pub const INPUT: char = '>';
 pub const CHECK: char = '?';
 pub const EMIT: char = '~';
-pub const ATTRIBUTES: char = '@';
+pub const ATTRIBUTES: char = '^';
 pub const ENDING: char = '=';
 
 /// Starts the line that holds the save which a playthrough begins from.
@@ -118,7 +118,7 @@ pub fn emit_line(text: &str) -> String {
     format!("{EMIT} {}", printable(text.trim()).replace('\n', "␊")).trim_end().into()
 }
 
-/// `@ speaker="Guard" tags=["loud"]`, or nothing if none has a value.
+/// `^ speaker="Guard" tags=["loud"]`, or nothing if none has a value.
 pub fn attribute_line<'a>(
     attributes: impl IntoIterator<Item = (&'a str, Option<&'a Json>)>,
 ) -> Option<String> {

@@ -64,7 +64,7 @@ fn the_transcript_and_the_playthrough_tell_the_story_so_far() {
         (&json!({"input": "Count", "output": said}), &json!("Enter"))
     );
     let text = format!(
-        "version 2\nseed 7\nHello.\n> Count\n@ id=\"count\"\n{}\n@ speaker=\"Clerk\"\n> :set {{\"n\":1}}\n> !open\n> Enter\n= won\n",
+        "version 2\nseed 7\nHello.\n> Count\n^ id=\"count\"\n{}\n^ speaker=\"Clerk\"\n> :set {{\"n\":1}}\n> !open\n> Enter\n= won\n",
         said[0]["text"].as_str().unwrap()
     );
     assert_eq!(value(&mut player, "playthrough"), text);

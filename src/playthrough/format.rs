@@ -130,7 +130,7 @@ fn normalize(line: &str, version: u64) -> Result<String, String> {
         let mut pairs: Vec<_> = attributes(text).into_iter().flatten().collect();
         pairs.sort_by_key(|(name, _)| ["speaker", "id", "tags"].iter().position(|it| it == name));
         attribute_line(pairs.iter().map(|(name, value)| (&**name, Some(value)))).ok_or_else(|| {
-            "an `@` line holds names with JSON values, as in `@ speaker=\"Guard\"`".into()
+            "an `^` line holds names with JSON values, as in `^ speaker=\"Guard\"`".into()
         })
     } else {
         Ok(said_line(line.strip_prefix('\\').unwrap_or(line)))

@@ -15,7 +15,7 @@ pub struct Runner {
     pub session: Session,
     /// A game's values, for the next input.
     set: Assignments,
-    /// The `@` line of the option that the last input took.
+    /// The `^` line of the option that the last input took.
     option_line: Option<String>,
     /// The session's `wait_serial` when its lines were last taken.
     seen_wait: Option<u64>,

@@ -140,10 +140,10 @@ const GATE_PLAYED: &str = r#"# At the gate.
 version 2
 seed 0
 Halt.
-@ speaker="Guard" id="halt" tags=["loud"]
+^ speaker="Guard" id="halt" tags=["loud"]
 \= won
 > Any work?
-@ id="work"
+^ id="work"
 None.
 = won
 "#;
@@ -155,17 +155,17 @@ fn endings_speakers_ids_and_tags_are_checked() {
         report_on(
             GATE,
             &GATE_PLAYED
-                .replace("@ speaker=\"Guard\" id=\"halt\"", "@  id = \"halt\" speaker=\"Guard\"")
+                .replace("^ speaker=\"Guard\" id=\"halt\"", "^  id = \"halt\" speaker=\"Guard\"")
         ),
         ""
     );
     for (old, new, words) in [
         ("wingame", "losegame", "10: the story ends differently"),
         (", \"wingame\"", "", "- = won"),
-        ("Guard", "Cook", "+ @ speaker=\"Cook\""),
+        ("Guard", "Cook", "+ ^ speaker=\"Cook\""),
         ("\"halt\"", "\"stop\"", "id=\"stop\""),
         ("loud", "soft", "tags=[\"soft\"]"),
-        ("\"work\"", "\"job\"", "+ @ id=\"job\""),
+        ("\"work\"", "\"job\"", "+ ^ id=\"job\""),
         ("None.", "None.\u{200b}", "zero-width space (U+200B)"),
     ] {
         let report = report_on(&GATE.replace(old, new), GATE_PLAYED);
@@ -230,7 +230,7 @@ fn coverage_counts_blocks_options_and_lua_lines() {
     assert!(lcov.contains("DA:11,2\nBRDA:11,0,0,2\n"), "{lcov}");
 }
 
-const PIECES: &str = "(> |\\? |~ |#|\\\\|seed 7|version 2|@ |= |save \\{|[ \t\r\n\u{1b}\u{feff}\u{a0}\u{2028}>?~@=:!a東]){0,8}";
+const PIECES: &str = "(> |\\? |~ |#|\\\\|seed 7|version 2|\\^ |= |save \\{|[ \t\r\n\u{1b}\u{feff}\u{a0}\u{2028}>?~^=:!a東]){0,8}";
 
 proptest! {
     #![proptest_config(seeded(300))]

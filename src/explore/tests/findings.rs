@@ -137,9 +137,7 @@ fn a_patterns_open_slots_take_one_value_of_each_class() {
         {"action": "dial", "patterns": ["dial <n:int> for <who:text>"],
          "sequence": ["if n == 7 and who == 'help'", "wingame", "endif"]}]}"#,
     );
-    assert_snapshot!(outline(&report), @r#"
-    won ["dial 7 for help"]
-    "#);
+    assert_snapshot!(outline(&report), @r#"won ["dial 7 for help"]"#);
 }
 
 #[test]
