@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
-use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{FindingView, SearchView, TestView, Workspace};
+use super::{FindingView, SearchView, TestView, Workspace, threads};
 use crate::debug::{Answer, Route};
 use crate::engine::{Refusal, RefusalCode, Settings};
 use crate::explore::{Explorer, Finding, NO_ENDING, Progress, Report};
@@ -19,9 +18,6 @@ use crate::world::World;
 /// A search of no more states than this is made again after each edit.
 const QUICK_SEARCH: u64 = 20_000;
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
-
-/// Room for the deepest nesting that the limits allow.
-pub(super) const STACK_BYTES: usize = 32 << 20;
 
 /// Passes a message to the session's thread.
 type Sender = Arc<dyn Fn(JobMessage) + Send + Sync>;
@@ -184,8 +180,7 @@ impl Jobs {
             cancel: job.0.clone(),
             send: self.send.clone(),
         };
-        let thread = thread::Builder::new().name("job".into()).stack_size(STACK_BYTES);
-        let started = thread.spawn(move || context.report(work(&context)));
+        let started = threads::spawn("job", move || context.report(work(&context)));
         started.map(|_| job).map_err(|cause| {
             RefusalCode::BadCommand.because(format!("It cannot be started: {cause}."))
         })

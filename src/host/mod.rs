@@ -13,6 +13,7 @@ pub mod saves;
 mod session_file;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod watcher;
 mod worker;
 mod workspace;

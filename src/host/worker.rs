@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 
 use super::game::{Activity, Game, SocketEvent};
-use super::jobs::{JobMessage, Jobs, STACK_BYTES};
+use super::jobs::{JobMessage, Jobs};
 use super::session_file::SessionFile;
 use super::watcher::{SETTLING, Watcher};
 use super::{Outcome, Request, Update, View, Workspace};
@@ -84,8 +84,7 @@ impl Worker {
             Service::open(&options, files, locale, game, flag, &own_inbox, outbox)
                 .serve(replay, &messages)
         };
-        let thread =
-            thread::Builder::new().name("session".into()).stack_size(STACK_BYTES).spawn(serve)?;
+        let thread = super::threads::spawn("session", serve)?;
         Ok(Self { root, inbox, updates, interrupt, thread: Some(thread) })
     }
 

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::jobs::STACK_BYTES;
-use super::{ReloadState, playthroughs, saves};
+use super::{ReloadState, playthroughs, saves, threads};
 use crate::debug::{Answer, Command, Session, StoredSession, Verb, place_named};
 use crate::engine::{Line, Refusal, RefusalCode, Settings};
 use crate::explore::Explorer;
@@ -266,7 +265,7 @@ impl Workspace {
                 let old = session.machine().world().clone();
                 method(session, world);
                 // Freeing it would hold up the frame. If no thread can start, it is freed here.
-                drop(std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| drop(old)));
+                drop(threads::spawn("free", || drop(old)));
             }
             None => self.start(world),
         }
