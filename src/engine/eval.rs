@@ -79,7 +79,9 @@ impl<'a> Eval<'a> {
                 self.built(super::standard::call(self.reader, *function, &self.values(args)?)?)
             }
             Expr::Translated(text) => self.built(
-                text.render(&self.values(&text.args)?, &self.reader.world.translation).into(),
+                text.template
+                    .render(&self.values(&text.args)?, &self.reader.world.translation)
+                    .into(),
             ),
             Expr::Count(name) => Ok(self.stored(Key::Count(*name))),
             Expr::Ink(function, args) => self.ink(*function, args),

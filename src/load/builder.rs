@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use crate::source::{Atom, Digest, Span};
 use crate::world::{
-    Condition, Expr, Instr, LocalId, Op, OptionKey, OptionKind, Pc, Pick, PickOption, Routine,
-    RoutineId, Wait, WaitOption,
+    Condition, Expr, Instr, Instructions, LocalId, Op, OptionKey, OptionKind, Pc, Pick, PickOption,
+    Routine, RoutineId, Wait, WaitOption,
 };
 
 /// A routine under construction.
@@ -17,7 +17,9 @@ use crate::world::{
 /// them; until [`Builder::finish`], their targets hold the label's number. A label that is never
 /// placed stands for the end of the routine.
 pub struct Builder {
+    /// All but its code.
     routine: Routine,
+    code: Vec<Instr>,
     locals: FxHashMap<Arc<str>, LocalId>,
     /// Where each label is.
     labels: Vec<Option<Pc>>,
@@ -69,7 +71,7 @@ pub fn empty_routine(id: RoutineId, name: Arc<str>, key: Arc<str>, span: Span) -
         required: 0,
         stamp: 0,
         locals: Vec::new(),
-        code: Vec::new(),
+        code: Instructions::default(),
     }
 }
 
@@ -77,15 +79,15 @@ impl Builder {
     /// Goes on from the parameters and locals that a routine has so far.
     pub fn new(routine: Routine) -> Self {
         let locals = routine.locals.iter().cloned().zip((0..).map(LocalId)).collect();
-        let (labels, unresolved, names, shared_marks) = Default::default();
-        Self { routine, locals, labels, unresolved, waits: 0, names, shared_marks }
+        let (code, labels, unresolved, names, shared_marks) = Default::default();
+        Self { routine, code, locals, labels, unresolved, waits: 0, names, shared_marks }
     }
 
     pub fn finish(mut self) -> Routine {
         let end = self.next_pc();
         let resolve = |target: &mut Pc| *target = self.labels[*target as usize].unwrap_or(end);
         for &pc in &self.unresolved {
-            match &mut self.routine.code[pc as usize].op {
+            match &mut self.code[pc as usize].op {
                 Op::Wait(wait) => wait.options.iter_mut().for_each(|it| resolve(&mut it.body)),
                 Op::Pick(pick) => pick
                     .wait
@@ -97,8 +99,7 @@ impl Builder {
                 op => jump_target(op).into_iter().for_each(resolve),
             }
         }
-        self.routine.code.shrink_to_fit();
-        self.routine
+        Routine { code: self.code.into(), ..self.routine }
     }
 
     pub fn routine(&self) -> &Routine {
@@ -134,17 +135,17 @@ impl Builder {
     }
 
     pub fn next_pc(&self) -> Pc {
-        self.routine.code.len() as Pc
+        self.code.len() as Pc
     }
 
     /// Adds an operation that the debugger runs through.
     pub fn emit(&mut self, op: Op, span: Span) -> Pc {
-        if self.routine.code.is_empty() {
-            // Enough for a usual routine, which saves growing it twice. `finish` frees what is left.
-            self.routine.code.reserve(16);
+        if self.code.is_empty() {
+            // Enough for a usual routine, which saves growing it twice.
+            self.code.reserve(16);
             self.unresolved.reserve(8);
         }
-        self.routine.code.push(Instr { op, span, is_stop: false });
+        self.code.push(Instr { op, span, is_stop: false });
         self.next_pc() - 1
     }
 
@@ -156,11 +157,11 @@ impl Builder {
     }
 
     pub fn set_stop(&mut self, pc: Pc) {
-        self.routine.code[pc as usize].is_stop = true;
+        self.code[pc as usize].is_stop = true;
     }
 
     pub fn op_mut(&mut self, pc: Pc) -> &mut Op {
-        &mut self.routine.code[pc as usize].op
+        &mut self.code[pc as usize].op
     }
 
     /// A label to be placed later.

@@ -34,7 +34,7 @@ pub fn block(world: &World, locals: &[Arc<str>], text: &str) -> Result<Routine, 
             compiler.lone_block(&block);
         }
     })?;
-    routine.code.iter_mut().for_each(|instr| instr.is_stop = false);
+    routine.code.unshared().into_iter().flatten().for_each(|instr| instr.is_stop = false);
     Ok(routine)
 }
 

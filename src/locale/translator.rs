@@ -226,8 +226,8 @@ impl Translator {
             }
             *expr = self.looked_up(expr.clone());
         };
-        for instr in world.routines.iter_mut().filter_map(Arc::get_mut).flat_map(|it| &mut it.code)
-        {
+        let routines = world.routines.iter_mut().filter_map(Arc::get_mut);
+        for instr in routines.filter_map(|routine| routine.code.unshared()).flatten() {
             if let Op::Say(Speech::One(expr), _) = &mut instr.op {
                 add(expr, instr.span);
             }

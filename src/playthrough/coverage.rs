@@ -112,7 +112,8 @@ fn units(world: &World) -> impl Iterator<Item = (Span, Unit)> {
         summary(file).lines.clone().into_iter().map(move |line| world.sources.line_span(id, line))
     });
     let blocks = blocks.map(|(_, instr)| (instr.span, Unit::Block));
-    let options = options.filter(|it| it.is_written(world)).map(|it| (it.span, Unit::Option));
+    let options =
+        options.filter(|it| it.is_written(&world.sources)).map(|it| (it.span, Unit::Option));
     let units = blocks.chain(options).chain(lines.map(|span| (span, Unit::LuaLine)));
     units.filter(|(span, _)| !world.sources.is_builtin(span.file))
 }

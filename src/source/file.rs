@@ -41,6 +41,30 @@ impl Span {
     }
 }
 
+/// How a stretch of text has moved.
+#[derive(Clone, Copy, Debug)]
+pub struct Shift {
+    to: FileId,
+    /// It wraps around for a move towards the start.
+    bytes: u32,
+}
+
+impl Shift {
+    pub fn between(from: Span, to: Span) -> Self {
+        Self { to: to.file, bytes: to.start.wrapping_sub(from.start) }
+    }
+
+    pub fn then(self, next: Self) -> Self {
+        Self { to: next.to, bytes: self.bytes.wrapping_add(next.bytes) }
+    }
+
+    /// Moves a span that lies in the text.
+    pub fn apply(self, span: &mut Span) {
+        let [start, end] = [span.start, span.end].map(|offset| offset.wrapping_add(self.bytes));
+        *span = Span { file: self.to, start, end };
+    }
+}
+
 /// A place as people name it. Unlike a [`Span`], it means something without the text.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Location {

@@ -12,6 +12,6 @@ mod printable;
 pub use atom::{Atom, AtomMap, AtomSet};
 pub use diagnostic::*;
 pub use digest::Digest;
-pub use file::{FileId, FileKind, Location, SourceFile, Sources, Span};
+pub use file::{FileId, FileKind, Location, Shift, SourceFile, Sources, Span};
 pub use names::*;
 pub use printable::printable;

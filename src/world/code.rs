@@ -1,62 +1,9 @@
-//! Sequences of blocks, compiled to flat code.
+//! The operations that blocks and ink compile to.
 
 use std::sync::Arc;
 
-use super::{Expr, LocalId, LuaCall, Pick, Prompt, Wait};
+use super::{Expr, LocalId, LuaCall, Pc, Pick, Prompt, RoutineId, Wait};
 use crate::source::{Atom, Span};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct RoutineId(pub u32);
-
-impl RoutineId {
-    /// Code typed into the debugger, which is no part of the world.
-    pub const TYPED: Self = Self(u32::MAX);
-}
-
-/// A position in a routine's code.
-pub type Pc = u32;
-
-/// An action, an inline sequence or a dialogue.
-#[derive(Clone, Debug, Hash)]
-pub struct Routine {
-    pub id: RoutineId,
-    /// The action's id, or a name such as `lever.pull`.
-    pub name: Arc<str>,
-    /// The folded name, unique in the world. Saves, rolls and records know the routine by it.
-    pub key: Arc<str>,
-    pub span: Span,
-    /// How many of the first locals a caller can fill.
-    pub params: usize,
-    /// How many of those a caller must fill.
-    pub required: usize,
-    /// Names that start with `#` are the compiler's own.
-    pub locals: Vec<Arc<str>>,
-    /// Running off the end returns nil.
-    pub code: Vec<Instr>,
-    /// Two routines with one stamp came from the same compile, and differ only in where things are.
-    pub stamp: u64,
-}
-
-impl Routine {
-    /// The blocks that the debugger stops before, and that coverage counts.
-    pub fn stops(&self) -> impl Iterator<Item = (Pc, &Instr)> {
-        (0..).zip(&self.code).filter(|(_, instr)| instr.is_stop)
-    }
-
-    pub fn wait_at(&self, pc: Pc) -> Option<&Wait> {
-        match &self.code.get(pc as usize)?.op {
-            Op::Wait(wait) => Some(wait),
-            _ => None,
-        }
-    }
-
-    pub fn waits(&self) -> impl Iterator<Item = (Pc, &Wait)> {
-        (0..).zip(&self.code).filter_map(|(pc, instr)| match &instr.op {
-            Op::Wait(wait) => Some((pc, &**wait)),
-            _ => None,
-        })
-    }
-}
 
 #[derive(Clone, Debug, Hash)]
 pub struct Instr {

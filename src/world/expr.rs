@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{BinaryOp, EntityKind, InkFn, StandardFunction, Translated, Value};
+use super::{BinaryOp, EntityKind, InkFn, StandardFunction, Template, Value};
 use crate::source::{Atom, FileId, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -161,6 +161,13 @@ impl Function {
             Self::Len | Self::Abs | Self::Visited | Self::Floor | Self::Ceil | Self::Int => 1..=1,
         }
     }
+}
+
+/// A text in another language, with the expressions of its source's placeholders.
+#[derive(Clone, Debug, PartialEq, Hash)]
+pub struct Translated {
+    pub args: Box<[Expr]>,
+    pub template: Arc<Template>,
 }
 
 #[derive(Clone, Debug, PartialEq, Hash)]

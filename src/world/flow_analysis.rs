@@ -49,10 +49,10 @@ fn add(flows: &mut Vec<RoutineId>, flow: RoutineId) {
 impl FlowIndex {
     fn of(world: &World) -> Self {
         let mut index = Self::default();
-        for instr in world.routines.iter().flat_map(|routine| &routine.code) {
-            match &instr.op {
+        for op in world.routines.iter().flat_map(|routine| routine.code.ops()) {
+            match op {
                 super::Op::Start { routine, .. } => index.all.push(*routine),
-                op @ super::Op::Pick(_) => {
+                super::Op::Pick(_) => {
                     let name =
                         |write| if let Write::Cooldown(it) = write { Some(it) } else { None };
                     index.cooldowns.extend(op.writes().into_iter().filter_map(name));

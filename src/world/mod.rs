@@ -1,5 +1,6 @@
 //! The compiled, immutable model of a story, and its values.
 
+mod address;
 mod code;
 mod command;
 mod effects;
@@ -12,6 +13,7 @@ mod ink;
 mod messages;
 mod opaque;
 mod operator;
+mod routine;
 mod spelling;
 mod standard;
 mod time;
@@ -28,6 +30,7 @@ use rustc_hash::FxHashMap;
 
 use crate::source::{Atom, Sources, Span, fold};
 
+pub use address::*;
 pub use code::*;
 pub use command::*;
 pub use effects::*;
@@ -39,6 +42,7 @@ pub use ink::*;
 pub use messages::*;
 pub use opaque::*;
 pub use operator::*;
+pub use routine::*;
 pub use spelling::*;
 pub use standard::*;
 pub use time::*;

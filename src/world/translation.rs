@@ -13,7 +13,7 @@ use std::sync::Arc;
 use intl_pluralrules::{PluralCategory, PluralRuleType, PluralRules};
 use unic_langid::LanguageIdentifier;
 
-use super::{Expr, Value};
+use super::Value;
 
 /// The default is the source language.
 #[derive(Debug, Default, PartialEq, Hash)]
@@ -32,21 +32,6 @@ impl Translation {
 
     pub fn show_str<'a>(&'a self, text: &'a str) -> &'a str {
         self.strings.get(text).map_or(text, |shown| shown)
-    }
-}
-
-/// A text in another language, with the expressions of its source's placeholders.
-#[derive(Clone, Debug, PartialEq, Hash)]
-pub struct Translated {
-    pub args: Box<[Expr]>,
-    pub template: Arc<Template>,
-}
-
-impl Translated {
-    pub fn render(&self, arguments: &[Value], translation: &Translation) -> String {
-        let mut text = String::new();
-        self.template.write(&mut text, arguments, translation);
-        text
     }
 }
 
@@ -70,6 +55,12 @@ pub enum Piece {
 }
 
 impl Template {
+    pub fn render(&self, arguments: &[Value], translation: &Translation) -> String {
+        let mut text = String::new();
+        self.write(&mut text, arguments, translation);
+        text
+    }
+
     fn write(&self, text: &mut String, arguments: &[Value], translation: &Translation) {
         let source =
             |index: &usize| arguments.get(*index).map(Value::to_string).unwrap_or_default();

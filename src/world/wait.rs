@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Condition, EventId, Expr, InkWait, LocalId, Pc, World};
-use crate::source::{Atom, Span};
+use super::{Condition, EventId, Expr, InkWait, LocalId, Pc};
+use crate::source::{Atom, Sources, Span};
 
 #[derive(Clone, Debug, Hash)]
 pub struct Wait {
@@ -117,9 +117,8 @@ impl WaitOption {
     }
 
     /// False for the fallback that the loader adds to a dialogue, which the file does not spell.
-    pub fn is_written(&self, world: &World) -> bool {
-        !matches!(self.kind, OptionKind::Fallback)
-            || world.sources.text(self.span).contains("fallback")
+    pub fn is_written(&self, sources: &Sources) -> bool {
+        !matches!(self.kind, OptionKind::Fallback) || sources.text(self.span).contains("fallback")
     }
 }
 

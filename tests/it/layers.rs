@@ -53,6 +53,8 @@ type Segments = Vec<String>;
 struct Module {
     defined: BTreeSet<String>,
     imported: BTreeMap<String, Segments>,
+    /// The imported names that a glob of this module does not pass on.
+    private: BTreeSet<String>,
     globs: Vec<Segments>,
     /// Every path that it uses, as written.
     used: BTreeSet<Segments>,
@@ -137,7 +139,9 @@ impl Crate {
         }
         let globs = module.globs.iter().filter(|glob| glob[0] != name);
         globs.into_iter().find_map(|glob| match self.resolve(at, glob, depth + 3) {
-            Target::Module(other) => self.member(&other, name, depth + 3),
+            Target::Module(other) if !self.modules[&other].private.contains(name) => {
+                self.member(&other, name, depth + 3)
+            }
             _ => None,
         })
     }
@@ -231,6 +235,7 @@ impl Module {
             syn::UseTree::Rename(it) => (it.rename.to_string(), with(&prefix, &it.ident)),
         };
         self.used.extend(is_private.then(|| path.clone()));
+        self.private.extend(is_private.then(|| name.clone()));
         self.imported.insert(name, path);
     }
 }
@@ -308,5 +313,17 @@ fn imports_are_found_however_they_are_written() {
     ];
     let parsed = Crate::of(files.into_iter().map(|(path, text)| (path.into(), text.into())));
     assert_eq!(parsed.layer_breaches(), ["world::a uses engine", "world::a uses std::fs"]);
+    assert_eq!(parsed.circles(), ["world::a → world::b"]);
+}
+
+#[test]
+fn a_glob_passes_on_no_private_import() {
+    let files = [
+        ("lib", ""),
+        ("world/mod", "pub use a::*; pub use b::*;"),
+        ("world/a", "use super::B; pub struct A(B);"),
+        ("world/b", "use super::A; pub struct B(A);"),
+    ];
+    let parsed = Crate::of(files.into_iter().map(|(path, text)| (path.into(), text.into())));
     assert_eq!(parsed.circles(), ["world::a → world::b"]);
 }

@@ -65,7 +65,7 @@ fn is_worth_telling(plan: &Plan<'_>, marks: &FxHashSet<Mark>, it: &DeadCode<'_>)
     };
     let is_skipped = !plan.skipped.is_empty()
         && input().is_some_and(|it| plan.skipped.contains(&fold(it).into()));
-    !follows_a_fault && !is_skipped && option.is_none_or(|option| option.is_written(world))
+    !follows_a_fault && !is_skipped && option.is_none_or(|option| option.is_written(&world.sources))
 }
 
 /// All that follows from something, and is in no other stretch.

@@ -232,22 +232,21 @@ impl Reusable<'_> {
 impl Ids {
     /// A copy of a routine in another place. There is none if something that it uses has gone.
     fn relocate(&self, old: &Routine, id: RoutineId, to: Span) -> Option<Routine> {
-        let (mut routine, mut is_whole) = (Routine { id, span: to, ..old.clone() }, true);
-        let shift = |offset: u32| offset.wrapping_sub(old.span.start).wrapping_add(to.start);
-        for instr in &mut routine.code {
+        let routine = old.moved(id, to);
+        if !self.have_moved {
+            return Some(routine);
+        }
+        let (mut code, mut is_whole) = (routine.code.to_vec(), true);
+        for instr in &mut code {
             instr.visit_mut(&mut |part| match part {
-                PartMut::Span(span) => {
-                    *span = Span { start: shift(span.start), end: shift(span.end), ..to }
-                }
-                _ if !self.have_moved => {}
                 PartMut::Expr(expr) => is_whole &= self.renumber(expr),
                 PartMut::Routine(id) => is_whole &= replace(id.0, id, &self.actions),
                 PartMut::Event(id) => is_whole &= replace(id.0, id, &self.events),
                 // An entry that names Lua is kept only while no Lua file has changed or moved.
-                PartMut::File(_) => {}
+                PartMut::File(_) | PartMut::Span(_) => {}
             });
         }
-        is_whole.then_some(routine)
+        is_whole.then(|| Routine { code: code.into(), ..routine })
     }
 
     fn renumber(&self, expr: &mut Expr) -> bool {

@@ -24,8 +24,8 @@ use crate::ink::Range;
 use crate::load::builder::{Builder, Label};
 use crate::load::report::Report;
 use crate::load::{Mention, Role};
-use crate::source::{Atom, AtomMap, AtomSet, Code as Problem, Diagnostic, Span};
-use crate::world::{Expr, InkOp, LocalId, PartMut, Pc, PlaceKind, Routine, VarId, World};
+use crate::source::{Atom, AtomMap, AtomSet, Code as Problem, Diagnostic, Shift, Span};
+use crate::world::{Expr, InkOp, LocalId, Pc, PlaceKind, Routine, VarId, World};
 use code::Code;
 
 /// A routine, and all else that making it gave.
@@ -90,21 +90,11 @@ impl Lowered {
 
     fn move_to(&mut self, flow: &Flow) {
         let (from, to) = (self.routine.span, flow.section.span);
-        let shift = |span: &mut Span| {
-            if from != to {
-                let moved = |offset: u32| offset - from.start + to.start;
-                *span = Span { file: to.file, start: moved(span.start), end: moved(span.end) };
-            }
-        };
-        let routine = Arc::make_mut(&mut self.routine);
-        (routine.id, routine.span) = (flow.routine, to);
-        for instr in &mut routine.code {
-            instr.visit_mut(&mut |part| {
-                if let PartMut::Span(span) = part {
-                    shift(span);
-                }
-            });
+        self.routine = self.routine.moved(flow.routine, to).into();
+        if from == to {
+            return;
         }
+        let shift = |span: &mut Span| Shift::between(from, to).apply(span);
         self.problems.iter_mut().for_each(|problem| shift(&mut problem.span));
         for mention in self.mentions.iter_mut().flatten() {
             shift(&mut mention.span);
