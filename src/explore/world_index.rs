@@ -27,8 +27,10 @@ impl<'w> WorldIndex<'w> {
             .all_commands()
             .map(|(owner, it)| (it.span, (owner.map(|owner| owner.this.index), it)));
         let things = [EntityKind::Item, EntityKind::Npc].map(|kind| world.entities_of(kind));
-        let matched = uses.all.iter().filter_map(|(_, it)| match it {
-            Use::Matched(cell, value) if !matches!(value, Expr::Const(_)) => Some(*cell),
+        let matched = uses.all.iter().filter_map(|(routine, it)| match it {
+            Use::Matched(cell, value) if uses.constants.of(value, *routine).is_none() => {
+                Some(*cell)
+            }
             _ => None,
         });
         let durations = world.routines.iter().flat_map(|routine| {

@@ -1,7 +1,7 @@
 //! What stands between braces: a value, a conditional or a sequence.
 
 use super::cursor::{Parsed, Parser, failure_at};
-use super::{Branch, Expr, ExprKind, Order, Part, PartKind, Range, Repeat};
+use super::{Branch, Expr, ExprKind, Node, Order, Part, PartKind, Range, Repeat, StatementKind};
 
 /// An expression at the start of braces.
 enum Opening {
@@ -32,7 +32,7 @@ impl Parser<'_> {
                 let message = "`{!` starts a sequence that is shown once, so this is no condition";
                 self.warn(self.since(start), message, "write `not` for `!`");
             }
-            return Ok(PartKind::Sequence { order, items: self.items()? });
+            return Ok(sequence(order, self.items()?));
         }
         if self.is_at_line_end() {
             return self.block_conditional(None, open);
@@ -151,7 +151,7 @@ impl Parser<'_> {
         let items = self.alternatives()?;
         if items.len() > 1 || self.past_limit.is_some() {
             let order = Order { is_shuffled: false, repeat: Repeat::Last };
-            return Ok(PartKind::Sequence { order, items });
+            return Ok(sequence(order, items));
         }
         let (end, read) = (self.at, self.since(start));
         let opens_block = read.of(self.text).ends_with(':') && self.is_at_line_end();
@@ -262,4 +262,14 @@ impl Parser<'_> {
         self.within = outer;
         vec![Part { kind, range: self.since(start) }]
     }
+}
+
+fn sequence(order: Order, items: Vec<Vec<Part>>) -> PartKind {
+    let is_words = |node: Node<'_>| match node {
+        Node::Statement(statement) => matches!(statement.kind, StatementKind::Line { .. }),
+        Node::Part(part) => !matches!(part.kind, PartKind::Divert(_)),
+        Node::Expr(expr) => matches!(expr.kind, ExprKind::Name(_)),
+    };
+    let is_words = !items.iter().flatten().any(|part| Node::Part(part).any(|it| !is_words(it)));
+    PartKind::Sequence { order, items, is_words }
 }

@@ -185,6 +185,8 @@ pub enum PartKind {
     Sequence {
         order: Order,
         items: Vec<Vec<Part>>,
+        /// Its items only show words and variables. A translation keeps this, whatever it adds.
+        is_words: bool,
     },
     /// The lines of one branch or item in the form that spans several lines.
     Block(Vec<Statement>),

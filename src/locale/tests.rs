@@ -214,6 +214,18 @@ fn a_save_is_the_same_in_every_language() {
 }
 
 #[test]
+fn ink_counts_its_alternatives_alike_in_every_language() {
+    let (shown, tested) = ("{One {n}|Two}", "{Three{n > 1:!}|Four}");
+    let mut project =
+        Project::new("s.ink", &format!("VAR n = 1\n{shown}\n{tested}\n* [On] -> END\n"));
+    project.translate(&[(shown, "{Un {n, plural, other {#}}|Deux}"), (tested, "{Trois|Quatre}")]);
+    assert_eq!(project.play("fr", &[]).lines().take(2).collect::<Vec<_>>(), ["Un 1", "Trois"]);
+    for locale in ["fr", "pseudo"] {
+        assert_eq!(project.machine(locale).store(), project.machine("source").store());
+    }
+}
+
+#[test]
 fn the_pseudo_locale_marks_all_that_can_be_translated() {
     let project = Project::running(r#""say 'Hi, {who}'", "say who + '!'""#);
     assert_eq!(project.play("pseudo", &[]), "⟦Ĥí, ⟦Áññ·⟧···⟧\nAnn!");

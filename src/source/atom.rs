@@ -1,10 +1,9 @@
 //! Interned names. Libraries for this either reserve megabytes at the first name, or hash by
 //! address, which would make the order of a map differ from run to run.
 
-use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::fmt;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{PoisonError, RwLock};
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -27,15 +26,45 @@ struct Entry {
     text: Box<str>,
 }
 
-/// An atom that can be looked up by its text.
-struct ByText(Atom);
+/// Every atom, with linear probing. A `HashSet` keeps no pointer to the start of its memory, so a
+/// game's leak checker would report all atoms as lost.
+struct Table {
+    /// At most half are filled. Their number is a power of two.
+    slots: Vec<Option<Atom>>,
+    filled: usize,
+}
 
-static ATOMS: RwLock<FxHashSet<ByText>> = RwLock::new(FxHashSet::with_hasher(FxBuildHasher));
+static ATOMS: RwLock<Table> = RwLock::new(Table { slots: Vec::new(), filled: 0 });
+
+impl Table {
+    /// The slot that has this text, or else the one that would take it.
+    fn position(&self, text: &str) -> Option<usize> {
+        let (first, count) = (FxBuildHasher.hash_one(text) as usize, self.slots.len());
+        let mut positions = (0..count).map(|step| first.wrapping_add(step) & (count - 1));
+        positions.find(|&at| self.slots[at].is_none_or(|atom| atom.as_str() == text))
+    }
+
+    fn get(&self, text: &str) -> Option<Atom> {
+        self.slots[self.position(text)?]
+    }
+
+    fn insert(&mut self, atom: Atom) {
+        if self.filled * 2 >= self.slots.len() {
+            let larger = Self { slots: vec![None; (self.slots.len() * 2).max(256)], filled: 0 };
+            let old = std::mem::replace(self, larger);
+            old.slots.into_iter().flatten().for_each(|atom| self.insert(atom));
+        }
+        if let Some(at) = self.position(&atom) {
+            self.slots[at] = Some(atom);
+            self.filled += 1;
+        }
+    }
+}
 
 impl Atom {
     /// Makes no new one, so text from a player cannot fill memory.
     pub fn from_existing(text: &str) -> Option<Self> {
-        ATOMS.read().unwrap_or_else(PoisonError::into_inner).get(text).map(|it| it.0)
+        ATOMS.read().unwrap_or_else(PoisonError::into_inner).get(text)
     }
 
     pub fn as_str(&self) -> &'static str {
@@ -49,13 +78,13 @@ impl Atom {
     fn add(text: &str) -> Self {
         let mut atoms = ATOMS.write().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = atoms.get(text) {
-            return known.0;
+            return known;
         }
         let start =
             u64::from_be_bytes(std::array::from_fn(|at| *text.as_bytes().get(at).unwrap_or(&0)));
         let atom =
             Self(Box::leak(Entry { start, digest: Digest::of(text), text: text.into() }.into()));
-        atoms.insert(ByText(atom));
+        atoms.insert(atom);
         atom
     }
 }
@@ -146,29 +175,16 @@ impl<'de> Deserialize<'de> for Atom {
     }
 }
 
-impl Borrow<str> for ByText {
-    fn borrow(&self) -> &str {
-        &self.0
-    }
-}
-
-impl PartialEq for ByText {
-    fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
-    }
-}
-
-impl Eq for ByText {}
-
-impl Hash for ByText {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.0.as_str().hash(hasher);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::Atom;
+
+    #[test]
+    fn a_text_has_one_atom_however_many_there_are() {
+        let make = || (0..2_000).map(|n| Atom::from(format!("atom {n}"))).collect::<Vec<_>>();
+        assert_eq!(make(), make());
+        assert_eq!(Atom::from_existing("atom 2000"), None);
+    }
 
     #[test]
     fn atoms_are_equal_and_ordered_as_their_texts_are() {

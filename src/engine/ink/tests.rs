@@ -221,3 +221,8 @@ fn a_knot_that_runs_as_a_flow_keeps_its_threads_to_itself() {
         "*Nod|*Refuse|*Fetch > Nod > Nodded.|*Nod|*Refuse|*Fetch > Refuse > Refused.|*Nod",
     );
 }
+
+#[test]
+fn a_function_in_a_choice_can_tag_it() {
+    check("* [Row {oar()} # a] -> END\n== function oar\nhard # b\n", r#"*Row hard ["b","a"]"#);
+}

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::cell::{Cell, entity};
+use super::constants::{Constants, constant};
 use super::faults::{is_harmless, is_harmless_in_ink};
 use super::precision::Precision;
 use super::uses::{Use, Uses, is_natural};
@@ -13,6 +14,9 @@ use crate::world::{
 
 /// `None` means that the value does not matter.
 type Needed = Option<Precision>;
+
+/// What a comparison with one constant needs.
+type Comparison = fn(&Value) -> Precision;
 
 const TYPE: Needed = Some(Precision::TYPE);
 const EXACT: Needed = Some(Precision::EXACT);
@@ -31,20 +35,18 @@ pub fn signed_cells(uses: &Uses<'_>) -> FxHashSet<Cell> {
 pub fn demands(
     world: &World,
     (routine, it): (RoutineId, Use<'_>),
-    signed: &FxHashSet<Cell>,
+    (constants, signed): (&Constants, &FxHashSet<Cell>),
     needed_of: impl Fn(Cell) -> Needed,
 ) -> Vec<(Cell, Precision)> {
     let is_stored = matches!(it, Use::Stored(..));
-    let mut flow = Flow { world, signed, routine, is_stored, demands: Vec::new() };
+    let mut flow = Flow { world, constants, signed, routine, is_stored, demands: Vec::new() };
     match it {
         Use::Shown(expr) => flow.demand(expr, None),
         Use::Tested(expr) => flow.demand(expr, TYPE),
         Use::Exact(expr) => flow.demand(expr, EXACT),
         Use::Stored(expr, cell) => flow.demand(expr, needed_of(cell)),
         Use::Copied(from, to) => flow.raise(from, needed_of(to)),
-        Use::Matched(cell, value) => {
-            flow.raise(cell, constant(value).as_ref().map(Precision::to_equal))
-        }
+        Use::Matched(cell, value) => flow.raise(cell, flow.against(value, Precision::to_equal)),
         Use::Written(expr) => flow
             .demand(expr, needed_of(Cell::Written).filter(|it| *it != Precision::TYPE).and(EXACT)),
         Use::Advanced(sequence, cell) => flow.advance(sequence, needed_of(cell)),
@@ -55,6 +57,7 @@ pub fn demands(
 
 struct Flow<'a> {
     world: &'a World,
+    constants: &'a Constants,
     signed: &'a FxHashSet<Cell>,
     routine: RoutineId,
     is_stored: bool,
@@ -108,6 +111,12 @@ impl Flow<'_> {
             }
             _ => self.demand_within(expr, EXACT),
         }
+    }
+
+    /// What a comparison with an expression needs, if all that it can be is known.
+    fn against(&self, other: &Expr, comparison: Comparison) -> Needed {
+        let values = self.constants.of(other, self.routine)?;
+        values.iter().map(comparison).reduce(|all, it| all.join(&it))
     }
 
     fn are_messages_harmless(&self) -> bool {
@@ -211,8 +220,7 @@ impl Flow<'_> {
         let operand = needed.clone().unwrap_or(Precision::TYPE).typed();
         let (is_loose, typed) =
             (operand.is_by_type() && !operand.is_for_ink(), || Some(operand.clone()));
-        let against =
-            |other: &Expr, to: fn(&Value) -> Precision| constant(other).as_ref().map(to).or(EXACT);
+        let against = |other: &Expr, to: Comparison| self.against(other, to).or(EXACT);
         let shifted = |by: Option<f64>| by.map(|by| operand.clone().before_adding(by)).or(EXACT);
         let [of_left, of_right] = match op {
             And | Or if needed.is_none() && is_harmless(self.world, right) => [None, None],
@@ -248,14 +256,6 @@ impl Flow<'_> {
         };
         self.demand(left, of_left);
         self.demand(right, of_right);
-    }
-}
-
-fn constant(expr: &Expr) -> Option<Value> {
-    match expr {
-        Expr::Const(value) => Some(value.clone()),
-        Expr::Negate(inner) => constant(inner)?.as_int()?.checked_neg().map(Value::Int),
-        _ => None,
     }
 }
 

@@ -29,13 +29,16 @@ impl Hints {
             match it {
                 Use::Copied(from, to) => hints.copy(Some(from), to),
                 Use::Stored(expr, to) => hints.copy(subject(expr, routine), to),
-                Use::Matched(cell, value) => hints.add(Some(cell), value.clone()),
+                Use::Matched(cell, value) => {
+                    let values = without_locals(value, uses, routine);
+                    values.into_iter().for_each(|it| hints.add(Some(cell), it));
+                }
                 _ => {}
             }
             if let Use::Shown(expr) | Use::Tested(expr) | Use::Exact(expr) | Use::Stored(expr, _) =
                 it
             {
-                expr.walk(&mut |part| hints.learn(world, part, routine));
+                expr.walk(&mut |part| hints.learn(world, uses, part, routine));
             }
         }
         for site in scripts {
@@ -92,7 +95,7 @@ impl Hints {
         }
     }
 
-    fn learn(&mut self, world: &World, expr: &Expr, routine: RoutineId) {
+    fn learn(&mut self, world: &World, uses: &Uses<'_>, expr: &Expr, routine: RoutineId) {
         let cell = |expr| subject(expr, routine);
         match expr {
             Expr::Binary(BinaryOp::Divide | BinaryOp::Remainder, pair) => {
@@ -109,7 +112,9 @@ impl Hints {
                 let Some(step) = step_across(*op) else { return };
                 for (side, other, step) in [(&pair[0], &pair[1], step), (&pair[1], &pair[0], -step)]
                 {
-                    either_side(other, step).for_each(|hint| self.add(cell(side), hint));
+                    for bound in without_locals(other, uses, routine) {
+                        either_side(&bound, step).for_each(|hint| self.add(cell(side), hint));
+                    }
                 }
             }
             Expr::Attr(base, name) if matches!(**base, Expr::Local(_) | Expr::Index(_)) => {
@@ -139,6 +144,16 @@ pub fn subject(expr: &Expr, routine: RoutineId) -> Option<Cell> {
         Expr::Index(pair) => subject(&pair[0], routine),
         Expr::Function(Function::Len, args) => subject(args.first()?, routine),
         _ => Cell::named_by(expr, routine).map(Cell::of_any_owner),
+    }
+}
+
+/// A local cannot be read from outside its call, so its constants stand for it.
+fn without_locals(expr: &Expr, uses: &Uses<'_>, routine: RoutineId) -> Vec<Expr> {
+    match expr {
+        Expr::Local(_) => {
+            uses.constants.of(expr, routine).into_iter().flatten().map(Expr::Const).collect()
+        }
+        _ => vec![expr.clone()],
     }
 }
 

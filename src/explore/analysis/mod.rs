@@ -4,6 +4,7 @@
 //! does not show is learnt from play, as [`Observations`].
 
 mod cell;
+mod constants;
 mod destinations;
 mod faults;
 mod flow;

@@ -35,7 +35,9 @@ impl Relevance {
         }
         while std::mem::take(&mut relevance.has_grown) {
             for &it in &uses.all {
-                for (cell, precision) in demands(world, it, &signed, |cell| relevance.of(cell)) {
+                for (cell, precision) in
+                    demands(world, it, (&uses.constants, &signed), |cell| relevance.of(cell))
+                {
                     relevance.raise(cell, precision);
                 }
             }

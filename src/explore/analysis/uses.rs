@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cell::{Cell, entity};
+use super::constants::Constants;
 use super::text::Text;
 use crate::script::{Effect, Site};
 use crate::source::Span;
@@ -34,6 +35,7 @@ pub enum Use<'w> {
 #[derive(Default)]
 pub struct Uses<'w> {
     pub text: Text,
+    pub constants: Constants,
     /// Each with the routine whose locals it sees.
     pub all: Vec<(RoutineId, Use<'w>)>,
     /// For the roll or prompt at a place: the cell that takes its value, and the target as written.
@@ -43,8 +45,8 @@ pub struct Uses<'w> {
 impl<'w> Uses<'w> {
     /// `questions` are the author's conditions, which are tested at every wait.
     pub fn new(world: &'w World, scripts: &[Site], questions: &[&'w Expr]) -> Self {
-        let (entities, uses) =
-            (FxHashSet::default(), Self { text: Text::new(world), ..Self::default() });
+        let (text, constants) = (Text::new(world), Constants::new(world, scripts));
+        let (entities, uses) = (FxHashSet::default(), Self { text, constants, ..Self::default() });
         let mut found = Finder { world, routine: RoutineId::TYPED, entities, uses };
         found.add(questions.iter().copied().map(Use::Tested));
         found.outside_routines();

@@ -33,6 +33,37 @@ fn a_count_is_kept_only_as_far_as_it_is_compared() {
 }
 
 #[test]
+fn a_variable_that_only_holds_constants_is_as_good_as_one() {
+    let story = |change: &str| {
+        let options = format!(
+            r#"{{"option": "Count", "sequence": ["set n n + 1"]}}, {{"option": "Raise", "sequence": ["{change}"]}},
+            {{"option": "Stop", "if": "n == goal and goal > 3", "sequence": ["wingame"]}}"#
+        );
+        menu(r#""n": 0, "goal": 2, "most": 4"#, &options) + "\n--- f.lua\nfunction f() end"
+    };
+    assert_eq!(states_to_win(&story("set goal most")), 12);
+    for change in ["set goal 2 * goal", "generate_rand goal 4 5", "lua 'f.lua' 'f' -> goal"] {
+        let report = explore_with(&story(change), |it| it.max_states = Some(100));
+        assert!(!report.is_complete(), "{change}");
+    }
+    let scripted = story("lua 'f.lua' 'f'").replace("f() end", "f() story.vars.goal = 7 end");
+    assert!(is_won(&explore_with(&scripted, |it| it.max_states = Some(100))));
+}
+
+#[test]
+fn an_argument_that_is_compared_with_a_flows_own_is_searched_completely() {
+    for option in [r#""event": "shot", "if": "who == beast""#, r#""event": "shot beast""#] {
+        let world = format!(
+            r#"{{"player": {{"start_action": ["start hunt 'wolf'", "start hunt 'bear'"]}}, "variables": {{"n": 0}},
+            "events": [{{"id": "shot", "params": ["who:string"]}}], "global_events": [{{"id": "shot", "sequence": []}}],
+            "actions": [{{"id": "hunt <beast>", "sequence": [{{"block": "event_input", "options": [{{{option}}}]}},
+                "set n n + 1", "if n == 2", "wingame", "endif"]}}]}}"#
+        );
+        assert_eq!(states_to_win(&world), 3, "{option}");
+    }
+}
+
+#[test]
 fn a_count_that_rises_by_a_die_is_capped_unless_the_die_can_lower_it() {
     let adding = |low| counter(&format!(r#"generate_rand d {low} 2", "set n n + d"#), "n > 3");
     assert_eq!(states_to_win(&adding(1)), 5);

@@ -287,7 +287,7 @@ fn code(part: &Part, text: &str) -> String {
             let tests = branches.iter().filter_map(|branch| branch.test.as_ref());
             tests.map(|test| compact(test.range.of(text)) + ":").collect()
         }
-        PartKind::Sequence { order, items } => format!("{order:?} {}", items.len()),
+        PartKind::Sequence { order, items, .. } => format!("{order:?} {}", items.len()),
         _ => compact(part.range.of(text)),
     }
 }

@@ -160,10 +160,15 @@ impl Lowerer<'_> {
 
     fn caption(&mut self, branch: &Branch<'_>, computed_tags: impl FnOnce(Expr)) -> OptionKind {
         let range = branch.choice.caption;
-        let is_fixed = |node: Node<'_>| !matches!(node, Node::Part(part) if is_tag(part));
-        let has_plain_tags = branch
-            .offered()
-            .all(|part| plain_tag(part).is_some() || !Node::Part(part).any(|node| !is_fixed(node)));
+        let may_tag = |node: Node<'_>| match node {
+            Node::Part(part) => is_tag(part),
+            Node::Expr(ink::Expr { kind: ExprKind::Call(name, _), .. }) => {
+                self.story.outline.function(name.text).is_some()
+            }
+            _ => false,
+        };
+        let has_plain_tags =
+            branch.offered().all(|it| plain_tag(it).is_some() || !Node::Part(it).any(may_tag));
         if !has_plain_tags {
             let text = self.string(branch.offered(), range, Purpose::Caption);
             computed_tags(InkFn::Tags.of([text.clone()]));

@@ -3,9 +3,7 @@
 use super::code::joined;
 use super::expression::{binary, truth};
 use super::{Lowerer, Purpose};
-use crate::ink::{
-    self, Branch, ExprKind, Node, Operator, Order, Part, PartKind, Range, StatementKind,
-};
+use crate::ink::{self, Branch, ExprKind, Node, Operator, Order, Part, PartKind, Range};
 use crate::load::builder::Label;
 use crate::world::{Expr, InkFn, InkOp, Op, Repeat, Sequence, Value};
 
@@ -39,7 +37,7 @@ impl Lowerer<'_> {
             PartKind::Conditional { subject, branches } => {
                 return self.conditional(subject.as_ref(), branches, part.range);
             }
-            PartKind::Sequence { order, items } => return self.sequence(*order, items, part),
+            PartKind::Sequence { order, items, .. } => return self.sequence(*order, items, part),
             PartKind::Block(statements) => return self.block(statements),
             PartKind::Divert(divert) => return self.divert(divert, part.range),
         };
@@ -143,11 +141,6 @@ impl Lowerer<'_> {
     }
 
     fn sequence(&mut self, order: Order, items: &[Vec<Part>], part: &Part) {
-        let is_words = |node: Node<'_>| match node {
-            Node::Statement(statement) => matches!(statement.kind, StatementKind::Line { .. }),
-            Node::Part(part) => !matches!(part.kind, PartKind::Divert(_)),
-            Node::Expr(expr) => matches!(expr.kind, ExprKind::Name(_)),
-        };
         let is_shown = self.purpose != Purpose::Value && !self.is_function();
         let into = self.temporary(part.range);
         let sequence = Sequence {
@@ -159,7 +152,7 @@ impl Lowerer<'_> {
                 ink::Repeat::Nothing => Repeat::Nothing,
             },
             is_shuffled: order.is_shuffled,
-            is_wording: is_shown && !Node::Part(part).any(|node| !is_words(node)),
+            is_wording: is_shown && matches!(part.kind, PartKind::Sequence { is_words: true, .. }),
             into: into.clone(),
         };
         self.code.quietly(Op::Ink(InkOp::Advance(Box::new(sequence))));
