@@ -34,11 +34,15 @@ impl From<Root> for Path {
 pub(super) fn set(exec: &mut Executor, target: &Expr, value: &Expr) -> RunResult<()> {
     let eval = exec.reader().eval();
     let Some(added) = appended(eval, target, value)? else {
-        let value = eval.value(value)?;
-        return assign(exec, target, value);
+        return exec.change_items((target, value), |exec| {
+            let value = exec.reader().eval().value(value)?;
+            assign(exec, target, value)
+        });
     };
-    let path = path_of(exec, target)?;
-    update(exec, path, &added, |list| list.append(&added))
+    exec.change_entry(target, |exec| {
+        let path = path_of(exec, target)?;
+        update(exec, path, &added, |list| list.append(&added))
+    })
 }
 
 /// The list `ITEMS` in `set LIST LIST + ITEMS`.
@@ -58,13 +62,13 @@ pub(super) fn assign(exec: &mut Executor, target: &Expr, value: Value) -> RunRes
         Expr::Local(id) => return exec.frame().map(|frame| frame.locals[id.index()] = value),
         _ => {}
     }
-    match path_of(exec, target)? {
+    exec.change_entry(target, |exec| match path_of(exec, target)? {
         Path { root: Root::Stored(key), parts } if parts.is_empty() => exec.write(key, value),
         path => update(exec, path, &value, |element| {
             *element = value.clone();
             0
         }),
-    }
+    })
 }
 
 /// Sets what one of ink's `ref` parameters stands for.

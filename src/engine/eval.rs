@@ -59,6 +59,11 @@ impl<'a> Eval<'a> {
             Expr::Local(id) => Ok(self.locals.get(id.index()).cloned().unwrap_or_default()),
             Expr::Var(id) => Ok(self.stored(Key::Var(*id))),
             Expr::Builtin(builtin) => Ok(self.builtin(*builtin)),
+            _ if self.reader.env.reads.is_splitting()
+                && let Some(partial) = self.partial_read(expr) =>
+            {
+                self.reader.env.reads.in_part(partial, || self.value(expr))
+            }
             Expr::Attr(base, name) => self.member(base, &self.value(base)?, *name),
             Expr::Index(pair) => self.element(&pair[0], &self.value(&pair[1])?),
             Expr::Lookup(kind, id) => Ok(self.reader.as_entity(&self.value(id)?, &[*kind])?.into()),

@@ -92,16 +92,16 @@ impl Identifier {
         }
     }
 
-    /// Hashes the class of a key's value.
+    /// Hashes the class of a value, which may be that of a key.
     pub fn hash_value(
         &mut self,
         plan: &Plan<'_>,
-        (key, precision): (Key, &Precision),
+        (key, precision): (Option<Key>, &Precision),
         value: &Value,
         hasher: &mut Xxh3Default,
     ) {
         match key {
-            Key::Flow(_) => {
+            Some(Key::Flow(_)) => {
                 Machine::hash_flows(value, hasher, |hasher, it| self.hash_local(plan, it, hasher))
             }
             _ => precision.class(value).hash(hasher),
@@ -127,7 +127,9 @@ impl Identifier {
             }
             key.hash(hasher);
             match key {
-                Key::Flow(_) => self.hash_value(plan, (key, &Precision::EXACT), value, hasher),
+                Key::Flow(_) => {
+                    self.hash_value(plan, (Some(key), &Precision::EXACT), value, hasher)
+                }
                 _ => class.hash(hasher),
             }
             self.facts.push(fact(cell, digest, value));
@@ -155,7 +157,9 @@ impl Identifier {
             |key, at| !matches!(key, Key::Count(_)) && accesses[..at].contains(&Access::Write(key));
         for (at, access) in accesses.iter().enumerate() {
             match *access {
-                Access::Read(Read::Value(key)) if !plan.is_visit(accesses, at) => {
+                Access::Read(read)
+                    if let Some(key) = read.key().filter(|_| !plan.is_visit(accesses, at)) =>
+                {
                     let info = self.info(plan, key);
                     let tracking = info.tracking.as_ref().filter(|(it, _)| !it.is_live(live));
                     let dead = tracking.and_then(|(it, _)| it.bits);

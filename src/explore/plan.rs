@@ -111,6 +111,11 @@ impl<'a> Plan<'a> {
         })
     }
 
+    /// Whether Lua reads it, or something else that the code does not show.
+    pub fn is_unforeseen(&self, key: Key) -> bool {
+        self.observations.is_unforeseen(key)
+    }
+
     /// No block names it as a target, and nothing else has been seen to write it.
     fn is_constant(&self, key: Key) -> bool {
         let Key::Attr(_, name) = key else { return false };
@@ -128,12 +133,12 @@ impl<'a> Plan<'a> {
     /// The keys that a read depends on.
     pub fn keys_of(&self, read: Read) -> Vec<Key> {
         match read {
-            Read::Value(key) => vec![key],
+            Read::Value(_) | Read::Size(_) | Read::Element(..) => Vec::from_iter(read.key()),
             Read::Attributes(owner) => {
                 let written = self.observations.written.iter().copied();
                 written.filter(|key| matches!(key, Key::Attr(it, _) if *it == owner)).collect()
             }
-            Read::ContentsOf(_) | Read::Contents => {
+            Read::ContentsOf(_) | Read::SizeOfContents(_) | Read::Contents => {
                 self.index.things.iter().map(|&thing| Key::Location(thing)).collect()
             }
             Read::Dice => Vec::new(),

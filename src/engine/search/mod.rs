@@ -4,6 +4,7 @@
 //! that each piece reads little, and logs what they read.
 
 mod moves;
+mod partial;
 mod position;
 mod reads;
 mod steps;
@@ -14,7 +15,7 @@ use super::Machine;
 pub use super::parser::CommandMove;
 pub use moves::{Listener, Offered, OptionRef};
 pub use position::{Local, Position, Resumption};
-pub use reads::{Access, Read, ReadLog};
+pub use reads::{Access, Element, Read, ReadLog};
 pub use steps::{Check, Halt};
 
 impl Machine {

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use crate::engine::Key;
-use crate::world::{ATTR, EntityId};
+use crate::source::Atom;
+use crate::world::{ATTR, EntityId, InkItem, VarId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Read {
@@ -19,6 +20,36 @@ pub enum Read {
     Contents,
     /// A roll made by Lua that is only looking, which cannot be forced.
     Dice,
+    /// How many things are in this place. This and the next two need [`ReadLog::split`].
+    SizeOfContents(EntityId),
+    /// How many elements a variable's map or ink list has.
+    Size(VarId),
+    Element(VarId, Element),
+}
+
+impl Read {
+    /// The one key that it reads, wholly or in part.
+    pub fn key(self) -> Option<Key> {
+        match self {
+            Self::Value(key) => Some(key),
+            Self::Size(id) | Self::Element(id, _) => Some(Key::Var(id)),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Element {
+    /// Of a map.
+    Entry(Atom),
+    /// Of an ink list.
+    Item(InkItem),
+}
+
+/// Work that fetches a whole value, but depends on only these parts of it and changes no others.
+pub(in crate::engine) struct PartialUse {
+    pub whole: Read,
+    pub parts: Vec<Read>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +75,11 @@ struct Shared {
     /// The search has made the checks before a wait one by one, and has their reads already.
     is_prechecked: Cell<bool>,
     accesses: RefCell<Vec<Access>>,
+    /// Partial uses are logged as such. It is off during one.
+    is_splitting: Cell<bool>,
+    split_variables: RefCell<FxHashSet<VarId>>,
+    /// What the partial use that is under way fetches.
+    hidden: Cell<Option<Read>>,
 }
 
 impl ReadLog {
@@ -55,10 +91,43 @@ impl ReadLog {
         self.shared.is_on.get()
     }
 
+    /// From now on, logs only the parts that are used of these variables and of a place's contents.
+    pub fn split(&self, variables: impl Iterator<Item = VarId>) {
+        self.shared.is_splitting.set(true);
+        self.shared.split_variables.replace(variables.collect());
+    }
+
+    pub(in crate::engine) fn is_splitting(&self) -> bool {
+        self.shared.is_splitting.get() && !self.shared.is_muted.get()
+    }
+
+    pub(super) fn is_split(&self, variable: VarId) -> bool {
+        self.shared.split_variables.borrow().contains(&variable)
+    }
+
+    /// Logs the parts in place of the whole. A change to them shows only in the store.
+    pub(in crate::engine) fn in_part<T>(&self, partial: PartialUse, work: impl FnOnce() -> T) -> T {
+        partial.parts.into_iter().for_each(|part| self.note(part));
+        self.shared.is_splitting.set(false);
+        self.shared.hidden.set(Some(partial.whole));
+        let result = work();
+        self.shared.hidden.set(None);
+        self.shared.is_splitting.set(true);
+        result
+    }
+
+    fn is_hidden(&self, access: Access) -> bool {
+        self.shared.hidden.get().is_some_and(|hidden| match access {
+            Access::Read(read) => read == hidden,
+            Access::Write(key) => Read::Value(key) == hidden,
+            Access::Unforeseen(_) => false,
+        })
+    }
+
     pub fn push(&self, access: Access) {
         // A long loop repeats a few accesses, which would otherwise fill memory.
         const LONG: usize = 1_024;
-        if self.is_on() && !self.shared.is_muted.get() {
+        if self.is_on() && !self.shared.is_muted.get() && !self.is_hidden(access) {
             let mut accesses = self.shared.accesses.borrow_mut();
             if accesses.len() < LONG || !accesses[accesses.len() - LONG / 16..].contains(&access) {
                 accesses.push(access);

@@ -130,6 +130,7 @@ impl<'a, 'l> Forward<'a, 'l> {
         let (model, encoding, holes) = (&self.learner.model, self.encoding, &mut self.holes[id]);
         let subtree = &model.subtrees[id];
         if std::mem::replace(&mut holes.version, subtree.version) != subtree.version {
+            encoding.add_counts(model)?;
             let below = holes_below(model, encoding, subtree.root)?;
             holes.set = below.and(&encoding.cube(&subtree.guard)?)?;
         }

@@ -10,11 +10,12 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::limits::*;
 use super::model::{
-    Assignment, Choice, Code, Location, LocationId, Model, Node, NodeId, Outcome, Rule, RuleId,
-    SubtreeId, Valuation, Variable, VariableId, case,
+    Assignment, Choice, Location, LocationId, Model, Node, NodeId, Outcome, Rule, RuleId,
+    SubtreeId, Valuation, case,
 };
 use super::segment::{Segment, Stage};
 use super::sets::Diagrams;
+use super::variables::{Splits, Variables};
 use crate::engine::{Access, Key, Machine, Place, Position, Read, ReadLog, Status, Store};
 use crate::explore::analysis::Observations;
 use crate::explore::gaps::Gap;
@@ -78,15 +79,22 @@ pub struct Learner<'a> {
     sites: Vec<Rc<Site>>,
     site_bytes: usize,
     locations: FxHashMap<Fingerprint, LocationId>,
-    variables: FxHashMap<Key, Option<VariableId>>,
-    codes: FxHashMap<(VariableId, Fingerprint), Code>,
+    pub variables: Variables<'a>,
     /// The location that the machine is at with the store of the current state, if it is.
     resting_at: Option<LocationId>,
 }
 
 impl<'a> Learner<'a> {
-    pub fn new(explorer: &'a Explorer<'a>, plan: &'a Plan<'a>, diagrams: &'a Diagrams<'a>) -> Self {
+    pub fn new(
+        explorer: &'a Explorer<'a>,
+        plan: &'a Plan<'a>,
+        diagrams: &'a Diagrams<'a>,
+        splits: Splits,
+    ) -> Self {
         let mut machine = Machine::new(plan.world.clone(), plan.settings);
+        let log = machine.start_searching();
+        log.split(splits.0.keys().copied());
+        let most_unsplit = if explorer.forces_sets { 1 } else { MOST_UNSPLIT_VALUES };
         Self {
             explorer,
             plan,
@@ -94,20 +102,19 @@ impl<'a> Learner<'a> {
             model: Model::default(),
             gaps: BTreeSet::new(),
             runs: 0,
-            log: machine.start_searching(),
+            log,
             machine,
             identifier: Identifier::default(),
             sites: Vec::new(),
             site_bytes: 0,
             locations: FxHashMap::default(),
-            variables: FxHashMap::from_iter([(Key::Location(EntityId::PLAYER), None)]),
-            codes: FxHashMap::default(),
+            variables: Variables::new(plan, diagrams, splits, most_unsplit),
             resting_at: None,
         }
     }
 
     pub fn is_refuted(&self) -> bool {
-        self.plan.is_refuted_by(&self.identifier.observations)
+        self.variables.is_outdated() || self.plan.is_refuted_by(&self.identifier.observations)
     }
 
     pub fn into_observations(self) -> Observations {
@@ -123,9 +130,10 @@ impl<'a> Learner<'a> {
         self.identifier.audit(self.plan, &accesses, &self.plan.liveness.everything());
         self.locate(Stage::Wait, None, || Ok(Origin::Opening))?;
         let mut state = Valuation::default();
-        for (key, value) in self.machine.store().clone().iter() {
-            if let Some(variable) = self.variable(key)? {
-                state.set((variable, self.code(variable, value)?));
+        let (model, store) = (&mut self.model, self.machine.store());
+        for (key, _) in store.iter() {
+            for variable in self.variables.holding(model, key, store)? {
+                state.set(self.variables.assignment(model, variable, store)?);
             }
         }
         Ok((state, recorder.marks.into_iter().map(|(mark, _)| mark).collect()))
@@ -155,7 +163,7 @@ impl<'a> Learner<'a> {
                 visited += 1;
                 match &self.model.nodes[node as usize] {
                     &Node::Test(variable, ref cases) => {
-                        let code = state.get(variable);
+                        let code = self.model.code_in(state, variable);
                         trail.tests.push((variable, code));
                         node = case(cases, code).unwrap_or_else(|| self.model.add_case(node, code));
                     }
@@ -188,12 +196,9 @@ impl<'a> Learner<'a> {
     }
 
     fn store_of(&self, at: LocationId, state: &Valuation) -> Store {
-        let (world, mut store) = (self.plan.world, Store::default());
+        let (world, mut store) = (self.plan.world, self.variables.store_of(&self.model, state));
         let room = self.model.locations[at].room.map(|room| world.entity(room).this);
         store.set(world, Key::Location(EntityId::PLAYER), room.into());
-        for (variable, &code) in self.model.variables.iter().zip(&state.0).filter(|it| *it.1 > 0) {
-            store.set(world, variable.key, variable.values[code as usize].clone());
-        }
         store
     }
 
@@ -354,8 +359,7 @@ impl<'a> Learner<'a> {
             self.take_log(run)?;
             let Some(is_junction) = is_junction else { return Ok((stage, 0)) };
             chances += 1;
-            let cases =
-                run.guard[run.listed..].iter().map(|it| self.model.variable(it.0).values.len());
+            let cases = run.guard[run.listed..].iter().map(|it| self.model.codes(it.0));
             let (tests, cases) = cases
                 .filter(|&it| it > 1)
                 .fold((0, 1_usize), |(tests, all), it| (tests + 1, all.saturating_mul(it)));
@@ -381,24 +385,22 @@ impl<'a> Learner<'a> {
         let first = run.accesses.len();
         self.log.drain_into(&mut run.accesses);
         for at in first..run.accesses.len() {
-            let keys = match run.accesses[at] {
+            let read = match run.accesses[at] {
                 Access::Read(Read::Value(key))
                     if self.plan.is_visit(&run.accesses, at) && self.is_blind(run.at, key)? =>
                 {
                     continue;
                 }
-                Access::Read(read) => self.plan.keys_of(read),
+                Access::Read(read) => read,
                 Access::Write(key) if !run.written.contains(&key) => {
                     run.written.push(key);
                     continue;
                 }
                 Access::Write(_) | Access::Unforeseen(_) => continue,
             };
-            for key in keys.into_iter().filter(|key| !run.written.contains(key)) {
-                if let Some(variable) = self.variable(key)?
-                    && run.guard.iter().all(|test| test.0 != variable)
-                {
-                    run.guard.push((variable, run.state.get(variable)));
+            for variable in self.variables.read_by(&mut self.model, read, &run.written)? {
+                if run.guard.iter().all(|test| test.0 != variable) {
+                    run.guard.push((variable, self.model.code_in(run.state, variable)));
                 }
             }
         }
@@ -407,7 +409,7 @@ impl<'a> Learner<'a> {
 
     /// Whether adding to a read count has one result, whatever it was.
     fn is_blind(&mut self, at: LocationId, key: Key) -> Attempt<bool> {
-        Ok(self.variable(key)?.is_none_or(|it| {
+        Ok(self.variables.of_key(&mut self.model, key)?.is_none_or(|it| {
             !self.model.is_live(it, at)
                 || self.model.variable(it).tracking.precision.is_full_at_one()
         }))
@@ -415,15 +417,19 @@ impl<'a> Learner<'a> {
 
     /// The changes that matter at the next location, in order of variable.
     fn writes(&mut self, run: &Run<'_>, to: LocationId) -> Attempt<Box<[Assignment]>> {
-        let mut writes = Vec::new();
+        let (variables, model, store) =
+            (&mut self.variables, &mut self.model, self.machine.store());
+        let tested = run.guard.iter().map(|(variable, _)| *variable);
+        let mut changed: BTreeSet<_> = tested.filter(|&it| variables.is_part(model, it)).collect();
         for &key in &run.written {
-            if let Some(variable) = self.variable(key)?.filter(|&it| self.model.is_live(it, to)) {
-                let value = self.machine.store().get(self.plan.world, key);
-                let write = (variable, self.code(variable, &value)?);
-                writes.extend((!run.guard.contains(&write)).then_some(write));
-            }
+            changed.extend(variables.holding(model, key, store)?);
         }
-        writes.sort_unstable();
+        changed.retain(|&variable| model.is_live(variable, to));
+        let mut writes = Vec::new();
+        for variable in changed {
+            let write = variables.assignment(model, variable, store)?;
+            writes.extend((!run.guard.contains(&write)).then_some(write));
+        }
         Ok(writes.into())
     }
 
@@ -477,31 +483,6 @@ impl<'a> Learner<'a> {
         self.locations.insert(fingerprint(&hasher), self.sites.len());
         self.sites.push(Rc::new(Site { stage, origin, place }));
         Ok(self.sites.len() - 1)
-    }
-
-    fn variable(&mut self, key: Key) -> Attempt<Option<VariableId>> {
-        if let Some(&known) = self.variables.get(&key) {
-            return Ok(known);
-        }
-        let id = self.plan.tracking(key).map(|tracking| {
-            self.model.variables.push(Variable { key, tracking, values: Vec::new() });
-            self.model.variables.len() as VariableId - 1
-        });
-        self.variables.insert(key, id);
-        id.map(|id| self.code(id, &key.initial(self.plan.world)).map(|_| id)).transpose()
-    }
-
-    fn code(&mut self, id: VariableId, value: &Value) -> Attempt<Code> {
-        let (Variable { key, tracking, values }, mut hasher) =
-            (&mut self.model.variables[id as usize], Xxh3Default::new());
-        self.identifier.hash_value(self.plan, (*key, &tracking.precision), value, &mut hasher);
-        let code = *self.codes.entry((id, fingerprint(&hasher))).or_insert_with(|| {
-            // A large value costs memory for as long as the search lasts.
-            self.diagrams.spend(value.weight() as u64);
-            values.push(value.clone());
-            values.len() as Code - 1
-        });
-        within(values.len(), MOST_VALUES).map(|()| code)
     }
 }
 

@@ -8,6 +8,8 @@ pub type Attempt<T> = Result<T, TooLarge>;
 
 /// The values of one variable. One that has more is likely to grow for ever.
 pub const MOST_VALUES: usize = 4_096;
+/// With more values than this, a map or an ink list is split into its elements.
+pub const MOST_UNSPLIT_VALUES: usize = 64;
 pub const MOST_LOCATIONS: usize = 200_000;
 /// What all their running calls hold.
 pub const MOST_LOCATION_BYTES: usize = 128 << 20;

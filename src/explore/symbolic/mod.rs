@@ -16,6 +16,7 @@ mod schedule;
 mod segment;
 mod sets;
 mod shorten;
+mod variables;
 mod walk;
 
 use rustc_hash::FxHashSet;
@@ -28,6 +29,7 @@ use self::model::{Model, Valuation};
 use self::reach::{Reach, System};
 use self::sets::{Diagrams, Encoding};
 use self::shorten::{Played, Shortener};
+use self::variables::Splits;
 use self::walk::Walker;
 use super::outcome::{Mark, Outcome, Path};
 use super::plan::Plan;
@@ -45,11 +47,14 @@ const MOST_LAYERED_STATES: f64 = 2e6;
 /// much for this search.
 pub fn search(explorer: &Explorer<'_>, plan: &mut Plan<'_>) -> Option<Outcome> {
     let outcome = Diagrams::with(explorer, |diagrams| {
+        let mut splits = Splits::default();
         loop {
-            let mut learner = Learner::new(explorer, plan, diagrams);
+            let mut learner = Learner::new(explorer, plan, diagrams, splits);
             let outcome = pass(explorer, &mut learner);
+            let is_outdated = learner.variables.is_outdated();
+            splits = learner.variables.next_splits();
             let observations = learner.into_observations();
-            if !plan.refine(&observations) {
+            if !plan.refine(&observations) && !is_outdated {
                 return outcome?.ok_or(TooLarge);
             }
         }

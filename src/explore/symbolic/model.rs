@@ -6,11 +6,11 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use crate::engine::Key;
+use crate::engine::{Element, Key};
 use crate::explore::moves::{Move, Part};
 use crate::explore::outcome::{Mark, Path, Step};
 use crate::explore::plan::Tracking;
-use crate::world::{EntityId, Value};
+use crate::world::{EntityId, Value, VarId};
 
 pub type LocationId = usize;
 pub type VariableId = u32;
@@ -55,10 +55,20 @@ pub struct Location {
 }
 
 pub struct Variable {
-    pub key: Key,
+    pub source: Source,
     pub tracking: Tracking,
-    /// One of each class that has been seen, by code.
+    /// One of each class that has been seen, by code. A count has none.
     pub values: Vec<Value>,
+}
+
+/// What a variable stands for.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// The value of a key. Where a map or an ink list is split, it is what is left with no elements.
+    Key(Key),
+    Element(VarId, Element),
+    /// Its code is how many of these hold. It follows from them, so it is no part of a state.
+    Count(Box<[Assignment]>),
 }
 
 pub enum Node {
@@ -159,7 +169,22 @@ impl Model {
         Some(self.effect(effect))
     }
 
-    /// Whether it has been seen with more than one value.
+    pub fn code_in(&self, state: &Valuation, id: VariableId) -> Code {
+        match &self.variable(id).source {
+            Source::Count(all) => all.iter().filter(|it| state.get(it.0) == it.1).count() as Code,
+            Source::Key(_) | Source::Element(..) => state.get(id),
+        }
+    }
+
+    /// How many ways a test of it can go, as far as is known.
+    pub fn codes(&self, id: VariableId) -> usize {
+        match self.variable(id) {
+            Variable { source: Source::Count(all), .. } => all.len() + 1,
+            variable => variable.values.len(),
+        }
+    }
+
+    /// Whether it is part of a state, and has been seen with more than one value.
     pub fn varies(&self, id: VariableId) -> bool {
         self.variable(id).values.len() > 1
     }
@@ -274,7 +299,9 @@ impl Model {
         while let Some(node) = pending.pop() {
             match &self.nodes[node as usize] {
                 Node::Hole => {}
-                Node::Test(variable, cases) => pending.extend(case(cases, state.get(*variable))),
+                Node::Test(variable, cases) => {
+                    pending.extend(case(cases, self.code_in(state, *variable)))
+                }
                 Node::Choose(choices) => pending.extend(choices.iter().rev().map(|it| it.1)),
                 Node::Rule(rule) => rules.push(*rule),
             }
@@ -292,8 +319,8 @@ impl Model {
             match &self.nodes[node as usize] {
                 Node::Hole => holes.push(path.clone()),
                 Node::Test(variable, cases) => {
-                    for code in 0..self.variable(*variable).values.len() as Code {
-                        let test = self.varies(*variable).then_some((*variable, code));
+                    for code in 0..self.codes(*variable) as Code {
+                        let test = (self.codes(*variable) > 1).then_some((*variable, code));
                         match case(cases, code) {
                             Some(child) => pending.push((child, path.len(), test)),
                             None => holes.push(path.iter().copied().chain(test).collect()),

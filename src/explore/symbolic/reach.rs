@@ -199,7 +199,9 @@ fn predecessor(
     let effects = relation.edges[edge].cases.iter().map(|case| model.effect(case.effect));
     effects.filter(|effect| state.has(&effect.writes)).find_map(|effect| {
         let is_kept = |variable: VariableId| {
-            model.is_live(variable, *at) && effect.writes.iter().all(|it| it.0 != variable)
+            model.varies(variable)
+                && model.is_live(variable, *at)
+                && effect.writes.iter().all(|it| it.0 != variable)
         };
         let kept: Vec<Assignment> =
             encoding.variables().filter(|&it| is_kept(it)).map(|it| (it, state.get(it))).collect();

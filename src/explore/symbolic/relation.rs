@@ -45,6 +45,7 @@ pub struct Relation {
 impl Relation {
     /// Adds the rules that have been learnt since it was last called.
     pub fn update(&mut self, model: &Model, encoding: &Encoding<'_>) -> Attempt<()> {
+        encoding.add_counts(model)?;
         for effect in self.cases.len()..model.effects.len() {
             self.add_case(model, encoding, effect as EffectId)?;
         }

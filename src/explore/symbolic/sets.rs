@@ -12,7 +12,7 @@ use oxidd::{
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::limits::{Attempt, TooLarge};
-use super::model::{Assignment, Model, Valuation, Variable, VariableId};
+use super::model::{Assignment, Model, Source, Valuation, Variable, VariableId};
 use super::order;
 use crate::engine::Key;
 use crate::explore::request::Explorer;
@@ -134,6 +134,8 @@ pub struct Encoding<'a> {
     /// The variable and the bit of its code, by level.
     levels: Vec<(VariableId, u32)>,
     cubes: RefCell<FxHashMap<Assignment, Set>>,
+    /// By variable, as far as they have been added: for a count, the valuations with each code.
+    counts: RefCell<Vec<Vec<Set>>>,
     /// Some variables change as time passes, and they are at the top.
     pub has_timers: bool,
     pub empty: Set,
@@ -145,9 +147,10 @@ impl<'a> Encoding<'a> {
         let timers = order::timers(model);
         let (mut fields, mut levels) = (vec![(0, 0); model.variables.len()], Vec::new());
         for id in order::order(model, &timers) {
-            let Variable { key, values, .. } = model.variable(id);
+            let Variable { source, values, .. } = model.variable(id);
             // These are likely to take more values, and then all sets would have to be made again.
-            let may_grow = matches!((key, &values[0]), (Key::Flow(_), _) | (_, Value::Int(_)));
+            let may_grow =
+                matches!((source, &values[0]), (Source::Key(Key::Flow(_)), _) | (_, Value::Int(_)));
             let spare = if may_grow && values.len() > 2 { values.len() / 2 } else { 0 };
             let bits = (values.len() + spare).next_power_of_two();
             fields[id as usize] = (levels.len() as u32, bits.ilog2());
@@ -158,7 +161,45 @@ impl<'a> Encoding<'a> {
             (Set(BDDFunction::f(manager)), Set(BDDFunction::t(manager)))
         });
         let has_timers = !timers.is_empty();
-        Self { diagrams, fields, levels, cubes: RefCell::default(), has_timers, empty, everything }
+        let (cubes, counts) = Default::default();
+        Self { diagrams, fields, levels, cubes, counts, has_timers, empty, everything }
+    }
+
+    /// Encodes the counts that are new in the model. It must come before any test of them.
+    pub fn add_counts(&self, model: &Model) -> Attempt<()> {
+        let known = self.counts.borrow().len();
+        for variable in &model.variables[known..] {
+            let sets = match &variable.source {
+                Source::Count(all) => self.by_count(all)?,
+                Source::Key(_) | Source::Element(..) => Vec::new(),
+            };
+            self.counts.borrow_mut().push(sets);
+        }
+        Ok(())
+    }
+
+    /// The valuations in which none of these hold, then one, and so on.
+    fn by_count(&self, all: &[Assignment]) -> Attempt<Vec<Set>> {
+        let mut upwards = all.to_vec();
+        upwards.sort_unstable_by_key(|it| std::cmp::Reverse(self.field(it.0).0));
+        upwards.into_iter().try_fold(vec![self.everything.clone()], |without, it| {
+            self.diagrams.check()?;
+            let (holds, none) = (self.cube(&[it])?, std::iter::once(&self.empty));
+            let with = none.clone().chain(&without);
+            with.zip(without.iter().chain(none)).map(|(a, b)| holds.select(a, b)).collect()
+        })
+    }
+
+    /// The members of a set that pass the tests of counts, and the other tests.
+    fn without_counts(&self, set: &Set, tests: &[Assignment]) -> Attempt<(Set, Vec<Assignment>)> {
+        let (counts, mut set, mut others) = (self.counts.borrow(), set.clone(), Vec::new());
+        for &(variable, code) in tests {
+            match counts.get(variable as usize).and_then(|sets| sets.get(code as usize)) {
+                Some(count) => set = set.and(count)?,
+                None => others.push((variable, code)),
+            }
+        }
+        Ok((set, others))
     }
 
     fn field(&self, variable: VariableId) -> (u32, u32) {
@@ -177,12 +218,14 @@ impl<'a> Encoding<'a> {
 
     /// The valuations that have all these codes. There are none if it has no room for one.
     pub fn cube(&self, assignments: &[Assignment]) -> Attempt<Set> {
+        let (counted, assignments) = self.without_counts(&self.everything, assignments)?;
         if assignments.iter().any(|&(variable, code)| code >> self.field(variable).1 > 0) {
             return Ok(self.empty.clone());
         }
         let mut encoded: Vec<_> = assignments.iter().filter(|it| self.field(it.0).1 > 0).collect();
         encoded.sort_unstable_by_key(|it| std::cmp::Reverse(self.field(it.0).0));
-        encoded.into_iter().try_fold(self.everything.clone(), |all, &it| self.equal(it)?.and(&all))
+        let add = |all: Set, &it| self.equal(it)?.and(&all);
+        encoded.into_iter().try_fold(self.everything.clone(), add)?.and(&counted)
     }
 
     /// Names variables for [`Set::and_forget`].
@@ -210,8 +253,9 @@ impl<'a> Encoding<'a> {
 
     /// A member that has these codes. Where there is a choice, it has first values.
     pub fn member(&self, set: &Set, assignments: &[Assignment]) -> Option<Valuation> {
-        let mut fixed = Vec::new();
-        for &(variable, code) in assignments {
+        let ((set, assignments), mut fixed) =
+            (self.without_counts(set, assignments).ok()?, Vec::new());
+        for &(variable, code) in &assignments {
             let (first, bits) = self.field(variable);
             (code >> bits == 0).then_some(())?;
             fixed.extend((0..bits).map(|bit| (first + bits - 1 - bit, code >> bit & 1 == 1)));

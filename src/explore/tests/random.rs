@@ -18,7 +18,7 @@ const TESTS: &[&str] = &[
     "lit", "not lit", "x == 1", "x != y", "y > 0", "up > 1", "up == 2", "up % 2 == 1", "down < -1",
     "inventory has key", "not (inventory has key)", "r1 has bell", "len(inventory) > 1", "key.shiny",
     "key[field]", "turns > 2", "turns % 2 == 0", "visited(r1) > 1", "last_choice_index == 1",
-    "lua('f.lua', 'peek')", "room == r2", "true",
+    "lua('f.lua', 'peek')", "room == r2", "true", "log.a == 1", "log has field", "len(log) > 1",
 ];
 
 #[rustfmt::skip]
@@ -28,7 +28,8 @@ const BLOCKS: &[&str] = &[
     "set bell.hidden not bell.hidden", "set r2.can_enter lit", "say '{6 / x}'", "say '{y + up}'",
     "say '{lit ? 1 / y : 0}'", "say 'Hm.'", "give key", "remove key", "move bell r1", "give bell",
     "generate_rand x 0 2", "call copy x -> y", "call raise 2", "call pause x", "lua 'f.lua' 'poke'",
-    "lua 'f.lua' 'chat'", "wingame", "wingame", "losegame", "end",
+    "lua 'f.lua' 'chat'", "wingame", "wingame", "losegame", "end", "set log.a x", "set log[field] lit",
+    "set log {b: y}",
 ];
 
 const LUA: &str = "
@@ -84,7 +85,7 @@ fn random_world() -> impl Strategy<Value = String> {
     ([room(0), room(1), room(2)], plain_sequence(), extra()).prop_map(|(rooms, ring, (kind, test, extra))| {
         let mut world = json!({
             "player": {"start_room": "r0"},
-            "variables": {"lit": false, "x": 2, "y": 0, "up": 0, "down": 0, "field": "shiny"},
+            "variables": {"lit": false, "x": 2, "y": 0, "up": 0, "down": 0, "field": "shiny", "log": {"a": 0}},
             "rooms": rooms,
             "items": [{"id": "key", "portable": true}, {"id": "pebble", "portable": true},
                 {"id": "bell", "portable": true, "actions": [{"call": "ring", "sequence": ring}]}],
