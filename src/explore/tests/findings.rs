@@ -112,7 +112,7 @@ fn a_search_that_is_cut_off_claims_only_what_it_has_exhausted() {
 fn inputs_are_sampled_only_where_they_are_not_just_compared_with_constants() {
     let report = explore(&menu(
         r#""word": "xyzzy""#,
-        r#"{"option": "Speak", "sequence": ["prompt_string said 1 9 'Word?'", "if said == word", "wingame", "endif"]},
+        r#"{"option": "Speak", "sequence": ["prompt_string said 1 9 'Word?'", "if said == word + ''", "wingame", "endif"]},
         {"option": "Dial", "sequence": ["prompt_integer n 0 9999 'Code?'", "if n == 4071", "end", "endif"]},
         {"option": "Gamble", "sequence": ["generate_rand d 1 100", "if d > 40 and d < 42", "losegame", "endif"]},
         {"event": "hit", "sequence": ["if who.health > 0 and damage > 70", "end", "endif"]},
@@ -227,7 +227,7 @@ fn a_roll_that_is_made_again_and_again_is_cut_off() {
 fn a_cancelled_search_says_so_and_claims_nothing() {
     let fixture = menu(
         r#""n": 0, "goal": -1"#,
-        r#"{"option": "Count", "sequence": ["set n n + 1", "if n == goal", "wingame", "endif"]}"#,
+        r#"{"option": "Count", "sequence": ["set n n + 1", "if n * n == goal", "wingame", "endif"]}"#,
     );
     let (world, cancel) = (world(&fixture), AtomicBool::default());
     let on_progress =

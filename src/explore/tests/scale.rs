@@ -53,6 +53,50 @@ fn many_errands_are_searched_completely_whether_blocks_or_lua_count_them() {
     }
 }
 
+#[track_caller]
+fn check_complete(fixture: &str, states: f64, expected: &[&str]) {
+    let report = explore_with(fixture, |it| it.forces_sets = true);
+    assert!(report.is_complete(), "{}", outline(&report));
+    assert_eq!((report.states, &kinds(&report)[..]), (states, expected));
+}
+
+#[test]
+fn each_entry_of_a_map_is_searched_apart() {
+    let step = |n: usize| {
+        let sequence = [format!("set log.q{n}.is_done true"), format!("set seen['q' + '{n}'] 1")];
+        json!({"option": format!("Do {n}"), "if": format!("not (seen has 'q{n}')"), "sequence": sequence})
+    };
+    let win = json!({"option": "Win", "if": "len(seen) == 14 and log.q3.is_done", "sequence": ["wingame"]});
+    let options: Vec<_> = (0..14).map(step).chain([win]).map(|it| it.to_string()).collect();
+    let log: Json = (0..14).map(|n| (format!("q{n}"), json!({"is_done": false}))).collect();
+    let story = menu(&format!(r#""seen": {{}}, "log": {log}"#), &options.join(","));
+    check_complete(&story, 16_384.0, &["won"]);
+}
+
+#[test]
+fn each_item_of_an_ink_list_is_searched_apart() {
+    let names: Vec<_> = (0..15).map(|n| format!("c{n}")).collect();
+    let find = |name: &String| format!("+ {{bag !? {name}}} [Find {name}]\n  ~ add(bag, {name})\n");
+    let story = format!(
+        "\n--- s.ink\nLIST clues = {}\nVAR bag = (c0)\n- (hub)\n{}\
+        + {{LIST_COUNT(bag) == 15}} [Accuse] -> END\n\
+        + {{bag ? (c1, c2)}} [Lose]\n  ~ bag -= c0\n- -> hub\n\
+        == function add(ref list, item)\n~ list += item\n",
+        names.join(", "),
+        names[1..].iter().map(find).collect::<String>()
+    );
+    check_complete(&story, 16_384.0 + 4_096.0, &["ended", "softlock"]);
+}
+
+#[test]
+fn counting_what_is_carried_does_not_list_its_combinations() {
+    let gem = |n: usize| json!({"id": format!("gem{n}"), "in": "cave", "portable": true});
+    let pray = json!({"call": "pray", "if": "len(inventory) == 22", "sequence": ["wingame"]});
+    let world = json!({"player": {"start_room": "cave"}, "rooms": [{"id": "cave", "actions": [pray]}],
+        "items": (0..22).map(gem).collect::<Json>()});
+    check_complete(&world.to_string(), 4_194_304.0, &["won"]);
+}
+
 #[test]
 fn a_search_that_cannot_finish_goes_deep_and_blames_the_right_input() {
     let report = explore_with(&errands(8, "call tally"), |it| it.max_states = Some(1_500));
