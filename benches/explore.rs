@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use support::{is_selected, peak_mib, row};
+use support::{growth, is_selected, peak_mib, row, time};
 
 const MOST_MIB: f64 = 1024.0;
 
@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (dials, notches) in [(18, 10_u32), (60, 2)] {
         let name = format!("Explore {dials} dials of {notches} notches");
         if is_selected(&name) {
-            let Search { report, seconds, mib } = explore(&lock(dials, notches))?;
+            let Search { report, seconds, mib } = explore(&lock(dials, notches), false)?;
             let (states, mib) = (f64::from(notches).powi(dials), mib.unwrap_or(f64::NAN));
             let found = report["states"].as_f64().unwrap_or(0.0);
             let is_complete = report["complete"] == true && (found / states - 1.0).abs() < 1e-9;
@@ -25,12 +25,14 @@ fn main() -> Result<(), Box<dyn Error>> {
             row(&name, &figures, "all, in 1 GiB", is_complete && mib < MOST_MIB);
         }
     }
-    let name = "Explore 8 times the options at a wait";
-    if is_selected(name) {
-        let (few, many) = (explore(&hub(1_000))?, explore(&hub(8_000))?);
-        let ratio = many.seconds / few.seconds;
-        let is_linear = many.report["complete"] == true && ratio < 12.0;
-        row(name, &format!("{ratio:.1} times as long"), "under 12 times", is_linear);
+    for (method, forces_sets) in [("listed", false), ("as sets", true)] {
+        let name = format!("Explore 8 times the options, {method}");
+        if is_selected(&name) {
+            let (few, many) =
+                (explore(&hub(1_000), forces_sets)?, explore(&hub(8_000), forces_sets)?);
+            assert!(few.report["complete"] == true && many.report["complete"] == true);
+            growth(&name, [few.seconds, many.seconds], time, 12.0);
+        }
     }
     Ok(())
 }
@@ -71,11 +73,12 @@ struct Search {
     mib: Option<f64>,
 }
 
-fn explore(world: &Value) -> Result<Search, Box<dyn Error>> {
+fn explore(world: &Value, forces_sets: bool) -> Result<Search, Box<dyn Error>> {
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join("world.json"), world.to_string())?;
     let mut command = Command::new(env!("CARGO_BIN_EXE_clew"));
     command.args(["explore", "--json"]).arg(folder.path()).stdout(Stdio::piped());
+    command.envs(forces_sets.then_some(("CLEW_FORCE_SETS", "1")));
     let (start, mut child, mut mib) = (Instant::now(), command.spawn()?, None);
     while child.try_wait()?.is_none() {
         mib = peak_mib(child.id()).or(mib);

@@ -13,6 +13,9 @@ use crate::script::{Dice, Flow};
 use crate::source::Span;
 use crate::world::{Ending, EntityId, Value, WaitOption};
 
+/// A wait with more options than this is worked out once for each state, not for each way there.
+pub const MANY_OPTIONS: usize = 16;
+
 /// Follows one run.
 pub struct Recorder<'a> {
     plan: &'a Plan<'a>,

@@ -66,8 +66,10 @@ impl<'a> Search<'a> {
         // After the plan is first refuted it goes on a while, so that one new start can take in much.
         let (mut restart_at, mut observed, mut has_followed) = (None, 0, false);
         while !self.is_reached() && restart_at.is_none_or(|searched| self.searched < searched) {
+            let is_costly = only_if_few && self.work > FEW_STEPS;
+            // A search with no state left to try is done, whatever it took.
             let is_large =
-                self.graph.states() > self.few_states() || (only_if_few && self.work > FEW_STEPS);
+                self.frontier.len() > 0 && (self.graph.states() > self.few_states() || is_costly);
             if is_large && only_if_few {
                 return false;
             }

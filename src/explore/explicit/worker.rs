@@ -19,7 +19,7 @@ use crate::explore::moves::{Menu, Move, Sampler};
 use crate::explore::outcome::{Mark, Path, Step};
 use crate::explore::plan::Plan;
 use crate::explore::replay;
-use crate::explore::runner::Recorder;
+use crate::explore::runner::{MANY_OPTIONS, Recorder};
 use crate::source::Span;
 use crate::world::EntityId;
 
@@ -29,8 +29,6 @@ const SHORT_STEPS: u64 = 50_000;
 const MOST_RUNAWAYS: u32 = 2;
 /// What starting a run costs, in steps.
 const RUN_STEPS: u64 = 20;
-/// A wait with more options than this is worked out once for each state, not for each way there.
-const MANY_OPTIONS: usize = 16;
 const MOST_REMEMBERED: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

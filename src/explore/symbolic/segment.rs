@@ -8,7 +8,7 @@ use crate::explore::analysis::option_can_fault;
 use crate::explore::moves::{Move, piecewise_step};
 use crate::explore::outcome::Action;
 use crate::explore::plan::Plan;
-use crate::explore::runner::Recorder;
+use crate::explore::runner::{MANY_OPTIONS, Recorder};
 use crate::world::{Ticks, Value};
 
 /// What the machine does next at a location.
@@ -64,7 +64,10 @@ impl Segment<'_, '_> {
             Stage::Wait | Stage::Run => match self.recorder.run_to_halt(self.machine) {
                 Halt::Paused => (Stage::Run, Some(false)),
                 Halt::Turn => (Stage::Turn, self.plan.do_turns_matter().then_some(true)),
-                Halt::Arrived => (Stage::Check(Check::default()), Some(self.do_checks_read())),
+                Halt::Arrived => {
+                    let is_junction = self.are_checks_many() || self.do_checks_read();
+                    (Stage::Check(Check::default()), Some(is_junction))
+                }
                 Halt::Rests => (Stage::Wait, None),
             },
             Stage::Elapse(time, piece) => {
@@ -90,6 +93,12 @@ impl Segment<'_, '_> {
 
     fn check(&self, check: Check) -> Option<Check> {
         self.machine.check(check, |option| option_can_fault(self.plan.world, option))
+    }
+
+    /// Many checks are made once for each wait, and not again for each way there.
+    fn are_checks_many(&self) -> bool {
+        let options = self.machine.wait().map_or(0, |wait| wait.options.len());
+        options + self.plan.world.global_conditions.len() > MANY_OPTIONS
     }
 
     /// Whether the checks on this arrival read anything.
