@@ -53,20 +53,13 @@ pub(super) fn take_option(exec: &mut Executor, taken: Taken) -> RunResult<()> {
     let index = ink::resume_gathered(exec, taken.option)?;
     let frame = exec.frame()?;
     let routine = Arc::clone(&frame.routine);
-    let Some(option) = routine.wait_at(frame.pc).and_then(|wait| wait.options.get(index)) else {
-        return Ok(());
-    };
-    let is_ink = routine.wait_at(frame.pc).is_some_and(|wait| wait.ink.is_some());
+    let Some(wait) = routine.wait_at(frame.pc) else { return Ok(()) };
+    let Some(option) = wait.options.get(index) else { return Ok(()) };
     if let (Some((local, _)), Some(item)) = (&option.each, &taken.item) {
         frame.locals[local.index()] = item.clone();
     }
     option.bind(&mut frame.locals, &taken.args);
-    for (timer, _) in routine
-        .wait_at(frame.pc)
-        .into_iter()
-        .flat_map(|wait| &wait.options)
-        .filter_map(WaitOption::timer)
-    {
+    for timer in &wait.timers {
         frame.locals[timer.index()] = Value::Nil;
     }
     frame.jump(option.body);
@@ -78,7 +71,7 @@ pub(super) fn take_option(exec: &mut Executor, taken: Taken) -> RunResult<()> {
     }
     if is_listed(option) {
         exec.write(Key::LastChoiceIndex, Value::Int(taken.position as i64))?;
-        if is_ink {
+        if wait.ink.is_some() {
             ink::pass_turn(exec)?;
         }
     }

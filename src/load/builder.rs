@@ -250,7 +250,7 @@ impl Builder {
         };
         let options = drafts.into_iter().zip(keys).map(option).collect();
         self.unresolved.push(self.next_pc());
-        Wait { name, options, ink: None }
+        Wait::new(name, options, None)
     }
 
     /// A name in the story's state that nothing else has: the routine's key, then this name.

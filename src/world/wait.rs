@@ -12,7 +12,16 @@ pub struct Wait {
     /// What a save knows it by within its routine: its `id`, or else `#` and its order there.
     pub name: Arc<str>,
     pub options: Vec<WaitOption>,
+    /// The timers of those options, kept apart so that taking one need not look at the others.
+    pub timers: Box<[LocalId]>,
     pub ink: Option<InkWait>,
+}
+
+impl Wait {
+    pub fn new(name: Arc<str>, options: Vec<WaitOption>, ink: Option<InkWait>) -> Self {
+        let timers = options.iter().filter_map(|option| Some(option.timer()?.0)).collect();
+        Self { name, options, timers, ink }
+    }
 }
 
 #[derive(Clone, Debug, Hash)]

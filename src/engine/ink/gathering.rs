@@ -39,7 +39,7 @@ impl BlockFrame {
                 options.extend_from_slice(&wait.options);
             }
             let ink = Some(InkWait { stop: gathering.stop, tags: tags.into() });
-            Wait { name: own.name.clone(), options, ink }
+            Wait::new(own.name.clone(), options, ink)
         }))
     }
 

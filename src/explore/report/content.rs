@@ -105,8 +105,8 @@ impl Walk<'_> {
         let routine = self.world.routine(id);
         let (op, options) = (&routine.code[pc as usize].op, options_at(self.world, id, pc));
         self.found.extend((0..options.len()).map(|at| Content::Option(id, pc, at)));
-        let others =
-            op.successors(pc).into_iter().filter(|&to| options.iter().all(|it| it.body != to));
+        let bodies: FxHashSet<_> = options.iter().map(|option| option.body).collect();
+        let others = op.successors(pc).into_iter().filter(|to| !bodies.contains(to));
         self.pending.extend(others.map(|to| (id, to)));
         for transfer in op.transfers() {
             self.pending.extend(destinations(self.world, transfer));
