@@ -73,7 +73,16 @@ pub struct Cause {
     pub is_idle: bool,
 }
 
+/// Where one of these verbs does what another input does, a route should have the other.
+pub fn is_last_resort(verb: &str) -> bool {
+    matches!(verb, "examine" | "wait" | "inventory")
+}
+
 impl Cause {
+    pub fn is_last_resort(&self) -> bool {
+        self.name.as_deref().is_some_and(is_last_resort)
+    }
+
     pub fn at(span: Span) -> Self {
         Self { span, ..Self::default() }
     }

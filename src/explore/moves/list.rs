@@ -7,7 +7,7 @@ use super::time::times;
 use crate::engine::{Change, CommandMove, Listener, Machine, Offered};
 use crate::explore::analysis::{Cell, is_harmless};
 use crate::explore::gaps::Gap;
-use crate::explore::outcome::{Action, Cause, Mark, Step};
+use crate::explore::outcome::{Action, Cause, Mark, Step, is_last_resort};
 use crate::explore::plan::Plan;
 use crate::source::fold;
 use crate::world::{Entity, EntityId, EntityKind, RoutineId, Value};
@@ -181,8 +181,7 @@ impl Lister<'_> {
         if (moves.is_empty() && !may_name_more) || !things.last().is_none_or(is_in_reach) {
             return;
         }
-        // Where these do what another command does, a route should have the other.
-        moves.sort_by_key(|it| matches!(&*it.verb, "examine" | "wait" | "inventory"));
+        moves.sort_by_key(|it| is_last_resort(&it.verb));
         moves.into_iter().for_each(|it| self.command(it));
         if may_name_more {
             let all = || [&self.plan.index.things[..], &[EntityId::PLAYER]].concat();

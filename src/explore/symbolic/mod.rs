@@ -117,21 +117,31 @@ fn finish(
     Ok(outcome)
 }
 
-/// The way to the earliest state in which a rule with a mark applies, and that rule.
+/// The way to the earliest state in which a rule with a mark applies, and that rule. Among ways that
+/// are as short, it prefers one with no input of last resort.
 fn path_to(system: System<'_>, reach: &Reach, mark: Mark) -> Option<Path> {
+    const MOST_TIES: usize = 16;
     let System { model, encoding, .. } = system;
-    let (mut nearest, mut least) = (None, usize::MAX);
+    let (mut nearest, mut least) = (Vec::new(), usize::MAX);
     for &id in model.marks.get(&mark)? {
         let rule = model.rule(id);
         let own = usize::from(rule.step.action.is_some());
+        let bound = least.saturating_add(usize::from(nearest.len() < MOST_TIES));
         let pick = |set: &_| encoding.member(set, &rule.guard);
-        if let Some(found) = reach.earliest(rule.from, least.saturating_sub(own), pick) {
-            least = reach.depth(&found) + own;
-            nearest = Some((found, id));
+        if let Some(found) = reach.earliest(rule.from, bound.saturating_sub(own), pick) {
+            let depth = reach.depth(&found) + own;
+            if std::mem::replace(&mut least, depth) > depth {
+                nearest.clear();
+            }
+            nearest.push((found, id));
         }
     }
-    let (found, last) = nearest?;
-    Some(model.path_of(&[reach.rules_to(system, found)?, vec![last]].concat()))
+    let mut paths = nearest.into_iter().filter_map(|(found, last)| {
+        Some(model.path_of(&[reach.rules_to(system, found)?, vec![last]].concat()))
+    });
+    let is_preferred = |path: &Path| !path.iter().any(|step| step.cause.is_last_resort());
+    let first = paths.next()?;
+    Some(if is_preferred(&first) { first } else { paths.find(is_preferred).unwrap_or(first) })
 }
 
 /// An author's condition is tested at the wait after an input.

@@ -97,29 +97,34 @@ impl Reach {
         self.apply(system, edge, self.rings[system.relation.edges[edge].from].len())
     }
 
-    /// All that the known rules lead to, one input at a time, so that routes are as short as can be. That makes far larger
-    /// diagrams, so it gives up after an amount of work.
+    /// All that the known rules lead to, one input at a time, so that routes are as short as can
+    /// be. That makes far larger diagrams, so it gives up after an amount of work.
     pub fn by_layers(system: System<'_>, start: &Valuation, work: u64) -> Attempt<Self> {
         let (mut reach, links) = (Self::new(system, start)?, system.links());
         let limit = system.encoding.diagrams.work() + work;
+        let is_wait = |at: LocationId| system.model.locations[at].is_wait;
         reach.make_room(system);
         let mut waits = BTreeSet::from([0]);
         while !waits.is_empty() {
             reach.depth += 1;
             let layer = std::mem::take(&mut waits).into_iter();
-            let mut pending: VecDeque<_> = layer.map(|at| (at, reach.rings[at].len())).collect();
-            while let Some((at, rings)) = pending.pop_front() {
-                let is_wait = |at: LocationId| system.model.locations[at].is_wait;
-                let rings = if is_wait(at) { rings } else { reach.rings[at].len() };
-                for &Link { edge, to, .. } in links.of(at) {
-                    match reach.apply(system, edge, rings)? {
-                        true if is_wait(to) => _ = waits.insert(to),
-                        true => pending.push_back((to, 0)),
-                        false if system.encoding.diagrams.work() > limit => return Err(TooLarge),
-                        false => {}
+            let layer: VecDeque<_> = layer.map(|at| (at, reach.rings[at].len())).collect();
+            // A route has the first input that reaches its state.
+            for is_last_resort in [false, true] {
+                let mut pending = layer.clone();
+                while let Some((at, rings)) = pending.pop_front() {
+                    let rings = if is_wait(at) { rings } else { reach.rings[at].len() };
+                    for &Link { edge, to, .. } in links.of(at) {
+                        let is_due = !is_wait(at)
+                            || system.relation.edges[edge].is_last_resort == is_last_resort;
+                        match is_due && reach.apply(system, edge, rings)? {
+                            true if is_wait(to) => _ = waits.insert(to),
+                            true => pending.push_back((to, 0)),
+                            false => {}
+                        }
+                        (system.encoding.diagrams.work() <= limit).then_some(()).ok_or(TooLarge)?;
                     }
                 }
-                (system.encoding.diagrams.work() <= limit).then_some(()).ok_or(TooLarge)?;
             }
         }
         Ok(reach)

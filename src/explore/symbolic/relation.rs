@@ -22,6 +22,8 @@ pub struct Edge {
     forgotten: Set,
     /// Some input that takes it only lets a turn or some time pass.
     pub is_idle: bool,
+    /// Every input that takes it is one that a route should avoid.
+    pub is_last_resort: bool,
     /// Counts its changes.
     pub version: usize,
 }
@@ -58,6 +60,7 @@ impl Relation {
             let (effect, (edge, case)) = (model.effect(id), self.cases[id as usize]);
             let edge = &mut self.edges[edge];
             edge.is_idle |= rule.step.cause.is_idle;
+            edge.is_last_resort &= rule.step.cause.is_last_resort();
             let all = &mut edge.cases[case].guard;
             if !all.is_everything() && (effect.from != effect.to || !effect.writes.is_empty()) {
                 *all = all.or(&encoding.cube(&rule.guard)?)?;
@@ -87,6 +90,7 @@ impl Relation {
                 subtrees,
                 forgotten,
                 is_idle: false,
+                is_last_resort: true,
                 version: 0,
             });
         }

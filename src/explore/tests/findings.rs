@@ -262,3 +262,23 @@ fn reach_stops_before_a_block_or_a_lua_line_or_says_why_it_cannot() {
     assert_eq!(world.sources.locate(machine.at().unwrap()).to_string(), "f.lua:4");
     assert_snapshot!(reach("world.json:6").unwrap_err(), @"No way of playing reaches world.json:6: the story has 4 states.");
 }
+
+#[test]
+fn a_route_has_no_inventory_where_another_command_would_do() {
+    // One command leads to another room, and the other stays where `inventory` does.
+    for rooms in [
+        r#""connections": [{"direction": "north", "to": "yard"}]}, {"id": "yard""#,
+        r#""actions": [{"call": "knock", "sequence": ["say 'Nobody comes.'", "set n 1"]}]"#,
+    ] {
+        let fixture = format!(
+            r#"{{"player": {{"start_room": "hall", "each_turn": ["set n 0"]}},
+            "variables": {{"n": 0, "late": true}}, "rooms": [{{"id": "hall", {rooms}}}],
+            "globalconditions": [{{"id": "bell", "conditions": ["late"], "sequence": ["losegame"]}}]}}"#
+        );
+        for forces_sets in [false, true] {
+            let report = explore_with(&fixture, |it| it.forces_sets = forces_sets);
+            let route = report.endings[0].route.as_ref().unwrap().lines();
+            assert!(route.len() == 1 && route != ["inventory"], "{route:?}");
+        }
+    }
+}
