@@ -102,32 +102,45 @@ impl Reach {
     pub fn by_layers(system: System<'_>, start: &Valuation, work: u64) -> Attempt<Self> {
         let (mut reach, links) = (Self::new(system, start)?, system.links());
         let limit = system.encoding.diagrams.work() + work;
-        let is_wait = |at: LocationId| system.model.locations[at].is_wait;
         reach.make_room(system);
         let mut waits = BTreeSet::from([0]);
         while !waits.is_empty() {
             reach.depth += 1;
-            let layer = std::mem::take(&mut waits).into_iter();
-            let layer: VecDeque<_> = layer.map(|at| (at, reach.rings[at].len())).collect();
-            // A route has the first input that reaches its state.
-            for is_last_resort in [false, true] {
-                let mut pending = layer.clone();
-                while let Some((at, rings)) = pending.pop_front() {
-                    let rings = if is_wait(at) { rings } else { reach.rings[at].len() };
-                    for &Link { edge, to, .. } in links.of(at) {
-                        let is_due = !is_wait(at)
-                            || system.relation.edges[edge].is_last_resort == is_last_resort;
-                        match is_due && reach.apply(system, edge, rings)? {
-                            true if is_wait(to) => _ = waits.insert(to),
-                            true => pending.push_back((to, 0)),
-                            false => {}
-                        }
-                        (system.encoding.diagrams.work() <= limit).then_some(()).ok_or(TooLarge)?;
-                    }
-                }
-            }
+            let layer: Vec<_> = waits.iter().map(|&at| (at, reach.rings[at].len())).collect();
+            // A route has the first input that reaches its state, so those of last resort go last.
+            waits = reach.apply_inputs(system, &links, &layer, false, limit)?;
+            waits.extend(reach.apply_inputs(system, &links, &layer, true, limit)?);
         }
         Ok(reach)
+    }
+
+    /// Follows one kind of input from some waits, each as of so many rings, to the next waits. It
+    /// gives those that grew.
+    fn apply_inputs(
+        &mut self,
+        system: System<'_>,
+        links: &Links,
+        layer: &[(LocationId, usize)],
+        is_last_resort: bool,
+        most_work: u64,
+    ) -> Attempt<BTreeSet<LocationId>> {
+        let is_wait = |at: LocationId| system.model.locations[at].is_wait;
+        let (mut pending, mut grown) = (VecDeque::from(layer.to_vec()), BTreeSet::new());
+        while let Some((at, rings)) = pending.pop_front() {
+            let rings = if is_wait(at) { rings } else { self.rings[at].len() };
+            for &Link { edge, to, .. } in links.of(at) {
+                if is_wait(at) && system.relation.edges[edge].is_last_resort != is_last_resort {
+                    continue;
+                }
+                match self.apply(system, edge, rings)? {
+                    true if is_wait(to) => _ = grown.insert(to),
+                    true => pending.push_back((to, 0)),
+                    false => {}
+                }
+                (system.encoding.diagrams.work() <= most_work).then_some(()).ok_or(TooLarge)?;
+            }
+        }
+        Ok(grown)
     }
 
     fn make_room(&mut self, system: System<'_>) {
