@@ -118,3 +118,25 @@ fn content_that_was_not_reached_is_no_failure() {
     let ran = folder("").clew(&["explore", "w", "--max-states", "1"], "");
     ran.gave(0, &["`Share` was not reached in 1 state.", "Searched in part"]);
 }
+
+#[test]
+fn a_search_that_is_out_of_time_fails_only_if_it_had_to_be_complete() {
+    // The time has passed before the search starts, so the machine's speed does not matter.
+    let (folder, args) = (folder(""), ["explore", "w", "--time", "1e-9"]);
+    folder.clew(&args, "").gave(0, &["Searched in part"]);
+    folder.clew(&[&args[..], &["--require-complete"]].concat(), "").gave(1, &["Searched in part"]);
+}
+
+#[test]
+fn a_skipped_event_is_not_tried_and_a_misspelt_one_is_refused() {
+    let world = r#"{"player": {"start_action": "main"},
+    "actions": [{"id": "main", "sequence": [{"block": "event_input", "options": [
+      {"option": "Leave", "sequence": ["wingame"]},
+      {"wild": "storm", "sequence": ["losegame"]}]}]}]}"#;
+    let folder = Folder::with(&[("w/world.json", world)]);
+    folder.clew(&["explore", "w"], "").gave(0, &["2 endings"]);
+    folder
+        .clew(&["explore", "w", "--skip", "storm"], "")
+        .gave(0, &["1 ending,", "Nobody gives `storm`"]);
+    folder.clew(&["explore", "w", "--skip", "strom"], "").gave(2, &["`strom`", "`storm`"]);
+}
