@@ -50,9 +50,11 @@ pub fn play() {
     for (story, name) in stories() {
         let (folder, source) = (on_disk(story), story.ink());
         let round = || {
-            let (mut driver, mut ink) = (Driver::open(folder.path()), Ink::open(&source));
-            let times =
-                [seconds(|| crate::play(&mut driver, &picks)), seconds(|| ink.play(&picks))];
+            // Each plays straight after its own load, or the other's would have emptied the caches.
+            let mut driver = Driver::open(folder.path());
+            let ours = seconds(|| crate::play(&mut driver, &picks));
+            let mut ink = Ink::open(&source);
+            let times = [ours, seconds(|| ink.play(&picks))];
             assert_eq!([driver.integer("gold"), ink.gold()], [story.gold(&picks); 2]);
             times
         };
@@ -83,6 +85,11 @@ pub fn edit() {
             .map(|times| Played::new(Story { scenes: SCENES * times, ..story }, INPUTS * times));
         let times = medians(ROUNDS, || sizes.each_mut().map(|played| played.reload_after(reword)));
         growth(&format!("Rewording at 10x story and history, {name}"), times, time, 2.0);
+        let read = |played: &Played| {
+            seconds(|| std::fs::read_to_string(played.story.path(played.folder.path())))
+        };
+        let [small, large] = medians(ROUNDS, || sizes.each_ref().map(read)).map(time);
+        println!("    Reading the file alone takes {small} and {large}.");
     }
 }
 

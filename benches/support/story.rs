@@ -3,7 +3,7 @@
 //! A scene says a line, adds to the gold, says one of two more lines by the sum, and offers two ways on.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Language {
@@ -41,12 +41,19 @@ impl Story {
         visited.chain([0]).map(|scene| self.gain(scene) as i64).sum()
     }
 
+    pub fn path(self, folder: &Path) -> PathBuf {
+        folder.join(match self.language {
+            Language::Json => "world.json",
+            Language::Ink => "story.ink",
+        })
+    }
+
     pub fn write(self, folder: &Path) {
-        let (name, text) = match self.language {
-            Language::Json => ("world.json", self.json()),
-            Language::Ink => ("story.ink", self.ink()),
+        let text = match self.language {
+            Language::Json => self.json(),
+            Language::Ink => self.ink(),
         };
-        fs::write(folder.join(name), text).unwrap();
+        fs::write(self.path(folder), text).unwrap();
     }
 
     fn json(self) -> String {

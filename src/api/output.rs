@@ -127,7 +127,7 @@ fn or_nil(json: Option<&Json>) -> Value {
 impl Output {
     pub(super) fn new(output: engine::Output) -> Self {
         match output {
-            engine::Output::Say { text, voice, event, flow } => Self::Say(Line {
+            engine::Output::Say { text, voice, event, flow, .. } => Self::Say(Line {
                 text: text.to_string(),
                 speaker: or_nil(voice.as_ref().and_then(|voice| voice.speaker.as_ref())),
                 id: or_nil(voice.as_ref().and_then(|voice| voice.id.as_ref())),

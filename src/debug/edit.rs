@@ -1,17 +1,23 @@
 //! What an edit has changed, as far as replay needs to know.
 
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use crate::engine::{Change, Choice, Limits, Output, is_tidy};
 use crate::source::{Atom, FileKind};
-use crate::world::{ATTR, Entity, EntityId, Expr, Routine, RoutineId, Value, World};
+use crate::world::{
+    ATTR, Address, Entity, EntityId, Expr, InkOp, Op, OptionKey, Rewording, Routine, RoutineId,
+    Unplaced, Value, World,
+};
 
 /// A change to some routines, descriptions and scripts, and to nothing else: every id means what it
 /// did, so a checkpoint of the old world holds in the new one.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Edit {
-    /// In order.
+    /// Those that may run otherwise, in order.
     pub routines: Vec<RoutineId>,
+    /// Those that only say other words, in order.
+    pub reworded: Vec<RoutineId>,
+    pub rewording: Rewording,
     /// The entities whose descriptions differ, in order.
     pub described: Vec<EntityId>,
     pub changes_lua: bool,
@@ -21,32 +27,61 @@ impl Edit {
     /// `None` if the worlds differ in more than that.
     pub fn between(old: &World, new: &World) -> Option<Self> {
         let files = || old.sources.iter().zip(new.sources.iter()).map(|((_, a), (_, b))| (a, b));
+        let is_patched = new.shares_declarations_with(old);
+        let declarations = |world: &World| Unplaced::of(|it| world.hash_declarations(it));
         let is_comparable = old.routines.len() == new.routines.len()
             && old.sources.iter().count() == new.sources.iter().count()
             && files().all(|(a, b)| a.path() == b.path())
             && old.flows() == new.flows()
-            && Unplaced::of(|it| old.hash_declarations(it))
-                == Unplaced::of(|it| new.hash_declarations(it));
+            && (is_patched || declarations(old) == declarations(new));
         if !is_comparable {
             return None;
         }
-        let mut routines = Vec::new();
-        for (a, b) in old.routines.iter().zip(&new.routines).filter(|(a, b)| !Arc::ptr_eq(a, b)) {
-            if signature(a) != signature(b) {
-                return None;
-            }
-            if !has_same_code(a, b) {
-                routines.push(b.id);
-            }
-        }
         let changes_lua = files().any(|(a, b)| a.kind() == FileKind::Lua && a != b);
-        let entities = old.entities.iter().zip(&new.entities);
+        let mut edit = Self { changes_lua, ..Self::default() };
+        for (a, b) in old.routines.iter().zip(&new.routines).filter(|(a, b)| !Arc::ptr_eq(a, b)) {
+            if is_patched && a.stamp != 0 && a.stamp == b.stamp {
+                continue;
+            }
+            (signature(a) == signature(b)).then(|| edit.compare(a, b))?;
+        }
+        let entities = old.entities.iter().zip(&new.entities).filter(|_| !is_patched);
         let described = entities.filter(|(a, b)| !descriptions(a).eq(descriptions(b)));
-        Some(Self {
-            routines,
-            described: described.map(|(_, it)| it.this.index).collect(),
-            changes_lua,
-        })
+        edit.described = described.map(|(_, it)| it.this.index).collect();
+        Some(edit)
+    }
+
+    fn compare(&mut self, old: &Routine, new: &Routine) {
+        if old.has_same_code(new) {
+            return;
+        }
+        let Some(Rewording { lines, options }) = plain_rewording(old, new) else {
+            return self.routines.push(new.id);
+        };
+        self.reworded.push(new.id);
+        self.rewording.lines.extend(lines);
+        self.rewording.options.extend(options);
+    }
+
+    /// The new words of the line that an operation holds, if it has been reworded.
+    pub fn words_at(&self, address: Address) -> Option<&Arc<str>> {
+        let lines = &self.rewording.lines;
+        lines.binary_search_by_key(&address, |line| line.0).ok().map(|at| &lines[at].1)
+    }
+
+    pub fn reword_output(&self, output: &mut Output) {
+        if let Output::Say { text, origin: Some(origin), .. } = output
+            && let Some(words) = self.words_at(*origin)
+        {
+            *text = words.clone();
+        }
+    }
+
+    /// A recorded choice as replay would leave it, if that differs.
+    pub fn reworded_choice(&self, change: &Change) -> Option<Change> {
+        let Change::Choice(choice) = change else { return None };
+        let [_, key] = self.rewording.options.iter().find(|[old, _]| *old == choice.key)?;
+        Some(Change::Choice(Choice { key: key.clone(), ..choice.clone() }))
     }
 }
 
@@ -66,32 +101,28 @@ fn signature(routine: &Routine) -> impl PartialEq {
     (&routine.name, &routine.key, routine.required, &routine.locals[..routine.params])
 }
 
-fn has_same_code(a: &Routine, b: &Routine) -> bool {
-    let code = |routine: &Routine| Unplaced::of(|it| (&routine.locals, &routine.code).hash(it));
-    a.stamp != 0 && a.stamp == b.stamp || code(a) == code(b)
-}
+/// Lines may grow by this factor, as the limit on output counts them, and need no replay.
+pub(super) const MOST_GROWTH: usize = 64;
 
-/// The bytes of compiled data without its spans, so that code which has only moved is unchanged.
-#[derive(PartialEq)]
-struct Unplaced(Vec<u8>);
-
-impl Unplaced {
-    fn of(write: impl FnOnce(&mut Self)) -> Self {
-        let mut bytes = Self(Vec::with_capacity(1 << 10));
-        write(&mut bytes);
-        bytes
-    }
-}
-
-impl Hasher for Unplaced {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0.extend_from_slice(bytes);
-    }
-
-    /// A span hashes as a `u128`, and nothing else in a world does.
-    fn write_u128(&mut self, _: u128) {}
-
-    fn finish(&self) -> u64 {
-        self.0.len() as u64
-    }
+/// The rewording, if putting its words into a record gives what replay would.
+fn plain_rewording(old: &Routine, new: &Routine) -> Option<Rewording> {
+    let rewording = new.rewording_of(old)?;
+    let is_said_as_written = |(address, words): &(Address, Arc<str>)| {
+        let stays_whole = match &old.code[address.pc as usize].op {
+            Op::Ink(InkOp::Write { text: Expr::Const(Value::Str(before)), .. }) => {
+                is_tidy(before) && is_tidy(words)
+            }
+            _ => true,
+        };
+        stays_whole && words.len() < (MOST_GROWTH - 1) * Limits::PER_LINE
+    };
+    // Replay would take another option for the recorded one, if it had that label and sequence.
+    let is_unmistakable = |[recorded, _]: &[Arc<OptionKey>; 2]| {
+        let waits = old.waits().chain(new.waits());
+        let keys = waits.flat_map(|(_, wait)| &wait.options).map(|option| &option.key);
+        keys.filter(|key| (key.body, &key.label) == (recorded.body, &recorded.label)).count() < 2
+    };
+    let is_plain = rewording.lines.iter().all(is_said_as_written)
+        && rewording.options.iter().all(is_unmistakable);
+    is_plain.then_some(rewording)
 }

@@ -29,6 +29,7 @@ mod tests;
 mod timeline;
 mod transcript;
 mod travel;
+mod usage;
 mod view;
 mod who;
 mod why;

@@ -37,6 +37,7 @@ impl Outbox {
         self.furthest = (change, usize::MAX);
     }
 
+    #[inline]
     pub fn deliver(&mut self, position: OutputPosition, output: &Output) {
         let is_repeat = position <= self.furthest || self.expected.take(output);
         self.skip_to(position);

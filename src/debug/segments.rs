@@ -1,12 +1,12 @@
 //! The history in segments: a state to replay each from, and the code that it ran.
 
-use super::edit::{Edit, is_description};
-use crate::engine::{Checkpoint, Key, Machine, Observer, Place, Status};
-use crate::script::{Dice, Flow};
-use crate::world::{EntityId, RoutineId, Value, WaitOption, World};
+use super::usage::Usage;
+use crate::engine::{Checkpoint, Machine, Status, Store};
+use crate::world::World;
 
-/// A segment ends after this many changes or steps, which bounds the work of going back.
-const MOST_CHANGES: usize = 32;
+/// A segment ends after this many changes or steps, which bounds the work of going back. Tests
+/// have shorter ones, so that their short histories cross several.
+const MOST_CHANGES: usize = if cfg!(test) { 32 } else { 128 };
 const MOST_STEPS: u64 = 20_000;
 /// Past this, segments far from the present are merged.
 const MOST_BYTES: usize = 128 << 20;
@@ -19,94 +19,6 @@ pub(super) struct Segment {
     pub usage: Usage,
     /// Roughly what its checkpoint does not share with the one before.
     bytes: usize,
-}
-
-/// The code that a segment depends on.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Usage {
-    /// Those that it ran. They are sorted once it has ended.
-    routines: Vec<RoutineId>,
-    /// The entities whose descriptions it read or wrote, sorted likewise.
-    described: Vec<EntityId>,
-    has_lua: bool,
-    /// It also depends on how the code is written, as a save and a change made while paused do.
-    pub reads_source: bool,
-}
-
-impl Usage {
-    fn add(&mut self, routine: RoutineId) {
-        const MOST_UNSORTED: usize = 256;
-        if self.routines.last() != Some(&routine) {
-            if self.routines.len() >= MOST_UNSORTED.max(self.routines.capacity()) {
-                self.sort();
-                self.routines.reserve(self.routines.len());
-            }
-            self.routines.push(routine);
-        }
-    }
-
-    fn sort(&mut self) {
-        self.routines.sort_unstable();
-        self.routines.dedup();
-        self.described.sort_unstable();
-        self.described.dedup();
-    }
-
-    fn merge(&mut self, other: Self) {
-        self.routines.extend(other.routines);
-        self.described.extend(other.described);
-        self.has_lua |= other.has_lua;
-        self.reads_source |= other.reads_source;
-        self.sort();
-    }
-
-    pub fn is_affected_by(&self, edit: &Edit) -> bool {
-        self.reads_source
-            || self.has_lua && edit.changes_lua
-            || overlap(&self.routines, &edit.routines)
-            || overlap(&self.described, &edit.described)
-    }
-}
-
-/// Both lists are sorted.
-fn overlap<T: Ord>(a: &[T], b: &[T]) -> bool {
-    let (few, many) = if a.len() < b.len() { (a, b) } else { (b, a) };
-    few.iter().any(|item| many.binary_search(item).is_ok())
-}
-
-/// Notes the routines that run, for an observer that has other concerns.
-pub(super) struct Tracked<'a, O: ?Sized>(pub &'a mut Usage, pub &'a mut O);
-
-impl<O: Observer + ?Sized> Observer for Tracked<'_, O> {
-    fn entered(&mut self, routine: RoutineId) {
-        self.0.add(routine);
-    }
-
-    fn stop(&mut self, place: Place, step: u64) -> Flow {
-        self.1.stop(place, step)
-    }
-
-    fn wrote(&mut self, place: Place, key: Key, old: &Value, new: &Value) {
-        if let Key::Attr(owner, name) = key
-            && is_description(name)
-            && !self.0.described.contains(&owner)
-        {
-            self.0.described.push(owner);
-        }
-        self.1.wrote(place, key, old, new);
-    }
-
-    fn needs_old_values(&self) -> bool {
-        self.1.needs_old_values()
-    }
-
-    fn took(&mut self, option: &WaitOption) {
-        self.1.took(option);
-    }
-
-    fn rolled(&mut self, dice: Dice, value: &Value) {
-        self.1.rolled(dice, value);
-    }
 }
 
 /// Covers the timeline from its root up to the present, with no gaps. The first segment starts at the
@@ -130,6 +42,7 @@ impl Segments {
 
     /// Counts the latest change, and tells whether the open segment is long enough.
     pub fn is_due(&mut self, machine: &Machine) -> bool {
+        self.current().note_output(machine);
         self.changes_since += 1;
         self.steps_since += machine.effort();
         self.changes_since >= MOST_CHANGES || self.steps_since >= MOST_STEPS
@@ -150,19 +63,25 @@ impl Segments {
             return false;
         }
         let has_lua = machine.lua_calls() != self.lua_calls;
-        let ended = self.current();
-        ended.has_lua |= has_lua;
-        ended.described.extend(machine.take_described());
-        ended.sort();
+        self.current().note_output(machine);
+        self.current().finish(machine, has_lua);
         let (checkpoint, usage) = (machine.checkpoint(), Usage::default());
-        let bytes =
-            checkpoint.weight_since(self.last().map(|last| &last.checkpoint), machine.world());
+        let bytes = self.weight_after_last(&checkpoint, Store::most_weight_since);
         self.push(Segment { after, checkpoint, usage, bytes });
         self.reopen(machine);
         if self.bytes > MOST_BYTES {
             self.thin(after, machine.world());
         }
         true
+    }
+
+    fn weight_after_last(
+        &self,
+        checkpoint: &Checkpoint,
+        unshared: impl Fn(&Store, &Store) -> usize,
+    ) -> usize {
+        let (store, last) = (checkpoint.store(), self.last().map(|it| it.checkpoint.store()));
+        checkpoint.own_weight() + last.map_or(store.weight(), |last| unshared(store, last))
     }
 
     pub fn push(&mut self, segment: Segment) {
@@ -224,9 +143,8 @@ impl Segments {
             for mut segment in self.take_later() {
                 if (segment.after - previous) * share >= now - segment.after {
                     previous = segment.after;
-                    segment.bytes = segment
-                        .checkpoint
-                        .weight_since(self.last().map(|it| &it.checkpoint), world);
+                    let exactly = |store: &Store, last: &Store| store.weight_since(last, world);
+                    segment.bytes = self.weight_after_last(&segment.checkpoint, exactly);
                     self.push(segment);
                 } else {
                     self.current().merge(segment.usage);

@@ -153,7 +153,7 @@ impl Timeline {
 
     /// Makes this change the one after `after`. What had followed stays, as a branch if it differs.
     pub fn record(&mut self, after: usize, recorded: Recorded) {
-        if self.change(after + 1) == Some(&recorded) {
+        if after < self.last() && self.change(after + 1) == Some(&recorded) {
             return;
         }
         let leads_on = |branch: &&Branch| {
@@ -165,7 +165,9 @@ impl Timeline {
             self.switch_to(id);
             return;
         }
-        self.set_aside(after, self.unused_id());
+        if after < self.last() {
+            self.set_aside(after, self.unused_id());
+        }
         self.bytes += weight(&recorded);
         self.line.push_back(recorded);
     }

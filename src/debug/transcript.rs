@@ -106,12 +106,14 @@ impl Transcript {
         !same_input.any(|at| self.before_reload[at].entry.reads_like(&line.entry))
     }
 
+    #[inline]
     pub fn push(&mut self, input: usize, entry: Entry) {
         self.bytes += entry.bytes();
         self.lines.push_back(TranscriptLine { input, entry });
         self.drop_oldest();
     }
 
+    #[inline]
     fn drop_oldest(&mut self) {
         while self.lines.len() > MOST_LINES || self.bytes > MOST_BYTES {
             self.bytes -= self.lines.pop_front().map_or(self.bytes, |line| line.entry.bytes());
@@ -153,6 +155,19 @@ impl Transcript {
             self.lines.append(after);
         }
         self.drop_oldest();
+    }
+
+    pub(super) fn change_output(&mut self, inputs: Range<usize>, change: impl Fn(&mut Output)) {
+        let [start, end] = [inputs.start, inputs.end].map(|it| first_of_input(&self.lines, it));
+        let mut lines = self.lines.focus_mut();
+        for index in start..end {
+            let entry = &mut lines.index_mut(index).entry;
+            self.bytes -= entry.bytes();
+            if let Entry::Output(output) = entry {
+                change(output);
+            }
+            self.bytes += entry.bytes();
+        }
     }
 
     /// What this input said that it did not say before the last reload: the last few lines of it.

@@ -28,20 +28,22 @@ impl Then {
 /// Runs the innermost frame, which is one of `routine`, for as long as it stays innermost.
 pub(super) fn run_blocks(exec: &mut Executor, routine: &Routine) -> RunResult<Flow> {
     exec.observer.entered(routine.id);
+    let code = &*routine.code;
+    let &mut BlockFrame { mut pc, mut progress, .. } = exec.frame()?;
     loop {
-        let &mut BlockFrame { pc, progress, .. } = exec.frame()?;
-        let Some(instr) = routine.code.get(pc as usize) else {
+        let Some(instr) = code.get(pc as usize) else {
             exec.leave(Value::Nil);
             return Ok(Flow::Run);
         };
-        exec.state.here = Place::Block(instr.span);
+        let here = Place::Block(instr.span);
+        exec.state.here = here;
         if progress == Progress::Before {
             if triggers::advance_quests(exec)? {
                 return Ok(Flow::Run);
             }
             exec.meter.spend(1)?;
             exec.frame()?.progress = Progress::Announced;
-            if instr.is_stop && exec.announce(exec.state.here) == Flow::Pause {
+            if instr.is_stop && exec.announce(here) == Flow::Pause {
                 return Ok(Flow::Pause);
             }
         }
@@ -49,29 +51,59 @@ pub(super) fn run_blocks(exec: &mut Executor, routine: &Routine) -> RunResult<Fl
             Progress::Inside => resume_block(exec, &instr.op)?,
             _ => start_block(exec, &instr.op)?,
         };
-        match then {
-            Then::Next => exec.frame()?.jump(pc + 1),
-            Then::Jump(to) => exec.frame()?.jump(to),
+        (pc, progress) = match then {
+            Then::Next => (pc + 1, Progress::Before),
+            Then::Jump(to) => (to, Progress::Before),
             Then::Elsewhere => return Ok(Flow::Run),
-        }
+        };
+        exec.frame()?.jump(pc);
     }
 }
 
+/// The commonest blocks are here, and the others apart so that this loop stays small.
+#[inline]
 fn start_block(exec: &mut Executor, op: &Op) -> RunResult<Then> {
+    match op {
+        Op::Say(Speech::One(Expr::Const(Value::Str(words))), voice) => {
+            exec.say_as_written(words, voice.clone())?;
+        }
+        Op::Say(speech, voice) => {
+            let text = speak(exec, speech)?;
+            let event = exec.frame()?.context.event;
+            exec.say(text, voice.clone(), event)?;
+        }
+        Op::Set { target, value } => assign::set(exec, target, value)?,
+        Op::Jump(to) => return Ok(Then::Jump(*to)),
+        Op::JumpUnless(test, to) => {
+            let holds = exec.reader().eval().value(test)?.is_truthy();
+            return Ok(if holds { Then::Next } else { Then::Jump(*to) });
+        }
+        Op::Ink(op) => return ink::start(exec, op).map(Then::next_if),
+        Op::Wait(wait) => match &wait.ink {
+            Some(gathered) => return ink::reach(exec, gathered).map(Then::next_if),
+            None => {
+                exec.frame()?.progress = Progress::Inside;
+                return Ok(Then::Elsewhere);
+            }
+        },
+        Op::Goto { routine, args } => {
+            let eval = exec.reader().eval();
+            let callee = exec.frame_for(*routine, eval.values(args)?, eval.context);
+            exec.act_as_host();
+            *exec.frame()? = callee;
+            return Ok(Then::Elsewhere);
+        }
+        _ => return start_rarer_block(exec, op),
+    }
+    Ok(Then::Next)
+}
+
+#[inline(never)]
+fn start_rarer_block(exec: &mut Executor, op: &Op) -> RunResult<Then> {
     let eval = exec.reader().eval();
     let context = eval.context;
     match op {
-        Op::Say(speech, voice) => {
-            let text = speak(exec, speech)?;
-            exec.say(text, voice.clone(), context.event)?;
-        }
-        Op::Set { target, value } => assign::set(exec, target, value)?,
         Op::Roll(roll) => roll_block(exec, roll)?,
-        Op::Jump(to) => return Ok(Then::Jump(*to)),
-        Op::JumpUnless(test, to) if !eval.value(test)?.is_truthy() => {
-            return Ok(Then::Jump(*to));
-        }
-        Op::JumpUnless(..) => {}
         Op::For(head) => return next_pass(exec, head),
         Op::Move { thing, place } => {
             let (thing, place) = (eval.value(thing)?, eval.value(place)?);
@@ -91,10 +123,6 @@ fn start_block(exec: &mut Executor, op: &Op) -> RunResult<Then> {
             return control::stop(exec, *action).map(|()| Then::Elsewhere);
         }
         Op::Emit { name, args } => exec.emit(name.clone(), eval.values(args)?)?,
-        Op::Ink(op) => return ink::start(exec, op).map(Then::next_if),
-        Op::Wait(wait) if let Some(gathered) = &wait.ink => {
-            return ink::reach(exec, gathered).map(Then::next_if);
-        }
         _ => return transfer(exec, op).map(|()| Then::Elsewhere),
     }
     Ok(Then::Next)
@@ -116,11 +144,6 @@ fn transfer(exec: &mut Executor, op: &Op) -> RunResult<()> {
         Op::Lua { call, .. } => {
             lua::start_lua(exec, &call.callee, eval.values(&call.args)?, context)?
         }
-        Op::Goto { routine, args } => {
-            let callee = exec.frame_for(*routine, eval.values(args)?, context);
-            exec.act_as_host();
-            *exec.frame()? = callee;
-        }
         Op::Return(result) => {
             let result = eval.value(result)?;
             exec.act_as_host();
@@ -140,6 +163,7 @@ fn transfer(exec: &mut Executor, op: &Op) -> RunResult<()> {
 }
 
 /// The frames that a block started have returned, or its wait is to be worked out.
+#[inline(never)]
 fn resume_block(exec: &mut Executor, op: &Op) -> RunResult<Then> {
     match op {
         Op::Wait(wait) => return waits::offer(exec, wait).map(|()| Then::Elsewhere),

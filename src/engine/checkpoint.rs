@@ -24,19 +24,9 @@ impl Checkpoint {
         self.state.weight()
     }
 
-    /// Roughly the bytes that it does not share with an earlier checkpoint.
-    pub fn weight_since(&self, earlier: Option<&Self>, world: &World) -> usize {
-        /// Changing one value copies the node of the store's tree that holds it.
-        const NODE: usize = 1 << 10;
-        let (store, own) =
-            (self.store(), size_of::<Self>() + self.weight() - self.store().weight());
-        let changed = |earlier: &Self| {
-            store
-                .differences(earlier.store())
-                .map(|key| NODE + store.get(world, key).weight())
-                .sum()
-        };
-        own + earlier.map_or(store.weight(), changed)
+    /// Roughly the bytes that it keeps alive, apart from its store's.
+    pub fn own_weight(&self) -> usize {
+        size_of::<Self>() + self.weight() - self.store().weight()
     }
 
     /// Whether a call or a flow is in the middle of one of these routines, which are in order.

@@ -28,6 +28,7 @@ pub(super) struct Eval<'a> {
 
 impl<'a> Reader<'a> {
     /// In the innermost frame.
+    #[inline]
     pub fn eval(self) -> Eval<'a> {
         match self.state.top_block() {
             Some(frame) => self.eval_in(frame),
@@ -53,7 +54,21 @@ impl<'a> Eval<'a> {
         Self { reader: self.reader.with_meter(meter), ..self }
     }
 
+    #[inline]
     pub fn value(&self, expr: &Expr) -> RunResult<Value> {
+        match expr {
+            Expr::Const(Value::Int(number)) => Ok(Value::Int(*number)),
+            Expr::Var(id) => Ok(self.stored(Key::Var(*id))),
+            Expr::Binary(op, pair) if *op != BinaryOp::Has => self.binary(*op, &pair[0], &pair[1]),
+            Expr::Ink(InkFn::Binary(op), pair) if *op != BinaryOp::Has => {
+                self.ink_binary(*op, pair)
+            }
+            _ => self.any_value(expr),
+        }
+    }
+
+    /// [`Self::value`] has only the commonest cases, so that it can be inlined.
+    fn any_value(&self, expr: &Expr) -> RunResult<Value> {
         match expr {
             Expr::Const(value) => Ok(value.clone()),
             Expr::Local(id) => Ok(self.locals.get(id.index()).cloned().unwrap_or_default()),
@@ -99,7 +114,11 @@ impl<'a> Eval<'a> {
         pinned.map_or_else(|| self.reader.get(key), |(_, value)| value.clone())
     }
 
+    #[inline]
     pub fn values(&self, exprs: &[Expr]) -> RunResult<Vec<Value>> {
+        if exprs.is_empty() {
+            return Ok(Vec::new());
+        }
         exprs.iter().map(|expr| self.value(expr)).collect()
     }
 
@@ -219,6 +238,22 @@ impl<'a> Eval<'a> {
             _ => {}
         }
         let b = self.value(right)?;
+        if let (Value::Int(a), Value::Int(b)) = (&a, &b)
+            && op != BinaryOp::Has
+        {
+            return operators::integers(op, *a, *b);
+        }
+        self.operate(op, [left, right], a, b)
+    }
+
+    #[inline(never)]
+    fn operate(
+        &self,
+        op: BinaryOp,
+        [left, right]: [&Expr; 2],
+        a: Value,
+        b: Value,
+    ) -> RunResult<Value> {
         if let (BinaryOp::Has, Value::Entity(place)) = (op, &a) {
             return Ok(self.holds_thing(place.index, right, &b));
         }
@@ -257,7 +292,7 @@ impl<'a> Eval<'a> {
             }
             self.reader.meter.hold(text.len())?;
         }
-        self.built(text.into())
+        self.built(text.as_str().into())
     }
 
     fn function(&self, function: Function, args: &[Value]) -> RunResult<Value> {

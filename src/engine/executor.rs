@@ -10,7 +10,7 @@ use super::reader::{Env, Reader};
 use super::state::{Phase, StoryState};
 use super::{Fault, Key, Observer, Output, Place};
 use crate::script::Flow;
-use crate::world::{EventId, Value, Voice, Watched, World};
+use crate::world::{Address, EventId, Value, Voice, Watched, World};
 
 /// A story that is being run, with whoever follows the run.
 ///
@@ -27,6 +27,7 @@ pub(super) struct Executor<'a> {
 }
 
 impl Executor<'_> {
+    #[inline]
     pub fn reader(&self) -> Reader<'_> {
         Reader { world: self.world, state: self.state, env: self.env, meter: self.meter }
     }
@@ -37,7 +38,7 @@ impl Executor<'_> {
     }
 
     pub fn write(&mut self, key: Key, value: Value) -> RunResult<()> {
-        if self.world.ink.top.is_some() {
+        if self.world.ink.top.is_some() && self.state.blocks().any(|frame| frame.ink.is_some()) {
             self.pin_for_choices(key)?;
         }
         let old = self.state.store.set(self.world, key, value.clone());
@@ -73,7 +74,11 @@ impl Executor<'_> {
     }
 
     /// The name of the flow that is running.
+    #[inline]
     fn flow(&self) -> Option<Arc<str>> {
+        if self.state.frames.len() < 2 {
+            return None;
+        }
         self.state.running_flow().map(|(_, flow)| self.world.routine(flow.action).name.clone())
     }
 
@@ -89,9 +94,28 @@ impl Executor<'_> {
         voice: Option<Arc<Voice>>,
         event: Option<EventId>,
     ) -> RunResult<()> {
+        self.say_from(None, text, voice, event)
+    }
+
+    /// Says the words that the running operation holds.
+    #[inline]
+    pub fn say_as_written(&mut self, words: &Arc<str>, voice: Option<Arc<Voice>>) -> RunResult<()> {
+        let frame = self.frame()?;
+        let (origin, event) = (frame.address(), frame.context.event);
+        self.say_from(Some(origin), words.clone(), voice, event)
+    }
+
+    #[inline]
+    fn say_from(
+        &mut self,
+        origin: Option<Address>,
+        text: Arc<str>,
+        voice: Option<Arc<Voice>>,
+        event: Option<EventId>,
+    ) -> RunResult<()> {
         self.meter.write(text.len())?;
         let event = event.map(|id| self.world.event(id).name.clone());
-        self.put_out(Output::Say { text, voice, event, flow: self.flow() });
+        self.put_out(Output::Say { text, voice, event, flow: self.flow(), origin });
         Ok(())
     }
 
@@ -106,6 +130,7 @@ impl Executor<'_> {
         Ok(())
     }
 
+    #[inline]
     pub fn announce(&mut self, place: Place) -> Flow {
         self.state.step += 1;
         self.observer.stop(place, self.state.step)
@@ -122,6 +147,7 @@ impl Executor<'_> {
         self.state.phase = Phase::Fault(Fault { message: error.message, span });
     }
 
+    #[inline]
     pub fn put_out(&mut self, output: Output) {
         // If this passes the limit on output, so does whatever is said next.
         let _ = self.flush_ink_line();
@@ -129,12 +155,21 @@ impl Executor<'_> {
         self.deliver(output);
     }
 
+    #[inline]
     pub fn flush_printed(&mut self) {
+        if !self.meter.printed.borrow().is_empty() {
+            self.deliver_printed();
+        }
+    }
+
+    #[cold]
+    fn deliver_printed(&mut self) {
         for text in self.meter.printed.take() {
             self.deliver(Output::Note(text));
         }
     }
 
+    #[inline]
     fn deliver(&mut self, output: Output) {
         if let Some(log) = &mut self.lua.log {
             log.heard.add(&output);

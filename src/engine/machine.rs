@@ -267,6 +267,11 @@ impl Machine {
         self.meter.steps()
     }
 
+    /// The output of the latest change, as the limit counts it.
+    pub fn bytes_said(&self) -> usize {
+        self.meter.output()
+    }
+
     pub fn last_lua_call(&self) -> Option<&FinishedCall> {
         self.lua.last.as_ref()
     }

@@ -36,6 +36,11 @@ impl Meter {
         self.steps.get()
     }
 
+    pub fn output(&self) -> usize {
+        self.output.get()
+    }
+
+    #[inline]
     pub fn spend(&self, steps: u64) -> RunResult<()> {
         self.steps.set(self.steps.get().saturating_add(steps));
         if self.steps.get() <= self.limits.steps { Ok(()) } else { self.too_many_steps() }
@@ -58,6 +63,7 @@ impl Meter {
         self.copied.set(0);
     }
 
+    #[cold]
     fn too_many_steps(&self) -> RunResult<()> {
         runaway(format!(
             "runaway: this input passed the limit of {} steps without waiting (`--max-steps` raises it)",
@@ -65,18 +71,19 @@ impl Meter {
         ))
     }
 
+    #[inline]
     pub fn handle_bytes(&self, bytes: usize) -> RunResult<()> {
         self.spend((bytes / BYTES_PER_STEP) as u64)
     }
 
+    #[inline]
     pub fn write(&self, bytes: usize) -> RunResult<()> {
-        // Each line costs something, or empty ones could be said without end.
-        const LINE: usize = 64;
-        self.output.set(self.output.get().saturating_add(bytes + LINE));
+        self.output.set(self.output.get().saturating_add(bytes + Limits::PER_LINE));
         self.check_output(self.output.get())
     }
 
     /// Counts the label of an option. A wait's labels together are held to the limit on output.
+    #[inline]
     pub fn label(&self, bytes: usize) -> RunResult<()> {
         self.labels.set(self.labels.get().saturating_add(bytes));
         self.check_output(self.labels.get())
@@ -96,20 +103,26 @@ impl Meter {
         self.hold(*bytes).map(|()| name)
     }
 
+    #[inline]
     fn check_output(&self, bytes: usize) -> RunResult<()> {
-        if bytes <= self.limits.output {
-            return Ok(());
-        }
+        if bytes <= self.limits.output { Ok(()) } else { self.too_much_output() }
+    }
+
+    #[cold]
+    fn too_much_output(&self) -> RunResult<()> {
         runaway(format!(
             "runaway: this input passed the limit of {} bytes of output (`--max-output` raises it)",
             self.limits.output
         ))
     }
 
+    #[inline]
     pub fn hold(&self, bytes: usize) -> RunResult<()> {
-        if bytes <= self.limits.memory {
-            return Ok(());
-        }
+        if bytes <= self.limits.memory { Ok(()) } else { self.too_much_memory() }
+    }
+
+    #[cold]
+    fn too_much_memory(&self) -> RunResult<()> {
         runaway(format!(
             "runaway: the story's values passed the memory limit of {} bytes (`--max-memory` raises it)",
             self.limits.memory

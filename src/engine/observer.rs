@@ -3,7 +3,7 @@
 use super::Key;
 use crate::script::{self, Dice, Flow};
 use crate::source::{Sources, Span};
-use crate::world::{RoutineId, Value, WaitOption};
+use crate::world::{Address, RoutineId, Value, WaitOption};
 
 /// A block, or a line of Lua.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +42,9 @@ pub trait Observer {
 
     /// A routine starts to run, or runs on.
     fn entered(&mut self, _routine: RoutineId) {}
+
+    /// The words of one of ink's operations become part of a longer text, or of a string.
+    fn joined(&mut self, _words: Address) {}
 
     fn took(&mut self, _option: &WaitOption) {}
 

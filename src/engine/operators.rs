@@ -103,7 +103,12 @@ fn without(items: &[Value], unwanted: &Value, weight: usize, meter: &Meter) -> R
     Ok(Value::list(items))
 }
 
-fn integers(op: BinaryOp, a: i64, b: i64) -> RunResult<Value> {
+/// Any operator but `has`, `and` and `or`.
+#[inline]
+pub(super) fn integers(op: BinaryOp, a: i64, b: i64) -> RunResult<Value> {
+    if let Some(holds) = op.holds_for(a.cmp(&b)) {
+        return Ok(holds.into());
+    }
     // Rust rounds a quotient towards zero, and the language rounds it down.
     let rounds_up = || a.wrapping_rem(b) != 0 && (a < 0) != (b < 0);
     let result = match op {
@@ -133,6 +138,7 @@ fn floats(op: BinaryOp, a: f64, b: f64) -> RunResult<Value> {
     }
 }
 
+#[cold]
 fn overflow(sum: String) -> RunResult<Value> {
     raise(format!("overflow: {sum} is too large a number"))
 }

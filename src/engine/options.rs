@@ -11,13 +11,20 @@ use crate::world::{ArgPattern, Expr, OptionKind, Value, Wait, WaitOption};
 
 impl WaitOption {
     /// The mark that taking it leaves, if it can be taken only once for this item.
+    #[inline]
     pub(super) fn mark(&self, item: Option<&Value>) -> Option<Atom> {
-        const LONGEST: usize = 100;
         let mark = self.once?;
-        let item = item.filter(|_| self.each.is_some());
-        let Some(item) = item.map(|item| item.literal().to_string()) else { return Some(mark) };
-        let item = if item.len() > LONGEST { format!("{:x}", Digest::of(&item)) } else { item };
-        Some(format!("{mark} for {item}").into())
+        Some(item.filter(|_| self.each.is_some()).map_or(mark, |item| mark_for(mark, item)))
+    }
+
+    /// Its label, if it has nothing to work out.
+    fn constant_label(&self) -> Option<&Arc<str>> {
+        match (&self.kind, &self.condition, &self.each) {
+            (OptionKind::Text { label: Expr::Const(Value::Str(label)), .. }, None, None) => {
+                Some(label)
+            }
+            _ => None,
+        }
     }
 
     /// The frame's locals as the option sees them.
@@ -48,6 +55,13 @@ impl WaitOption {
             OptionKind::Text { .. } | OptionKind::Fallback | OptionKind::Automatic(_) => {}
         }
     }
+}
+
+fn mark_for(mark: Atom, item: &Value) -> Atom {
+    const LONGEST: usize = 100;
+    let item = item.literal().to_string();
+    let item = if item.len() > LONGEST { format!("{:x}", Digest::of(&item)) } else { item };
+    format!("{mark} for {item}").into()
 }
 
 impl Eval<'_> {
@@ -94,25 +108,51 @@ impl Eval<'_> {
     }
 
     /// The options on offer among those that pass a test.
-    pub fn offers(&self, wait: &Wait, is_wanted: fn(&WaitOption) -> bool) -> RunResult<Vec<Offer>> {
+    pub fn offers(
+        &self,
+        wait: &Wait,
+        is_wanted: impl Fn(&WaitOption) -> bool,
+    ) -> RunResult<Vec<Offer>> {
         self.reader.meter.forget_labels();
         let mut offers = Vec::with_capacity(wait.options.len());
-        let options = wait.options.iter().zip(self.per_option(wait)).enumerate();
-        for (index, (option, eval)) in options.filter(|(_, (option, _))| is_wanted(option)) {
-            eval.each_case(option, |eval, item| {
-                if eval.is_on_offer(option, item)? {
-                    offers.push(Offer {
-                        option: index,
-                        item: item.cloned(),
-                        kind: eval.offer_kind(option)?,
-                    });
-                }
-                Ok(())
-            })
-            .at(option.span)?;
+        // Most waits never need these, since their options are only words.
+        let mut evals = None;
+        for (index, option) in wait.options.iter().enumerate().filter(|(_, it)| is_wanted(it)) {
+            if let Some(label) =
+                option.constant_label().filter(|_| !self.reader.is_spent(option.once))
+            {
+                self.reader.meter.label(label.len()).at(option.span)?;
+                offers.push(Offer {
+                    option: index,
+                    item: None,
+                    kind: OfferKind::Text(label.clone()),
+                });
+                continue;
+            }
+            let evals = evals.get_or_insert_with(|| self.per_option(wait).enumerate());
+            let eval = evals.find(|(at, _)| *at == index).map_or(*self, |(_, eval)| eval);
+            eval.add_offers(index, option, &mut offers).at(option.span)?;
         }
         self.number_repeats(wait, &mut offers);
         Ok(offers)
+    }
+
+    fn add_offers(
+        &self,
+        index: usize,
+        option: &WaitOption,
+        offers: &mut Vec<Offer>,
+    ) -> RunResult<()> {
+        self.each_case(option, |eval, item| {
+            if eval.is_on_offer(option, item)? {
+                offers.push(Offer {
+                    option: index,
+                    item: item.cloned(),
+                    kind: eval.offer_kind(option)?,
+                });
+            }
+            Ok(())
+        })
     }
 }
 

@@ -13,9 +13,13 @@ impl Heard {
     }
 
     /// Tells whether this output was heard, and if so crosses it off.
+    #[inline]
     pub fn take(&mut self, output: &Output) -> bool {
-        let wanted = (!self.0.is_empty()).then(|| digest(output));
-        let position = self.0.iter().position(|&other| Some(other) == wanted);
+        if self.0.is_empty() {
+            return false;
+        }
+        let wanted = digest(output);
+        let position = self.0.iter().position(|&other| other == wanted);
         position.map(|position| self.0.remove(position)).is_some()
     }
 }
@@ -36,6 +40,7 @@ pub(super) struct Outbox {
 }
 
 impl Outbox {
+    #[inline]
     pub fn push(&mut self, output: Output) {
         if !self.muted.take(&output) {
             self.pending.push(output);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::source::Span;
-use crate::world::{Ending, PromptKind, Value, Voice};
+use crate::world::{Address, Ending, PromptKind, Value, Voice};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Output {
@@ -17,6 +17,8 @@ pub enum Output {
         event: Option<Arc<str>>,
         /// The action of the flow that said it.
         flow: Option<Arc<str>>,
+        /// The operation that holds the whole text, just as it was said.
+        origin: Option<Address>,
     },
     Emit {
         name: Arc<str>,
@@ -134,6 +136,11 @@ pub struct Limits {
     pub output: usize,
     /// Bytes, for the story's values and for each Lua call.
     pub memory: usize,
+}
+
+impl Limits {
+    /// Each line costs this much more output than its text, or empty ones could be said without end.
+    pub const PER_LINE: usize = 64;
 }
 
 impl Default for Limits {

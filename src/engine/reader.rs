@@ -37,6 +37,7 @@ impl<'a> Reader<'a> {
         Meter::new(self.env.settings.limits)
     }
 
+    #[inline]
     pub fn get(&self, key: Key) -> Value {
         self.env.reads.note(Read::Value(key));
         self.state.store.get(self.world, key)
@@ -101,6 +102,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The wait that the story is at, with what it offers.
+    #[inline]
     pub fn listed(&self) -> Option<(&'a Wait, &'a [Offer])> {
         match self.waiting()? {
             Waiting::Options(offers) => Some((self.state.top_block()?.wait()?, offers)),

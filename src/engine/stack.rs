@@ -7,6 +7,7 @@ use super::executor::Executor;
 use super::state::{BlockFrame, Context, Frame, Phase, Progress, Task};
 use crate::world::{Ending, RoutineId, Value};
 
+#[cold]
 pub(super) fn no_frame<T>() -> RunResult<T> {
     raise("no action is running")
 }
@@ -17,6 +18,7 @@ impl Executor<'_> {
         self.push(Frame::Block(frame))
     }
 
+    #[inline]
     pub fn frame_for(
         &self,
         id: RoutineId,
@@ -79,6 +81,7 @@ impl Executor<'_> {
         self.state.phase = Phase::Over(ending);
     }
 
+    #[inline]
     pub fn frame(&mut self) -> RunResult<&mut BlockFrame> {
         self.state.top_block_mut().map_or_else(no_frame, Ok)
     }

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Fault, Key, Place, Question, Recorded, Store, ink, parser};
 use crate::world::{
-    Ending, EntityId, EntityRef, EventId, Instr, Pc, Routine, RoutineId, Stop, Ticks, Value, Wait,
-    World,
+    Address, Ending, EntityId, EntityRef, EventId, Instr, Pc, Routine, RoutineId, Stop, Ticks,
+    Value, Wait, World,
 };
 
 /// All of a story's state, apart from live Lua calls.
@@ -149,6 +149,7 @@ impl BlockFrame {
         (self.routine.id, self.pc, self.progress, &self.locals, self.context, &self.ink)
     }
 
+    #[inline]
     pub fn new(routine: Arc<Routine>, mut args: Vec<Value>, context: Context) -> Self {
         args.resize(routine.locals.len(), Value::Nil);
         Self {
@@ -167,12 +168,17 @@ impl BlockFrame {
         self.routine.id != RoutineId::TYPED
     }
 
+    pub fn address(&self) -> Address {
+        Address { routine: self.routine.id, pc: self.pc }
+    }
+
     pub fn instr(&self) -> Option<&Instr> {
         self.routine.code.get(self.pc as usize)
     }
 
+    #[inline]
     pub fn wait(&self) -> Option<&Wait> {
-        self.merged_wait().or_else(|| self.routine.wait_at(self.pc))
+        self.ink.as_ref().and_then(|_| self.merged_wait()).or_else(|| self.routine.wait_at(self.pc))
     }
 
     pub fn jump(&mut self, pc: Pc) {

@@ -3,107 +3,22 @@
 use imbl::ordmap::DiffItem;
 use imbl::{OrdMap, OrdSet};
 
+use super::key::{Key, SortKey};
 use crate::source::Atom;
-use crate::world::{EntityId, RoutineId, Value, VarId, World, member_path};
+use crate::world::{EntityId, Value, World};
 
-/// One changeable thing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Key {
-    Var(VarId),
-    Attr(EntityId, Atom),
-    Location(EntityId),
-    Visits(EntityId),
-    Turns,
-    LastChoiceIndex,
-    /// The mark of a `once` option, handler or condition.
-    Once(Atom),
-    /// How often a `cycle` or `shuffle` has spoken.
-    Said(Atom),
-    /// How often a roll has been made.
-    Rolls(Atom),
-    /// A count that ink can read, such as the visits to a knot.
-    Count(Atom),
-    /// The ticks that have passed.
-    Clock,
-    /// The ticks until an option of a `pick` may run again.
-    Cooldown(Atom),
-    /// The options of a `pick` that have run, the latest last.
-    Recent(Atom),
-    /// The order in which the flows of one group started. The group is known by its first action.
-    FlowOrder(RoutineId),
-    /// The flows that started in an action. These keys sort last.
-    Flow(RoutineId),
-}
-
-impl Key {
-    /// The value before any play.
-    pub fn initial(self, world: &World) -> Value {
-        match self {
-            Self::Var(id) => world.variable(id).initial.clone(),
-            Self::Attr(id, name) => world.entity(id).attribute(name).cloned().unwrap_or_default(),
-            Self::Location(id) => world.entity(id).location.map(|at| world.entity(at).this).into(),
-            Self::Count(name) => crate::world::initial_count(name).into(),
-            Self::Visits(_)
-            | Self::Turns
-            | Self::Clock
-            | Self::Cooldown(_)
-            | Self::Said(_)
-            | Self::Rolls(_) => Value::Int(0),
-            Self::LastChoiceIndex
-            | Self::Once(_)
-            | Self::Recent(_)
-            | Self::FlowOrder(_)
-            | Self::Flow(_) => Value::Nil,
-        }
-    }
-
-    /// Roughly the bytes that an entry takes, apart from its value. A script can make up names.
-    fn weight(self) -> usize {
-        const ENTRY: usize = 128;
-        match self {
-            Self::Attr(_, name) | Self::Once(name) => ENTRY + name.len(),
-            _ => ENTRY,
-        }
-    }
-
-    /// The entity whose attribute or location this is.
-    pub fn owner(self) -> Option<EntityId> {
-        match self {
-            Self::Attr(id, _) | Self::Location(id) => Some(id),
-            _ => None,
-        }
-    }
-
-    /// The expression that reads it, or a description where there is none.
-    pub fn path(self, world: &World) -> String {
-        let path_of = |id| world.path_of(world.entity(id).this);
-        match self {
-            Self::Var(id) => world.variable(id).name.to_string(),
-            Self::Attr(id, name) => member_path(&path_of(id), &name),
-            Self::Location(id) => format!("{}.location", path_of(id)),
-            Self::Visits(id) => format!("visited({})", path_of(id)),
-            Self::Turns => "turns".into(),
-            Self::Clock => "clock()".into(),
-            Self::Flow(action) => {
-                format!("running({})", Value::Str(world.routine(action).name.clone()).literal())
-            }
-            Self::FlowOrder(_) => "the order of flows".into(),
-            Self::Cooldown(name) | Self::Recent(name) => name.to_string(),
-            Self::LastChoiceIndex => "last_choice_index".into(),
-            Self::Once(name) | Self::Said(name) | Self::Rolls(name) | Self::Count(name) => {
-                name.to_string()
-            }
-        }
-    }
-}
+/// Changing one value copies about this many bytes: the node of the tree that holds it.
+const NODE: usize = 1 << 10;
 
 /// Holds only the values that differ from the world's.
 #[derive(Clone, Debug, Default)]
 pub struct Store {
-    values: OrdMap<Key, Value>,
+    values: OrdMap<SortKey, Value>,
     /// Pairs of place and thing, for the things that are not where they started.
     arrivals: OrdSet<(EntityId, EntityId)>,
     weight: usize,
+    /// Roughly the bytes that its writes would have copied, if each had followed a checkpoint. It wraps.
+    written: usize,
 }
 
 impl PartialEq for Store {
@@ -113,26 +28,27 @@ impl PartialEq for Store {
 }
 
 impl Store {
+    #[inline]
     pub fn get(&self, world: &World, key: Key) -> Value {
-        self.values.get(&key).cloned().unwrap_or_else(|| key.initial(world))
+        self.values.get(&SortKey::from(key)).cloned().unwrap_or_else(|| key.initial(world))
     }
 
     pub fn is_changed(&self, key: Key) -> bool {
-        self.values.contains_key(&key)
+        self.values.contains_key(&SortKey::from(key))
     }
 
     /// Returns the value that was there.
     pub fn set(&mut self, world: &World, key: Key, value: Value) -> Value {
-        let initial = key.initial(world);
-        let place = value.as_entity();
-        let differs = value != initial;
+        let (place, weight) = (value.as_entity(), value.weight());
+        let differs = !key.starts_as(world, &value);
         let old = if differs {
-            self.weight += key.weight() + value.weight();
-            self.values.insert(key, value)
+            self.weight += key.weight() + weight;
+            self.values.insert(key.into(), value)
         } else {
-            self.values.remove(&key)
+            self.values.remove(&SortKey::from(key))
         };
         self.weight -= old.as_ref().map_or(0, |old| key.weight() + old.weight());
+        self.written = self.written.wrapping_add(NODE + weight);
         if let Key::Location(thing) = key
             && thing != EntityId::PLAYER
         {
@@ -143,11 +59,11 @@ impl Store {
                 self.arrivals.insert((place.index, thing));
             }
         }
-        old.unwrap_or(initial)
+        old.unwrap_or_else(|| key.initial(world))
     }
 
     pub fn location(&self, world: &World, thing: EntityId) -> Option<EntityId> {
-        match self.values.get(&Key::Location(thing)) {
+        match self.values.get(&SortKey::from(Key::Location(thing))) {
             Some(place) => place.as_entity().map(|place| place.index),
             None => world.entity(thing).location,
         }
@@ -167,8 +83,8 @@ impl Store {
     /// The names of the attributes that an entity has or had, those from its file first.
     pub fn attribute_names(&self, world: &World, id: EntityId) -> Vec<Atom> {
         let entity = world.entity(id);
-        let changed = self.values.range(Key::Attr(id, Atom::default())..);
-        let added = changed.map_while(|(key, _)| match *key {
+        let changed = self.values.range(SortKey::from(Key::Attr(id, Atom::default()))..);
+        let added = changed.map_while(|(sorted, _)| match sorted.key {
             Key::Attr(owner, name) if owner == id => Some(name),
             _ => None,
         });
@@ -177,24 +93,36 @@ impl Store {
     }
 
     pub fn has_flows(&self) -> bool {
-        matches!(self.values.get_max(), Some((Key::Flow(_), _)))
+        matches!(self.values.get_max(), Some((SortKey { key: Key::Flow(_), .. }, _)))
     }
 
     /// In key order.
     pub fn iter(&self) -> impl Iterator<Item = (Key, &Value)> {
-        self.values.iter().map(|(&key, value)| (key, value))
+        self.values.iter().map(|(sorted, value)| (sorted.key, value))
     }
 
     /// The keys whose values differ between the two stores.
     pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Key> + 'a {
         self.values.diff(&other.values).map(|item| match item {
-            DiffItem::Add(key, _) | DiffItem::Remove(key, _) => *key,
-            DiffItem::Update { new: (key, _), .. } => *key,
+            DiffItem::Add(sorted, _)
+            | DiffItem::Remove(sorted, _)
+            | DiffItem::Update { new: (sorted, _), .. } => sorted.key,
         })
     }
 
     /// Roughly the bytes of the values held.
     pub fn weight(&self) -> usize {
         self.weight
+    }
+
+    /// About the most bytes that it may not share with an earlier copy. It takes no time.
+    pub fn most_weight_since(&self, earlier: &Self) -> usize {
+        self.weight.min(self.written.wrapping_sub(earlier.written))
+    }
+
+    /// Roughly the bytes that it does not share with an earlier copy.
+    pub fn weight_since(&self, earlier: &Self, world: &World) -> usize {
+        let changed = self.differences(earlier).map(|key| NODE + self.get(world, key).weight());
+        self.weight.min(changed.sum())
     }
 }

@@ -4,6 +4,7 @@ use super::Key;
 use super::error::RunResult;
 use super::executor::Executor;
 use super::flows::{due, time};
+use crate::world::RoutineId;
 
 /// Starts whatever must run before the story may wait, and tells whether there was any.
 pub(super) fn start_what_is_due(exec: &mut Executor) -> RunResult<bool> {
@@ -26,10 +27,13 @@ fn check_flows(exec: &mut Executor) -> RunResult<bool> {
     Ok(false)
 }
 
+#[inline]
 pub(super) fn advance_quests(exec: &mut Executor) -> RunResult<bool> {
-    let Some(hook) = exec.world.hooks.on_progress.filter(|_| exec.state.has_progressed) else {
-        return Ok(false);
-    };
+    let hook = exec.world.hooks.on_progress.filter(|_| exec.state.has_progressed);
+    hook.map_or(Ok(false), |hook| start_quests(exec, hook))
+}
+
+fn start_quests(exec: &mut Executor, hook: RoutineId) -> RunResult<bool> {
     if exec.state.blocks().any(|frame| frame.routine.id == hook) {
         return Ok(false);
     }

@@ -12,9 +12,17 @@ use crate::world::{OptionKind, Value, Wait, WaitOption};
 
 /// The innermost frame is at this wait.
 pub(super) fn offer(exec: &mut Executor, wait: &Wait) -> RunResult<()> {
-    time::start_timers(exec, wait)?;
-    let with_gathered = Some(exec.frame()?).filter(|it| it.ink.is_some()).cloned();
-    let wait = with_gathered.as_ref().and_then(|frame| frame.wait()).unwrap_or(wait);
+    if !wait.timers.is_empty() {
+        time::start_timers(exec, wait)?;
+    }
+    if exec.frame()?.ink.is_none() {
+        return offer_all(exec, wait);
+    }
+    let with_gathered = exec.frame()?.clone();
+    offer_all(exec, with_gathered.wait().unwrap_or(wait))
+}
+
+fn offer_all(exec: &mut Executor, wait: &Wait) -> RunResult<()> {
     let offers = exec.env.reads.prechecked(|| exec.reader().eval().offers(wait, is_listed))?;
     let is_armed = |option: &WaitOption| {
         matches!(option.kind, OptionKind::Automatic(_)) && !exec.reader().is_spent(option.once)

@@ -1,7 +1,23 @@
 //! Text, with the glue, tags and diverts in it.
 
-use super::cursor::{COMMENT, Parsed, Parser};
+use std::sync::Arc;
+
+use super::cursor::{COMMENT, Parsed, Parser, push_tightly};
 use super::{Divert, DivertKind, Part, PartKind};
+
+/// By byte. Nearly all of a story is letters, which one look here passes over.
+static MAY_BE_SPECIAL: [bool; 256] = {
+    let (mut table, mut signs) = ([false; 256], b"{}|\n\\#\0-<\"[]".as_slice());
+    while let [sign, rest @ ..] = signs {
+        (table[*sign as usize], signs) = (true, rest);
+    }
+    table
+};
+
+thread_local! {
+    /// Most choices have one between their brackets and their divert.
+    static SPACE: Arc<str> = " ".into();
+}
 
 impl Parser<'_> {
     /// Text, and the diverts that end it.
@@ -10,7 +26,10 @@ impl Parser<'_> {
         if self.sees("->") || self.sees("<-") {
             // The text runs on into that of the target, with one space between.
             if let Some(Part { kind: PartKind::Text(text), .. }) = parts.last_mut() {
-                *text = format!("{} ", text.trim_end_matches([' ', '\t'])).into();
+                *text = match text.trim_end_matches([' ', '\t']) {
+                    "" => SPACE.with(Arc::clone),
+                    words => [words, " "].concat().into(),
+                };
             }
             self.diverts(&mut parts)?;
         }
@@ -42,11 +61,11 @@ impl Parser<'_> {
                 None if self.sees("{") => self.braces()?,
                 None => return Ok(parts),
             };
-            parts.push(Part { kind, range: self.since(start) });
+            push_tightly(&mut parts, Part { kind, range: self.since(start) });
         }
     }
 
-    fn text(&mut self) -> Option<std::sync::Arc<str>> {
+    fn text(&mut self) -> Option<Arc<str>> {
         let mut joined = String::new();
         loop {
             let plain = &self.text[self.at..self.at + self.plain_length()];
@@ -78,7 +97,9 @@ impl Parser<'_> {
             b'[' | b']' => self.within.choice && !self.within.string,
             _ => false,
         };
-        rest.iter().enumerate().position(is_special).unwrap_or(rest.len())
+        let mut signs =
+            rest.iter().enumerate().filter(|(_, byte)| MAY_BE_SPECIAL[usize::from(**byte)]);
+        signs.find(|&sign| is_special(sign)).map_or(rest.len(), |(index, _)| index)
     }
 
     /// A thread, or a chain such as `-> a -> b ->->`.
@@ -110,7 +131,7 @@ impl Parser<'_> {
                 kind = DivertKind::Tunnel;
             }
             let divert = PartKind::Divert(Divert { kind, target, args });
-            parts.push(Part { kind: divert, range: self.since(start) });
+            push_tightly(parts, Part { kind: divert, range: self.since(start) });
             if kind != DivertKind::Tunnel {
                 return Ok(());
             }

@@ -157,6 +157,11 @@ impl<'a> Parser<'a> {
     /// The letters and digits that come next.
     pub fn word(&self) -> &'a str {
         let rest = self.text.get(self.at..).unwrap_or_default();
+        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+        let plain = rest.bytes().take_while(is_plain).count();
+        if rest.as_bytes().get(plain).is_none_or(u8::is_ascii) {
+            return &rest[..plain];
+        }
         &rest[..rest.find(|c| !is_name_char(c)).unwrap_or(rest.len())]
     }
 
@@ -269,4 +274,12 @@ impl<'a> Parser<'a> {
 
 pub(super) fn failure_at(range: Range, message: &'static str) -> Failure {
     Failure { range, message: message.into(), hint: None }
+}
+
+/// Most lists in a tree have one item. Room for four, as `Vec` gives, would double a story's memory.
+pub(super) fn push_tightly<T>(list: &mut Vec<T>, item: T) {
+    if list.is_empty() {
+        list.reserve_exact(1);
+    }
+    list.push(item);
 }

@@ -8,7 +8,7 @@ const MAX_OPERATORS: usize = 256;
 
 /// Each with its precedence. In ink no two arithmetic operators share one, so `a * b / c` is
 /// `a * (b / c)`. A sign comes before any that it starts with.
-const OPERATORS: [(&str, Operator, u8); 21] = [
+static OPERATORS: [(&str, Operator, u8); 21] = [
     ("&&", Operator::And, 1),
     ("||", Operator::Or, 1),
     ("and", Operator::And, 1),
@@ -61,11 +61,12 @@ impl Parser<'_> {
     fn operator(&self) -> Option<(&'static str, Operator, u8)> {
         let first = self.peek()?;
         let is_spaced = |sign: &str| self.rest().get(sign.len()).is_some_and(|&it| is_space(it));
-        OPERATORS.into_iter().find(|(sign, ..)| {
+        let found = OPERATORS.iter().find(|(sign, ..)| {
             sign.as_bytes()[0] == first
                 && self.sees(sign)
                 && (!first.is_ascii_alphabetic() || is_spaced(sign))
-        })
+        });
+        found.copied()
     }
 
     fn unary(&mut self) -> Parsed<Expr> {

@@ -1,7 +1,7 @@
 //! Lines: text, logic, choices and gathers.
 
 use super::content::trim_end;
-use super::cursor::{MAX_NESTING, Parsed, Parser, Within, failure_at};
+use super::cursor::{MAX_NESTING, Parsed, Parser, Within, failure_at, push_tightly};
 use super::{
     Choice, Expr, ExprKind, Name, Operator, Part, PartKind, Range, Statement, StatementKind,
 };
@@ -18,7 +18,9 @@ impl Parser<'_> {
             }
             let start = self.at;
             match self.statement() {
-                Ok(Some(kind)) => statements.push(Statement { kind, range: self.since(start) }),
+                Ok(Some(kind)) => {
+                    push_tightly(&mut statements, Statement { kind, range: self.since(start) })
+                }
                 Ok(None) => {}
                 Err(failure) => {
                     self.report(failure);

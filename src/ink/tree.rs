@@ -69,7 +69,7 @@ impl Path {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Header {
     pub kind: HeaderKind,
     pub name: Name,
@@ -83,7 +83,7 @@ pub enum HeaderKind {
     Function,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Param {
     pub name: Name,
     pub is_ref: bool,

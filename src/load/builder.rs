@@ -83,6 +83,16 @@ impl Builder {
         Self { routine, code, locals, labels, unresolved, waits: 0, names, shared_marks }
     }
 
+    /// Starts a routine again, with its text at this span.
+    pub fn with_params_of(old: &Routine, span: Span) -> Self {
+        Self::new(Routine {
+            params: old.params,
+            required: old.required,
+            locals: old.locals[..old.params].to_vec(),
+            ..empty_routine(old.id, old.name.clone(), old.key.clone(), span)
+        })
+    }
+
     pub fn finish(mut self) -> Routine {
         let end = self.next_pc();
         let resolve = |target: &mut Pc| *target = self.labels[*target as usize].unwrap_or(end);
@@ -104,6 +114,11 @@ impl Builder {
 
     pub fn routine(&self) -> &Routine {
         &self.routine
+    }
+
+    /// Whether it has nothing yet but locals.
+    pub fn is_blank(&self) -> bool {
+        self.code.is_empty() && self.labels.is_empty() && self.names.is_empty() && self.waits == 0
     }
 
     pub fn set_stamp(&mut self, stamp: u64) {

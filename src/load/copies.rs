@@ -20,8 +20,9 @@ struct Candidate<'a> {
 }
 
 impl<'a> Sections<'a> {
-    /// Drops, with a warning, each entry that is just the same as one in an earlier file.
-    pub fn drop_copies(&mut self, sources: &Sources, report: &mut Report) {
+    /// Drops, with a warning, each entry that is just the same as one in an earlier file. Gives
+    /// all the entries whose id is in several files.
+    pub fn drop_copies(&mut self, sources: &Sources, report: &mut Report) -> Vec<Span> {
         let listed = |noun, key: &'static str| {
             move |&body: &Json<'a>| {
                 let id = body.get(key).or(body.get(action::VERB)).unwrap_or(body);
@@ -29,7 +30,7 @@ impl<'a> Sections<'a> {
             }
         };
         let named = |noun| move |&(id, body): &_| Candidate { noun, id: Some(id), body };
-        let mut finder = Finder { sources, report };
+        let mut finder = Finder { sources, report, namesakes: Vec::new() };
         finder.drop_from(&mut self.players, listed("player", ""));
         finder.drop_from(&mut self.games, listed("`GAME`", ""));
         finder.drop_from(&mut self.variables, named("variable"));
@@ -41,12 +42,14 @@ impl<'a> Sections<'a> {
         finder.drop_from(&mut self.rules, listed("rule", identified::ID));
         finder.drop_from(&mut self.classes, named("class"));
         finder.drop_from(&mut self.quests, listed("quest", quest::NAME));
+        finder.namesakes
     }
 }
 
 struct Finder<'r> {
     sources: &'r Sources,
     report: &'r mut Report,
+    namesakes: Vec<Span>,
 }
 
 impl Finder<'_> {
@@ -70,6 +73,7 @@ impl Finder<'_> {
             if homes[&entry.key()].is_some() {
                 return true;
             }
+            self.namesakes.push(entry.body.span());
             match firsts.entry((entry.key(), entry.body.digest())) {
                 Entry::Vacant(first) => _ = first.insert(entry),
                 Entry::Occupied(first) if entry.is_copy_of(*first.get()) => {

@@ -2,7 +2,8 @@
 //!
 //! Each file is parsed on its own. Linking then declares every name in all the files, and compiles
 //! the code that uses them. After an edit, only the entries that it can affect are parsed and
-//! compiled again, and the result is just what a first load would give.
+//! compiled again, and one inside a single entry skips linking too. Either way, the result is just
+//! what a first load would give.
 
 mod builder;
 mod classic;
@@ -16,6 +17,8 @@ mod json;
 mod key_spans;
 pub mod keys;
 mod link;
+mod parallel;
+mod patch;
 mod report;
 mod sections;
 mod standard;
@@ -32,6 +35,7 @@ use crate::locale::{Locale, Texts, Translator};
 use crate::source::{Diagnostic, FileId, FileKind, Severity, SourceFile, Sources, Span};
 use crate::world::World;
 use json::{Document, Json, MAX_JSON_VALUES};
+use patch::LastLoad;
 use report::Report;
 use sections::Sections;
 
@@ -86,12 +90,17 @@ pub struct Loader {
     documents: FxHashMap<FileId, Arc<Document>>,
     builtin: Option<Arc<Document>>,
     ink: ink::Ink,
-    earlier: Option<link::Earlier>,
+    /// In the source's language.
+    last: Option<LastLoad>,
     locale: Option<Locale>,
 }
 
 impl Loader {
     pub fn load(&mut self, sources: &Sources) -> Loaded {
+        let last = self.last.as_mut().filter(|_| self.locale.is_none());
+        if let Some(patched) = last.and_then(|last| last.patch(&sources.own())) {
+            return patched;
+        }
         let mut report = Report::default();
         report.translator = self.locale.as_ref().map(|it| Translator::new(sources, Some(it)));
         self.run(sources, &mut report)
@@ -117,13 +126,14 @@ impl Loader {
         // A world's own sources may be given back, with the library among them.
         let sources = &sources.own();
         let mut documents = self.parse(sources, MAX_JSON_VALUES);
+        let json_values = documents.iter().map(|document| document.value_count()).sum();
         documents.retain(|document| classic::mounts(document) || !foreign::is_foreign(document));
         let (store, plain) = classic::mount(&documents);
         let mut sections = Sections::default();
         let roots = plain.into_iter().map(root_of).chain(store.iter().map(|it| Ok(it.json())));
         let skipped = roots.filter_map(|root| root.and_then(|it| sections.add(it, report)).err());
         let skipped = skipped.map(|reason| *reason).collect();
-        sections.drop_copies(sources, report);
+        let namesakes = sections.drop_copies(sources, report);
         let library = standard::source(&sections, report).map(|file| self.builtin(sources, file));
         if let Some(root) = library.as_ref().and_then(|library| library.root()) {
             standard::merge(root, &mut sections, report);
@@ -133,7 +143,8 @@ impl Loader {
 
         // Mentions and texts are noted only by compiling.
         let is_translated = report.translator.is_some();
-        let earlier = self.earlier.as_ref().filter(|_| report.mentions.is_none() && !is_translated);
+        let last = self.last.as_ref().filter(|_| !report.takes_notes());
+        let earlier = last.map(|last| &last.earlier);
         let (mut world, entries) = link::link(sources, &sections, earlier, &mut self.ink, report);
         report.texts = report.translator.take().map(|it| it.finish(&mut world)).unwrap_or_default();
 
@@ -148,12 +159,13 @@ impl Loader {
         drop_knock_on_problems(&mut diagnostics, &documents);
         diagnostics
             .extend(documents.iter().flat_map(|document| document.diagnostics.iter().cloned()));
-        diagnostics.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.span));
-        diagnostics.dedup();
+        put_in_order(&mut diagnostics);
         let is_sound = !diagnostics.first().is_some_and(Diagnostic::is_error);
         let world = is_sound.then(|| Arc::new(world));
+        let ink = self.ink.take_linked();
         if let Some(world) = world.clone().filter(|_| !is_translated) {
-            self.earlier = Some(link::Earlier { world, entries });
+            let (earlier, diagnostics) = (link::Earlier { world, entries }, diagnostics.clone());
+            self.last = Some(LastLoad { earlier, diagnostics, ink, namesakes, json_values });
         }
         Loaded { world, diagnostics }
     }
@@ -183,6 +195,11 @@ impl Loader {
         });
         documents.collect()
     }
+}
+
+fn put_in_order(diagnostics: &mut Vec<Diagnostic>) {
+    diagnostics.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.span));
+    diagnostics.dedup();
 }
 
 fn root_of(document: &Document) -> Result<Json<'_>, Box<Diagnostic>> {

@@ -31,6 +31,11 @@ pub struct Report {
 }
 
 impl Report {
+    /// Whether compiling notes more than problems.
+    pub fn takes_notes(&self) -> bool {
+        self.mentions.is_some() || self.translator.is_some()
+    }
+
     pub fn add(&mut self, severity: Severity, code: Code, span: Span, message: impl Into<String>) {
         self.diagnostics.push(Diagnostic { severity, ..Diagnostic::error(code, span, message) });
     }

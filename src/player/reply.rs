@@ -117,7 +117,7 @@ fn object<const N: usize>(fields: [(&str, Option<Json>); N]) -> Json {
 
 fn output_json(output: &Output) -> Json {
     match output {
-        Output::Say { text, voice, event, flow } => object([
+        Output::Say { text, voice, event, flow, .. } => object([
             ("kind", Some("say".into())),
             ("text", Some((**text).into())),
             ("speaker", voice.as_ref().and_then(|voice| voice.speaker.clone())),

@@ -71,6 +71,11 @@ impl Atom {
         &self.0.text
     }
 
+    /// Its first bytes. Where those of two atoms differ, they give their order.
+    pub fn prefix(self) -> u64 {
+        self.0.start
+    }
+
     pub fn digest(self) -> u64 {
         self.0.digest
     }

@@ -80,6 +80,21 @@ impl Diagnostic {
         }
     }
 
+    /// Whether any place that it names overlaps this one.
+    pub fn touches(&self, span: Span) -> bool {
+        self.span.overlaps(span)
+            || self.related.as_ref().is_some_and(|(related, _)| related.overlaps(span))
+            || self.fix.as_ref().is_some_and(|fix| fix.span.overlaps(span))
+    }
+
+    pub fn spans_mut(&mut self) -> impl Iterator<Item = &mut Span> {
+        let related = self.related.iter_mut().map(|(span, _)| span);
+        [&mut self.span]
+            .into_iter()
+            .chain(related)
+            .chain(self.fix.iter_mut().map(|it| &mut it.span))
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

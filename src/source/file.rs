@@ -35,33 +35,14 @@ impl Span {
         Self { file, start: start as u32, end: end as u32 }
     }
 
+    /// Whether the two have a byte in common.
+    pub fn overlaps(self, other: Self) -> bool {
+        self.file == other.file && self.start < other.end && other.start < self.end
+    }
+
     /// Whether a cursor at `offset` touches the span.
     pub fn touches(self, file: FileId, offset: u32) -> bool {
         self.file == file && (self.start..=self.end).contains(&offset)
-    }
-}
-
-/// How a stretch of text has moved.
-#[derive(Clone, Copy, Debug)]
-pub struct Shift {
-    to: FileId,
-    /// It wraps around for a move towards the start.
-    bytes: u32,
-}
-
-impl Shift {
-    pub fn between(from: Span, to: Span) -> Self {
-        Self { to: to.file, bytes: to.start.wrapping_sub(from.start) }
-    }
-
-    pub fn then(self, next: Self) -> Self {
-        Self { to: next.to, bytes: self.bytes.wrapping_add(next.bytes) }
-    }
-
-    /// Moves a span that lies in the text.
-    pub fn apply(self, span: &mut Span) {
-        let [start, end] = [span.start, span.end].map(|offset| offset.wrapping_add(self.bytes));
-        *span = Span { file: self.to, start, end };
     }
 }
 
@@ -282,6 +263,12 @@ impl Sources {
     pub fn with_builtin(&self, file: Arc<SourceFile>) -> Self {
         let files = self.files.iter().cloned().chain([file]).collect();
         Self { files, builtins: self.builtins + 1, folded: Arc::default() }
+    }
+
+    /// These, with another version of one file.
+    pub fn with_file(&self, id: FileId, file: &Arc<SourceFile>) -> Self {
+        let files = self.iter().map(|(at, old)| if at == id { file } else { old }).cloned();
+        Self { files: files.collect(), ..self.clone() }
     }
 
     /// The author's files alone.

@@ -10,3 +10,10 @@ impl RoutineId {
 
 /// A position in a routine's code.
 pub type Pc = u32;
+
+/// One operation of a world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Address {
+    pub routine: RoutineId,
+    pub pc: Pc,
+}

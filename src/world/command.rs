@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Condition, EntityId, Expr, LocalId, RoutineId};
 use crate::source::Span;
 
-#[derive(Debug, Hash)]
+#[derive(Clone, Debug, Hash)]
 pub struct Command {
     /// Folded, and possibly of several words.
     pub verb: Arc<str>,
@@ -25,7 +25,7 @@ pub struct Command {
 }
 
 /// What follows the verb.
-#[derive(Debug, Hash)]
+#[derive(Clone, Debug, Hash)]
 pub enum Shape {
     /// Nothing.
     Bare,
@@ -39,14 +39,14 @@ pub enum Shape {
     Patterns(Vec<Vec<PatternPart>>),
 }
 
-#[derive(Debug, Hash)]
+#[derive(Clone, Debug, Hash)]
 pub enum PatternPart {
     /// Folded.
     Word(Arc<str>),
     Slot(LocalId, SlotKind),
 }
 
-#[derive(Debug, Hash)]
+#[derive(Clone, Debug, Hash)]
 pub enum SlotKind {
     /// Any item or NPC in reach.
     Thing,

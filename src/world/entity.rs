@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use super::{Command, Condition, EntityId, EntityRef, Expr, RoutineId, Value};
 use crate::source::{Atom, Span};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Entity {
     pub this: EntityRef,
     /// Where its id is written.
@@ -80,7 +80,7 @@ impl Entity {
 }
 
 /// What moves a quest or a task on, in words, for `why` to tell.
-#[derive(Debug, Hash)]
+#[derive(Clone, Debug, Hash)]
 pub struct Lead {
     pub goal: EntityId,
     /// It applies once the goal is active. Otherwise it tells what starts it.
@@ -98,7 +98,7 @@ pub enum Dialect {
     Classic,
 }
 
-#[derive(Debug, Hash)]
+#[derive(Clone, Debug, Hash)]
 pub struct Exit {
     /// Folded.
     pub direction: Arc<str>,

@@ -10,7 +10,7 @@ use crate::source::{Atom, Span};
 pub struct EventId(pub u32);
 
 /// An event that is declared, global, or both.
-#[derive(Debug, Hash)]
+#[derive(Clone, Debug, Hash)]
 pub struct Event {
     pub name: Arc<str>,
     /// `None` when no file lists them, in which case any arguments are accepted.
@@ -21,7 +21,7 @@ pub struct Event {
     pub span: Span,
 }
 
-#[derive(Debug, Hash)]
+#[derive(Clone, Debug, Hash)]
 pub struct Handler {
     /// Its parameters are the event's arguments.
     pub routine: RoutineId,

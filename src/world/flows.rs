@@ -9,7 +9,7 @@ use super::{RoutineId, Value, VarId};
 use crate::source::{Atom, fold};
 
 /// A flow is known by the action that it starts in. Each list is in load order.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct FlowIndex {
     /// Every action that some block starts.
     pub all: Vec<RoutineId>,
@@ -28,7 +28,7 @@ pub struct FlowIndex {
     pub(super) groups: FxHashMap<RoutineId, RoutineId>,
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Listeners {
     /// By the constant that the first argument must match.
     pub(super) by_argument: FxHashMap<String, Vec<RoutineId>>,

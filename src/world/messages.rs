@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Expr;
 
 /// The messages that a world has reworded. A template's locals are its message's parameters.
-#[derive(Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Messages {
     pub reworded: BTreeMap<Message, Expr>,
 }

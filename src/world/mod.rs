@@ -13,6 +13,7 @@ mod ink;
 mod messages;
 mod opaque;
 mod operator;
+mod patch;
 mod routine;
 mod spelling;
 mod standard;
@@ -22,6 +23,7 @@ mod update;
 mod value;
 mod visit;
 mod wait;
+mod wording;
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -51,6 +53,7 @@ pub use update::*;
 pub use value::*;
 pub use visit::*;
 pub use wait::*;
+pub use wording::*;
 
 #[derive(Debug, Default)]
 pub struct World {
@@ -67,7 +70,8 @@ pub struct World {
     pub ink: InkStory,
     pub leads: Vec<Lead>,
     pub hooks: Hooks,
-    pub names: Names,
+    /// A world that was patched from another shares them.
+    pub names: Arc<Names>,
     pub flow_index: std::sync::OnceLock<FlowIndex>,
     pub standard: Option<Library>,
     pub messages: Messages,
@@ -76,14 +80,14 @@ pub struct World {
     pub speakers: Vec<Arc<str>>,
 }
 
-#[derive(Debug, Hash)]
+#[derive(Clone, Debug, Hash)]
 pub struct Variable {
     pub name: Atom,
     pub initial: Value,
     pub span: Span,
 }
 
-#[derive(Debug, Hash)]
+#[derive(Clone, Debug, Hash)]
 pub struct GlobalCondition {
     pub condition: Condition,
     /// Calls the condition's actions in order.
@@ -93,7 +97,7 @@ pub struct GlobalCondition {
 }
 
 /// What the engine does of its own accord.
-#[derive(Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Hooks {
     pub intro: Option<(Expr, Span)>,
     pub start_room: Option<EntityId>,
@@ -104,7 +108,7 @@ pub struct Hooks {
 }
 
 /// Finds things by name. Keys are folded, except those of variables.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Names {
     pub entities: FxHashMap<Box<str>, Vec<EntityRef>>,
     pub variables: FxHashMap<Box<str>, VarId>,
@@ -136,6 +140,10 @@ impl World {
         } = self;
         (entities, variables, commands, events, global_conditions, leads, hooks).hash(hasher);
         (standard, messages, translation, speakers, ink).hash(hasher);
+    }
+
+    pub fn names_mut(&mut self) -> &mut Names {
+        Arc::make_mut(&mut self.names)
     }
 
     pub fn entity(&self, id: EntityId) -> &Entity {

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
-use super::{Instr, Op, PartMut, Pc, RoutineId, Wait};
+use super::{Instr, Op, Pc, RoutineId, Wait};
 use crate::source::{Shift, Span};
 
 /// An action, an inline sequence or a dialogue.
@@ -47,6 +47,7 @@ impl Routine {
         (0..).zip(&self.code).filter(|(_, instr)| instr.is_stop)
     }
 
+    #[inline]
     pub fn wait_at(&self, pc: Pc) -> Option<&Wait> {
         match &self.code.get(pc as usize)?.op {
             Op::Wait(wait) => Some(wait),
@@ -85,13 +86,7 @@ impl Instructions {
 
     fn shifted_by(&self, shift: Shift) -> Box<[Instr]> {
         let mut code = Box::<[Instr]>::from(&*self.compiled);
-        for instr in &mut code {
-            instr.visit_mut(&mut |part| {
-                if let PartMut::Span(span) = part {
-                    shift.apply(span);
-                }
-            });
-        }
+        code.iter_mut().for_each(|instr| instr.visit_spans(&|span| shift.apply(span)));
         code
     }
 }

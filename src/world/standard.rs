@@ -12,7 +12,7 @@ use crate::source::Span;
 /// Rules run as ordinary code. Every command's routine is a generated *wrapper*, which calls the
 /// rules of each [`Stage`] around the command's own sequence. These tables describe that code, so
 /// that the parser can tell what a command would do without running it.
-#[derive(Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Library {
     /// Those of things, of rooms and of the world, and then the library's.
     pub rules: Vec<Rule>,
@@ -62,7 +62,7 @@ pub struct Wrapper {
 }
 
 /// Its expressions and its routine have the locals [`Rule::LOCALS`].
-#[derive(Debug, Hash)]
+#[derive(Clone, Debug, Hash)]
 pub struct Rule {
     pub id: Option<Arc<str>>,
     pub stage: Stage,

@@ -16,7 +16,7 @@ use unic_langid::LanguageIdentifier;
 use super::Value;
 
 /// The default is the source language.
-#[derive(Debug, Default, PartialEq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Translation {
     pub locale: Option<Arc<str>>,
     pub plurals: Plurals,

@@ -9,15 +9,21 @@ use crate::source::Span;
 pub enum PartMut<'a> {
     /// A whole expression. [`Expr::children_mut`] leads inside it.
     Expr(&'a mut Expr),
-    Span(&'a mut Span),
     Routine(&'a mut RoutineId),
     Event(&'a mut EventId),
     File(&'a mut crate::source::FileId),
 }
 
 impl Instr {
+    pub fn visit_spans(&mut self, visit: &impl Fn(&mut Span)) {
+        visit(&mut self.span);
+        for option in self.op.options_mut() {
+            visit(&mut option.span);
+            option.condition.iter_mut().for_each(|condition| condition.visit_spans(visit));
+        }
+    }
+
     pub fn visit_mut(&mut self, visit: &mut impl FnMut(PartMut<'_>)) {
-        visit(PartMut::Span(&mut self.span));
         let exprs: Vec<&mut Expr> = match &mut self.op {
             Op::Say(Speech::One(expr), _)
             | Op::JumpUnless(expr, _)
@@ -72,9 +78,19 @@ impl Instr {
     }
 }
 
+impl Op {
+    /// Those of a wait or of a `pick`.
+    pub fn options_mut(&mut self) -> &mut [WaitOption] {
+        match self {
+            Self::Wait(wait) => &mut wait.options,
+            Self::Pick(pick) => &mut pick.wait.options,
+            _ => &mut [],
+        }
+    }
+}
+
 impl WaitOption {
     pub fn visit_mut(&mut self, visit: &mut impl FnMut(PartMut<'_>)) {
-        visit(PartMut::Span(&mut self.span));
         self.condition.iter_mut().for_each(|condition| condition.visit_mut(visit));
         self.each.iter_mut().for_each(|(_, list)| visit(PartMut::Expr(list)));
         match &mut self.kind {
@@ -97,10 +113,11 @@ impl WaitOption {
 
 impl Condition {
     pub fn visit_mut(&mut self, visit: &mut impl FnMut(PartMut<'_>)) {
-        for clause in &mut self.clauses {
-            visit(PartMut::Span(&mut clause.span));
-            visit(PartMut::Expr(&mut clause.expr));
-        }
+        self.clauses.iter_mut().for_each(|clause| visit(PartMut::Expr(&mut clause.expr)));
+    }
+
+    pub fn visit_spans(&mut self, visit: &impl Fn(&mut Span)) {
+        self.clauses.iter_mut().for_each(|clause| visit(&mut clause.span));
     }
 }
 

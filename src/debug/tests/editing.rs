@@ -8,12 +8,13 @@ use proptest::sample::{Index, select};
 use super::properties::{picture, take};
 use super::{Author, assert_holds, type_in};
 use crate::debug::Session;
-use crate::engine::Settings;
-use crate::engine::testing::{seeded, world};
+use crate::engine::testing::{seeded, sources, world};
+use crate::engine::{Limits, Settings};
+use crate::load::Loader;
 
 const SCENES: usize = 12;
 
-const BLOCKS: [&str; 12] = [
+const BLOCKS: [&str; 13] = [
     r#""say 'A line.'""#,
     r#""say 'Another, with {gold}.'""#,
     r#""set gold gold + 1""#,
@@ -22,6 +23,7 @@ const BLOCKS: [&str; 12] = [
     r#""generate_rand die 1 6", "say die""#,
     r#""if gold % 2 == 0", "say 'Even.'", "endif""#,
     r#""call aside""#,
+    r#""call chat""#,
     r#""lua 'a.lua' 'muse'""#,
     r#""lua 'a.lua' 'ask'""#,
     r#"{"block": "say", "cycle": ["One.", "Two."]}"#,
@@ -30,6 +32,30 @@ const BLOCKS: [&str; 12] = [
 
 const TESTS: [&str; 4] = ["true", "gold < 40", "mood != 'sour'", "lua('a.lua', 'is_open')"];
 
+/// Each `@` is a phrase that edits reword. Ink says some whole, and joins or keeps the others.
+const INK: &str = "VAR kept = \"\"
+== chat
+@
+{kept}
+{ gold % 3:
+- 0: Glued <>
+- 1: ~ kept = \"{words()}\"
+}
+@
++ [More]
+  @
++ [More]
+  @
++ [Less] -> short
+- ->->
+= short
+@
+->->
+== function words
+@";
+
+const PHRASES: [&str; 5] = ["Well.", "Well, now.", "Not at all.", "Two  spaces.", "Ah <>"];
+
 /// A ring of scenes, so that each is played in only a few segments of a long history.
 #[derive(Clone, Debug)]
 struct Story {
@@ -37,6 +63,8 @@ struct Story {
     aside: &'static str,
     gold: u8,
     lua: u8,
+    /// Those of [`INK`], and then those of the scenes' `Rest` options and plain lines.
+    phrases: [&'static str; 8],
     /// Blank lines at the top, which move all the code.
     margin: usize,
 }
@@ -56,6 +84,7 @@ enum Edit {
     Aside(&'static str),
     Gold(u8),
     Lua(u8),
+    Phrase(Index, &'static str),
     Move,
 }
 
@@ -72,6 +101,7 @@ fn edits() -> impl Strategy<Value = Edit> {
         1 => select(&BLOCKS[..7]).prop_map(Edit::Aside),
         1 => (0..3_u8).prop_map(Edit::Gold),
         2 => (0..4_u8).prop_map(Edit::Lua),
+        10 => (any::<Index>(), select(&PHRASES[..])).prop_map(|(at, it)| Edit::Phrase(at, it)),
         1 => Just(Edit::Move),
     ]
 }
@@ -85,19 +115,23 @@ impl Story {
             Edit::Aside(block) => self.aside = block,
             Edit::Gold(gold) => self.gold = *gold,
             Edit::Lua(lua) => self.lua = *lua,
+            Edit::Phrase(at, phrase) => *at.get_mut(&mut self.phrases) = phrase,
             Edit::Move => self.margin += 1,
         }
     }
 
     fn text(&self) -> String {
+        let [in_ink @ .., rested, line] = self.phrases;
+        let ink = in_ink.iter().fold(INK.to_owned(), |ink, it| ink.replacen('@', it, 1));
         let scene = |(at, Scene { blocks, label, test }): (usize, &Scene)| {
             let (blocks, next) =
                 (blocks.iter().map(|it| format!("{it},\n")).collect::<String>(), (at + 1) % SCENES);
             let stay =
                 format!(r#"{{"option": "{label}", "if": "{test}", "sequence": ["goto s{at}"]}}"#);
             let rest = |it| {
+                let rested = if at < 2 { rested } else { "Rested" };
                 format!(
-                    r#"{{"option": "Rest {it}", "sequence": ["say 'Rested {it}.'", "goto s{at}"]}}"#
+                    r#"{{"option": "Rest {it}", "sequence": ["say '{rested} {it}.'", "goto s{at}"]}}"#
                 )
             };
             let (rests, on) = (
@@ -110,10 +144,13 @@ impl Story {
         };
         let Self { aside, gold, lua, .. } = self;
         let scenes: Vec<_> = self.scenes.iter().enumerate().map(scene).collect();
-        let (margin, scenes) = ("\n".repeat(self.margin), scenes.join(",\n"));
+        let (margin, scenes) =
+            ("\n".repeat(self.margin), scenes.join(",\n").replace("A line.", line));
         format!(
-            r#"{margin}{{"player": {{"start_action": "s0"}}, "variables": {{"gold": {gold}, "mood": "sour"}},
+            r#"{margin}{{"ink": ["a.ink"], "player": {{"start_action": "s0"}}, "variables": {{"gold": {gold}, "mood": "sour"}},
 "actions": [{{"id": "aside", "sequence": [{aside}]}}, {scenes}]}}
+--- a.ink
+{ink}
 --- a.lua
 function muse() return 'Musing {lua}.' end
 function ask() story.choose{{'Yes', 'No'}} end
@@ -123,22 +160,25 @@ function is_open() return {lua} < 3 end"#
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(seeded(60))]
 
     #[test]
     fn a_reload_gives_what_a_fresh_load_and_replay_would(
         scenes in prop::collection::vec(scenes(), SCENES),
         rounds in prop::collection::vec((prop::collection::vec(any::<Index>(), 0..120), 0..4_usize, edits()), 4),
     ) {
-        let mut story = Story { scenes, aside: BLOCKS[0], gold: 0, lua: 0, margin: 0 };
-        let mut session = Session::new(world(&story.text()), Settings::default(), Arc::default());
+        let mut story = Story { scenes, aside: BLOCKS[0], gold: 0, lua: 0, phrases: [PHRASES[0]; 8], margin: 0 };
+        // With one loader, an edit inside one routine is patched.
+        let mut loader = Loader::default();
+        let mut edited = |story: &Story| loader.load(&sources(&story.text())).world.unwrap();
+        let mut session = Session::new(edited(&story), Settings::default(), Arc::default());
         for (picks, steps_back, edit) in &rounds {
             picks.iter().for_each(|pick| drop(take(&mut session, pick)));
             (0..*steps_back).for_each(|_| drop(type_in(&mut session, ":back")));
             story.edit(edit);
             let stored = session.memory();
             let mut fresh = Session::remembering(stored, world(&story.text()), Settings::default(), Arc::default());
-            session.reload(world(&story.text()));
+            session.reload(edited(&story));
             let whole = |it: &mut Session| (picture(it), it.moment(), it.view().timeline.line);
             prop_assert_eq!(whole(&mut session), whole(&mut fresh));
             // The checkpoints that were kept must hold too.
@@ -153,7 +193,7 @@ proptest! {
 }
 
 const DAY: &str = r#"{"player": {"start_room": "a"}, "rooms": [{"id": "a", "short_desc": "Bare."}], "variables": {"gold": 0},
- "actions": [{"action": "early", "sequence": ["say 'Dawn, {gold}.'"]}, {"action": "work", "sequence": ["set gold gold + 1"]},
+ "actions": [{"action": "early", "sequence": ["say 'Dawn, {gold}.'"]}, {"action": "work", "sequence": ["set gold gold + 1", "say 'Toil.'"]},
   {"action": "late", "sequence": ["set gold gold + 100"]}, {"action": "never", "sequence": ["say 'No.'"]}]}"#;
 
 fn long_day() -> Author {
@@ -167,6 +207,10 @@ fn only_what_an_edit_can_affect_is_replayed() {
     let mut author = long_day();
     assert_holds(&author.edit("No.", "Never.").reload(), &["replayed 1 of 320"]);
     assert_holds(&author.edit("Bare.", "Bleak.").reload(), &["replayed 32 of 320"]);
+    assert_holds(&author.edit("Toil.", "Labour.").reload(), &["replayed 1 of 320"]);
+    let transcript = author.session.view().transcript;
+    let labours = transcript.iter().filter(|line| format!("{line:?}").contains("Labour."));
+    assert_eq!((labours.count(), transcript.is_changed(4)), (318, true));
     assert_holds(&author.edit("Dawn", "Sunrise").reload(), &["replayed 32 of 320"]);
     let transcript = author.session.view().transcript;
     assert!(transcript.is_changed(2) && format!("{:?}", transcript.get(2)).contains("Sunrise, 0."));
@@ -191,4 +235,50 @@ fn a_live_reload_keeps_both_the_state_and_the_history() {
         &["before number 321 no longer replay"],
     );
     assert_eq!(author.get("gold"), "420");
+}
+
+const HUB: &str = r#"{"ink": ["a.ink"]}
+--- a.ink
+-> hub
+== hub
+The hub.
++ [Wait]
+  Time passes.
+  -> hub
++ [Ask]
+  The guard <>
+  shrugs.
+  -> hub"#;
+
+#[test]
+fn ink_is_reworded_with_no_replay_unless_its_words_were_joined() {
+    let mut author = Author::new(HUB);
+    author.type_in(&format!("Ask; {}Wait", "Wait; ".repeat(94)));
+    assert_holds(&author.edit("The hub.", "The square.").reload(), &["replayed 1 of 96"]);
+    assert_holds(&author.edit("passes", "drags").reload(), &["replayed 1 of 96"]);
+    assert_holds(&author.edit("shrugs", "nods").reload(), &["replayed 32 of 96"]);
+    // The records know the option by its new sequence, so they can follow a new label.
+    assert_holds(&author.edit("[Wait]", "[Linger]").reload(), &["replayed 96 inputs"]);
+}
+
+#[test]
+fn a_rewording_that_could_pass_the_limit_on_output_is_replayed() {
+    let limits = Limits { output: 400, ..Limits::default() };
+    let mut author = Author::new(DAY);
+    author.session = Session::new(world(DAY), Settings { limits, seed: 0 }, Arc::default());
+    author.type_in(&format!("work; {}early", "early; ".repeat(70)));
+    assert_holds(&author.edit("Toil.", &"Toil. ".repeat(70)).reload(), &["bytes of output"]);
+}
+
+#[test]
+fn going_back_inside_lua_after_a_partial_replay_keeps_the_whole_transcript() {
+    let looping = r#""late", "sequence": ["lua 'a.lua'", "#;
+    let story = DAY.replace(r#""late", "sequence": ["#, looping);
+    let mut author =
+        Author::new(&format!("{story}\n--- a.lua\nwhile true do story.choose{{'On'}} end"));
+    author.type_in(&format!("{}late; {}On", "work; ".repeat(70), "On; ".repeat(150)));
+    author.edit("+ 100", "+ 200").reload();
+    let lines = author.session.transcript().len();
+    author.type_in(":undo");
+    assert_eq!(author.session.transcript().len(), lines - 1);
 }

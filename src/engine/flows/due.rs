@@ -6,7 +6,7 @@ use crate::engine::error::{Locate, RunResult};
 use crate::engine::eval::Eval;
 use crate::engine::executor::Executor;
 use crate::engine::state::{Answer, BlockFrame, Frame, Progress, Taken, Task};
-use crate::world::{OptionKind, Trigger, Value, Wait};
+use crate::world::{OptionKind, Trigger, Value, Wait, WaitOption};
 
 /// Gives the next flow the event that it matched, and tells whether there was one.
 pub(in crate::engine) fn deliver_event(exec: &mut Executor) -> RunResult<bool> {
@@ -50,8 +50,11 @@ pub(in crate::engine) fn check_next(exec: &mut Executor) -> RunResult<bool> {
     Ok(true)
 }
 
+#[inline]
 fn due_at(eval: Eval, frame: &BlockFrame) -> RunResult<Option<Taken>> {
+    let is_automatic = |option: &WaitOption| matches!(option.kind, OptionKind::Automatic(_));
     let wait = frame.wait().filter(|_| frame.progress == Progress::Inside);
+    let wait = wait.filter(|wait| wait.options.iter().any(is_automatic));
     wait.map_or(Ok(None), |wait| first_due(eval, wait))
 }
 

@@ -1,5 +1,6 @@
 //! Works out ink's expressions and text.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::frames::base;
@@ -11,7 +12,7 @@ use crate::engine::error::{RunResult, raise};
 use crate::engine::eval::Eval;
 use crate::engine::state::Frame;
 use crate::source::Atom;
-use crate::world::{Expr, InkFn, InkList, InkValue, Value, VarId};
+use crate::world::{BinaryOp, Expr, InkFn, InkList, InkValue, Value, VarId};
 
 /// What a `ref` parameter stands for.
 pub(in crate::engine) enum Referent {
@@ -72,7 +73,21 @@ impl Eval<'_> {
         }
     }
 
+    /// Most of ink's arithmetic is on two integers.
+    pub fn ink_binary(&self, op: BinaryOp, args: &[Expr]) -> RunResult<Value> {
+        let function = InkFn::Binary(op);
+        let [left, right] = args else { return self.ink(function, args) };
+        let mut values = [self.operand(left)?, self.operand(right)?];
+        if let [Value::Int(a), Value::Int(b)] = values
+            && let Ok(result) = operators::integers(function, a, b)
+        {
+            return Ok(result);
+        }
+        self.calculate(function, args, &mut values)
+    }
+
     /// A temporary variable is 0 until its line has run.
+    #[inline]
     pub(super) fn operand(&self, expr: &Expr) -> RunResult<Value> {
         let is_named =
             |index| self.names.get(index).is_some_and(|it: &Arc<str>| !it.starts_with('#'));
@@ -82,7 +97,11 @@ impl Eval<'_> {
         })
     }
 
+    #[inline]
     pub(super) fn operands(&self, exprs: &[Expr]) -> RunResult<Vec<Value>> {
+        if exprs.is_empty() {
+            return Ok(Vec::new());
+        }
         exprs.iter().map(|expr| self.operand(expr)).collect()
     }
 
@@ -210,8 +229,12 @@ impl Eval<'_> {
         Ok(count.into())
     }
 
-    pub(super) fn pieces(&self, text: &Expr, pieces: &mut Vec<Piece>) -> RunResult<()> {
+    pub(super) fn pieces<'e>(&self, text: &'e Expr, pieces: &mut Vec<Piece<'e>>) -> RunResult<()> {
         match text {
+            Expr::Const(Value::Str(words)) => {
+                pieces.push(Piece::Text(Cow::Borrowed(words)));
+                return Ok(());
+            }
             Expr::Ink(function @ (InkFn::Text | InkFn::Pick | InkFn::Glue | InkFn::Tag), args) => {
                 return self.ink_pieces(*function, args, pieces);
             }
@@ -223,13 +246,18 @@ impl Eval<'_> {
         }
         match self.operand(text)? {
             Value::Nil => {}
-            Value::Str(text) => pieces.push(Piece::Text(text)),
-            other => pieces.push(Piece::Text(operators::shown(&other).into())),
+            Value::Str(text) => pieces.push(Piece::Text(Cow::Owned(text))),
+            other => pieces.push(Piece::Text(Cow::Owned(operators::shown(&other).into()))),
         }
         Ok(())
     }
 
-    fn ink_pieces(&self, function: InkFn, args: &[Expr], pieces: &mut Vec<Piece>) -> RunResult<()> {
+    fn ink_pieces<'e>(
+        &self,
+        function: InkFn,
+        args: &'e [Expr],
+        pieces: &mut Vec<Piece<'e>>,
+    ) -> RunResult<()> {
         match (function, args) {
             (InkFn::Glue, _) => pieces.push(Piece::Glue),
             (InkFn::Tag, [text]) => {
@@ -249,7 +277,7 @@ impl Eval<'_> {
         Ok(())
     }
 
-    fn joined(&self, pieces: Vec<Piece>) -> RunResult<(String, Vec<Arc<str>>)> {
+    fn joined(&self, pieces: Vec<Piece<'_>>) -> RunResult<(String, Vec<Arc<str>>)> {
         let (mut text, mut tags) = (String::new(), Vec::new());
         for piece in pieces {
             match piece {

@@ -32,6 +32,7 @@ pub(super) use counts::pass_turn;
 pub(super) use explain::keys_behind;
 pub(super) use functions::Referent;
 pub(super) use writer::Writer;
+pub use writer::is_tidy;
 
 /// Tells whether the frame goes straight on to its next operation.
 pub(super) fn start(exec: &mut Executor, op: &InkOp) -> RunResult<bool> {

@@ -1,7 +1,5 @@
 //! Ink's arithmetic and comparisons, for all but lists. Its numbers have 32 bits.
 
-use std::cmp::Ordering;
-
 use crate::world::{BinaryOp, InkFn, Value};
 
 pub(super) enum Problem {
@@ -15,6 +13,7 @@ type Outcome<T = Value> = Result<T, Problem>;
 /// A value as ink prints it.
 pub(super) fn shown(value: &Value) -> String {
     match value {
+        Value::Int(number) => number.to_string(),
         Value::Float(number) => (*number as f32 + 0.0).to_string(),
         Value::List(items) => items.iter().map(shown).collect::<Vec<_>>().join(", "),
         other => other.to_string(),
@@ -73,23 +72,12 @@ fn unary(function: InkFn, value: &Value) -> Outcome {
     }
 }
 
-fn compared(op: BinaryOp, order: Ordering) -> Option<Value> {
-    Some(Value::Bool(match op {
-        BinaryOp::Equal => order.is_eq(),
-        BinaryOp::NotEqual => order.is_ne(),
-        BinaryOp::Less => order.is_lt(),
-        BinaryOp::LessOrEqual => order.is_le(),
-        BinaryOp::Greater => order.is_gt(),
-        BinaryOp::GreaterOrEqual => order.is_ge(),
-        _ => return None,
-    }))
-}
-
 fn by_zero() -> Problem {
     Problem::Other("cannot divide by zero".into())
 }
 
-fn integers(function: InkFn, a: i64, b: i64) -> Outcome {
+#[inline]
+pub(super) fn integers(function: InkFn, a: i64, b: i64) -> Outcome {
     let op = match function {
         InkFn::Binary(op) => op,
         InkFn::Min => return Ok(a.min(b).into()),
@@ -97,8 +85,8 @@ fn integers(function: InkFn, a: i64, b: i64) -> Outcome {
         InkFn::Pow => return power(int(a)?, int(b)?),
         _ => return Err(Problem::Types),
     };
-    if let Some(result) = compared(op, a.cmp(&b)) {
-        return Ok(result);
+    if let Some(holds) = op.holds_for(a.cmp(&b)) {
+        return Ok(holds.into());
     }
     let (a, b) = (int(a)?, int(b)?);
     Ok(Value::Int(i64::from(match op {
@@ -132,7 +120,8 @@ fn floats(function: InkFn, a: f32, b: f32) -> Outcome {
         InkFn::Binary(BinaryOp::Divide) => a / b,
         InkFn::Binary(BinaryOp::Remainder) => a % b,
         InkFn::Binary(op) => {
-            return a.partial_cmp(&b).and_then(|it| compared(op, it)).ok_or(Problem::Types);
+            let holds = a.partial_cmp(&b).and_then(|order| op.holds_for(order));
+            return holds.map(Value::Bool).ok_or(Problem::Types);
         }
         _ => return Err(Problem::Types),
     })

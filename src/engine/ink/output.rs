@@ -1,9 +1,10 @@
 //! Writes ink's text, and says each line as soon as it is certain.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::frames::link;
-use super::writer::{Piece, is_tidy, tidied};
+use super::writer::{Piece, is_tidy};
 use crate::engine::error::RunResult;
 use crate::engine::executor::Executor;
 use crate::engine::state::StoryState;
@@ -14,14 +15,20 @@ use crate::world::{
 pub(super) fn write(exec: &mut Executor, text: &Expr, ends_line: bool) -> RunResult<()> {
     let is_final = ends_line && is_last_word(exec.world, exec.state);
     match text {
+        Expr::Const(Value::Str(words)) if words.is_empty() => {}
         Expr::Const(Value::Str(words))
-            if is_final && exec.state.writer.is_empty() && is_tidy(words) =>
+            if is_final && exec.state.writer.is_blank() && is_tidy(words) =>
         {
-            return say(exec, words.clone(), Vec::new());
+            exec.state.writer.output().drop_blanks();
+            return exec.say_as_written(words, None);
         }
-        Expr::Const(Value::Str(words)) => add(exec, Piece::Text(words.clone()))?,
+        Expr::Const(Value::Str(words)) => {
+            let address = exec.frame()?.address();
+            exec.observer.joined(address);
+            add(exec, Piece::Text(Cow::Borrowed(words)))?;
+        }
         _ => {
-            let mut pieces = Vec::new();
+            let mut pieces = Vec::with_capacity(8);
             exec.reader().eval().pieces(text, &mut pieces)?;
             pieces.into_iter().try_for_each(|piece| add(exec, piece))?;
         }
@@ -36,8 +43,10 @@ fn add(exec: &mut Executor, piece: Piece) -> RunResult<()> {
     if !exec.state.writer.is_in_string() && exec.state.writer.output().is_ended_by(&piece) {
         exec.flush_ink()?;
     }
-    if let Piece::Text(text) | Piece::Tag(text) = &piece {
-        exec.meter.handle_bytes(text.len())?;
+    match &piece {
+        Piece::Text(text) => exec.meter.handle_bytes(text.len())?,
+        Piece::Tag(tag) => exec.meter.handle_bytes(tag.len())?,
+        Piece::Glue => {}
     }
     exec.state.writer.line().add(piece);
     exec.meter.hold(exec.state.writer.weight())
@@ -45,17 +54,19 @@ fn add(exec: &mut Executor, piece: Piece) -> RunResult<()> {
 
 impl Executor<'_> {
     /// Says what ink has written, if it has come to the end of a line.
+    #[inline]
     pub fn flush_ink_line(&mut self) -> RunResult<()> {
         if self.state.writer.output().has_ended { self.flush_ink() } else { Ok(()) }
     }
 
     /// Says what ink has written. A line with neither words nor tags is not said.
+    #[inline]
     pub fn flush_ink(&mut self) -> RunResult<()> {
-        if self.state.writer.output().is_empty() {
-            return Ok(());
-        }
+        if self.state.writer.output().is_empty() { Ok(()) } else { self.say_written() }
+    }
+
+    fn say_written(&mut self) -> RunResult<()> {
         let (text, tags) = self.state.writer.output().take();
-        let text = tidied(&text);
         if text.is_empty() && tags.is_empty() { Ok(()) } else { say(self, text, tags) }
     }
 }

@@ -1,5 +1,6 @@
 //! Puts pieces of text together into lines, by ink's rules for glue and spaces.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -14,8 +15,8 @@ pub(in crate::engine) struct Writer {
     strings: Vec<Line>,
 }
 
-pub(in crate::engine) enum Piece {
-    Text(Arc<str>),
+pub(in crate::engine) enum Piece<'a> {
+    Text(Cow<'a, Arc<str>>),
     Glue,
     Tag(Arc<str>),
 }
@@ -40,8 +41,9 @@ fn is_blank(text: &str) -> bool {
 }
 
 impl Writer {
-    pub fn is_empty(&self) -> bool {
-        self.strings.is_empty() && self.output.is_empty()
+    /// Whether it holds nothing but the spaces that the start of a line drops, as after a divert.
+    pub(super) fn is_blank(&self) -> bool {
+        self.strings.is_empty() && self.output.tags.is_empty() && is_blank(&self.output.text)
     }
 
     pub fn weight(&self) -> usize {
@@ -101,8 +103,6 @@ impl Line {
             Piece::Text(_) if self.has_ended => {}
             Piece::Text(text) if is_blank(&text) => self.text.push_str(&text),
             Piece::Text(text) => {
-                // Most lines then fit without growing.
-                self.text.reserve(text.len() + 64);
                 self.text.push_str(&text);
                 self.is_glued = false;
                 self.note_words();
@@ -136,11 +136,25 @@ impl Line {
         self.text.truncate(self.text.floor_char_boundary(end));
     }
 
-    /// Takes the text and the tags out, to be said. The running functions go on.
-    pub fn take(&mut self) -> (String, Vec<Arc<str>>) {
-        self.silent_functions.fill(0);
+    /// Takes the tidied text and the tags out, to be said. The running functions go on.
+    pub fn take(&mut self) -> (Arc<str>, Vec<Arc<str>>) {
+        let text = tidied(&self.text);
+        self.start_again();
+        if !self.silent_functions.is_empty() {
+            self.silent_functions.fill(0);
+        }
+        (text, std::mem::take(&mut self.tags))
+    }
+
+    /// Leaves a blank line as it would be once words had been added to it and taken.
+    pub fn drop_blanks(&mut self) {
+        self.start_again();
+        self.silent_functions.clear();
+    }
+
+    fn start_again(&mut self) {
+        self.text.clear();
         (self.has_ended, self.is_glued, self.solid) = (false, false, 0);
-        (std::mem::take(&mut self.text), std::mem::take(&mut self.tags))
     }
 
     /// A string or, to keep the tags, a list of the string and then them.
@@ -154,23 +168,19 @@ impl Line {
     }
 }
 
-/// Whether [`tidied`] would leave it as it is.
-pub(super) fn is_tidy(text: &str) -> bool {
-    let mut after_space = true;
-    let is_fine = |byte| match byte {
-        b'\t' | b'\n' => false,
-        b' ' => !std::mem::replace(&mut after_space, true),
-        _ => {
-            after_space = false;
-            true
-        }
-    };
-    text.bytes().all(is_fine) && !after_space
+/// Whether ink would say this line as it is: it has words, and one space between each two.
+pub fn is_tidy(text: &str) -> bool {
+    let [first, rest @ ..] = text.as_bytes() else { return false };
+    // With no early exit, this compiles to vector instructions.
+    let pairs = text.as_bytes().iter().zip(rest);
+    let is_untidy = pairs.fold(false, |found, (&before, &byte)| {
+        found | (byte == b'\t') | (byte == b'\n') | (byte == b' ') & (before == b' ')
+    });
+    !is_untidy && !matches!(first, b' ' | b'\t' | b'\n') && !text.ends_with(' ')
 }
 
 /// One space between words, and none at either end of a line.
 pub(super) fn tidied(text: &str) -> Arc<str> {
-    let text = text.trim_matches(' ');
     if is_tidy(text) {
         return text.into();
     }

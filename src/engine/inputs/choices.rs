@@ -13,8 +13,14 @@ use crate::world::{Message, OptionKey, Value};
 
 /// Takes a recorded option, and returns it as it now reads if that is different.
 pub(super) fn choose(exec: &mut Executor, choice: &Choice) -> Result<Option<Choice>, Rejection> {
-    let position = Menu::of(exec).position_of(choice)?;
-    let now = Menu::of(exec).choice_at(position).filter(|now| now != choice);
+    let menu = Menu::of(exec);
+    let (position, now) = match menu.position_if_unchanged(choice) {
+        Some(position) => (position, None),
+        None => {
+            let position = menu.position_of(choice)?;
+            (position, menu.choice_at(position).filter(|now| now != choice))
+        }
+    };
     match exec.reader().listed().map(|(_, offers)| &offers[position]) {
         Some(Offer { option, item, .. }) => {
             let taken = Taken { option: *option, item: item.clone(), position, args: Vec::new() };
@@ -33,20 +39,27 @@ impl Menu<'_> {
             Some(Waiting::LuaChoice(labels)) => (&[], labels),
             _ => (&[], &[]),
         };
-        let listed = offers
-            .iter()
-            .enumerate()
-            .filter_map(|(position, offer)| Some((position, offer.label()?)));
-        listed.chain(scripted.iter().enumerate())
+        let label = |at| offers.get(at).map_or_else(|| scripted.get(at), Offer::label);
+        (0..offers.len() + scripted.len()).filter_map(move |at| Some((at, label(at)?)))
+    }
+
+    /// `None` unless just one option has this label.
+    fn only_position_of(&self, label: &str) -> Option<usize> {
+        let mut same = self.labels().filter(|(_, other)| ***other == *label);
+        same.next().filter(|_| same.next().is_none()).map(|(position, _)| position)
+    }
+
+    /// The usual case of [`Self::position_of`]: one option has the label, and is just as recorded.
+    fn position_if_unchanged(&self, choice: &Choice) -> Option<usize> {
+        let (wait, offers) = self.reader.listed().filter(|_| choice.number.is_none())?;
+        let position = self.only_position_of(&choice.label)?;
+        let Offer { option, item: None, .. } = offers[position] else { return None };
+        (choice.item.is_none() && wait.options[option].key == choice.key).then_some(position)
     }
 
     pub(in crate::engine) fn choice_at(&self, position: usize) -> Option<Choice> {
         let (index, (_, label)) = self.labels().enumerate().find(|(_, (at, _))| *at == position)?;
-        let is_typable = !label.is_empty()
-            && label.trim().len() == label.len()
-            && !label.bytes().any(|byte| matches!(byte, b'\n' | b'\r'))
-            && label.parse::<usize>().is_err()
-            && self.labels().filter(|(_, other)| *other == label).count() == 1;
+        let is_typable = can_be_typed(label) && self.only_position_of(label).is_some();
         let (key, item) = match self.reader.listed() {
             Some((wait, offers)) => {
                 (wait.options[offers[position].option].key.clone(), offers[position].item.clone())
@@ -166,6 +179,14 @@ impl Menu<'_> {
             None => format!("{label} is not on offer. {}", self.what_is_wanted()),
         })
     }
+}
+
+/// Whether an input line can hold this label, and would not be read as a number.
+fn can_be_typed(label: &str) -> bool {
+    label.starts_with(|c: char| !c.is_whitespace())
+        && !label.ends_with(char::is_whitespace)
+        && !label.bytes().any(|byte| matches!(byte, b'\n' | b'\r'))
+        && label.parse::<usize>().is_err()
 }
 
 /// Whether a record would take the one option for the other.

@@ -135,13 +135,16 @@ impl ReadLog {
         }
     }
 
+    #[inline]
     pub fn note(&self, read: Read) {
         if let Read::Value(Key::Attr(owner, name)) = read
             && ATTR.is_description(name)
         {
             self.described.borrow_mut().insert(owner);
         }
-        self.push(Access::Read(read));
+        if self.is_on() {
+            self.push(Access::Read(read));
+        }
     }
 
     /// Moves what has been logged to the end of a list.

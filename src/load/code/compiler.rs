@@ -8,7 +8,7 @@ use crate::load::json::Text;
 use crate::load::report::Report;
 use crate::load::syntax::{Grammar, Kind, Node, SyntaxError, Token, parse};
 use crate::source::Span;
-use crate::world::{LocalId, Routine, World};
+use crate::world::{LocalId, Pc, Routine, World};
 
 /// Compiles the blocks and expressions of one routine.
 ///
@@ -20,12 +20,31 @@ pub struct Compiler<'w> {
     pub builder: Builder,
     /// Whether any expression so far has named `target`.
     pub names_target: bool,
+    /// The sequence that gave all the code so far, with the sizes of the code and locals after it.
+    pub(super) lone_sequence: Option<(LoneSequence, Pc, usize)>,
     /// The locals that have been used, and that no block has declared yet.
     pub(super) undeclared: FxHashSet<LocalId>,
     pub(super) early_uses: Vec<EarlyUse>,
     pub(super) loops: Vec<Loop>,
     /// The end of each sequence that is being compiled.
     pub(super) sequences: Vec<Label>,
+}
+
+/// A sequence that is all of a routine's code, with what is needed to compile it again by itself.
+#[derive(Clone, Copy)]
+pub struct LoneSequence {
+    /// Where it starts and ends, counted from the start of the routine.
+    pub(super) bytes: [u32; 2],
+    pub locals_before: usize,
+    /// Whether `target` had been named before it.
+    pub has_target: bool,
+}
+
+impl LoneSequence {
+    pub fn span_in(self, routine: &Routine) -> Span {
+        let [start, end] = self.bytes.map(|offset| routine.span.start + offset);
+        Span { start, end, ..routine.span }
+    }
 }
 
 /// A use of a name that is wrong unless a later block declares it as a local.
@@ -86,9 +105,26 @@ impl<'a> Syntax<'a> {
 
 impl<'w> Compiler<'w> {
     pub fn new(world: &'w World, report: &'w mut Report, builder: Builder) -> Self {
-        let (undeclared, early_uses, loops, sequences) = Default::default();
-        let names_target = false;
-        Self { world, report, builder, names_target, undeclared, early_uses, loops, sequences }
+        let (names_target, lone_sequence, undeclared, early_uses, loops, sequences) =
+            Default::default();
+        Self {
+            world,
+            report,
+            builder,
+            names_target,
+            lone_sequence,
+            undeclared,
+            early_uses,
+            loops,
+            sequences,
+        }
+    }
+
+    /// `None` unless all the code has come from one sequence.
+    pub fn lone_sequence(&self) -> Option<LoneSequence> {
+        let (sequence, code, locals) = self.lone_sequence?;
+        ((code, locals) == (self.builder.next_pc(), self.routine().locals.len()))
+            .then_some(sequence)
     }
 
     pub fn finish(mut self) -> Builder {

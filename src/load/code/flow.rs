@@ -1,7 +1,7 @@
 //! Sequences, and the blocks that branch and loop.
 
 use super::Block;
-use super::compiler::{Compiler, Loop, Syntax};
+use super::compiler::{Compiler, LoneSequence, Loop, Syntax};
 use crate::load::builder::Label;
 use crate::load::json::Json;
 use crate::load::syntax::BlockKind::{self, *};
@@ -19,6 +19,7 @@ pub(super) struct Open {
 
 impl Compiler<'_> {
     pub fn sequence(&mut self, list: Json<'_>) {
+        let lone = self.as_lone(list);
         self.in_sequence(|compiler, open| {
             for json in compiler.report.list(list) {
                 if let Some(block) = compiler.read_block(json) {
@@ -26,6 +27,21 @@ impl Compiler<'_> {
                 }
             }
         });
+        self.lone_sequence =
+            lone.map(|it| (it, self.builder.next_pc(), self.routine().locals.len()));
+    }
+
+    /// `None` if anything that has been compiled so far could bear on it, apart from locals.
+    fn as_lone(&self, list: Json<'_>) -> Option<LoneSequence> {
+        let (span, whole) = (list.span(), self.routine().span);
+        let is_first = self.builder.is_blank() && self.undeclared.is_empty();
+        let is_inside =
+            span.file == whole.file && whole.start <= span.start && span.end <= whole.end;
+        (is_first && is_inside && list.is_list()).then(|| LoneSequence {
+            bytes: [span.start - whole.start, span.end - whole.start],
+            locals_before: self.routine().locals.len(),
+            has_target: self.names_target,
+        })
     }
 
     pub fn lone_block(&mut self, block: &Block<'_>) {

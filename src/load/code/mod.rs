@@ -14,7 +14,7 @@ mod spelling;
 mod triggers;
 mod waits;
 
-pub use compiler::Compiler;
+pub use compiler::{Compiler, LoneSequence};
 pub use shown::Shown;
 pub use speech::voice;
 pub use spelling::Block;

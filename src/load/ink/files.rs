@@ -8,6 +8,7 @@ use super::digest::{hash, unique_digest};
 use super::facts::Facts;
 use super::notes::suggest;
 use crate::ink::{self, HeaderKind, MAX_NESTING, Range};
+use crate::load::parallel::map_runs;
 use crate::load::report::Report;
 use crate::locale::Translator;
 use crate::source::{Diagnostic, FileId, FileKind, SourceFile, Sources, Span};
@@ -22,6 +23,11 @@ pub struct Parsed {
 }
 
 impl Parsed {
+    pub fn new(text: &str) -> Self {
+        let tree = ink::parse_section(text);
+        Self { text: text.into(), digest: hash(text), facts: Facts::of(&tree), tree }
+    }
+
     /// What the author wrote there, without comments.
     pub fn quote(&self, range: Range) -> std::borrow::Cow<'_, str> {
         let text = range.of(&self.text);
@@ -47,16 +53,11 @@ impl File {
         let kept = earlier.iter().flat_map(|file| &file.sections);
         let kept: FxHashMap<&str, _> = kept.map(|(_, parsed)| (&*parsed.text, parsed)).collect();
         let (text, open_comment) = ink::without_comments(source.text());
-        let parse = |text: &str| {
-            let tree = ink::parse_section(text);
-            let digest = hash(text);
-            Arc::new(Parsed { text: text.into(), digest, facts: Facts::of(&tree), tree })
-        };
-        let section = |range: Range| {
+        let section = |&range: &Range| {
             let text = range.of(&text);
-            (range, kept.get(text).map_or_else(|| parse(text), |&parsed| parsed.clone()))
+            (range, kept.get(text).map_or_else(|| Parsed::new(text).into(), |&it| it.clone()))
         };
-        let sections = ink::split(&text).into_iter().map(section).collect();
+        let sections = map_runs(&ink::split(&text), |run| run.iter().map(section).collect());
         Self { source: source.clone(), sections, open_comment }
     }
 }

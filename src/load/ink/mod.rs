@@ -11,6 +11,7 @@ mod lower;
 mod names;
 mod notes;
 mod outline;
+mod patch;
 mod places;
 mod reuse;
 mod story;
@@ -20,8 +21,10 @@ mod tests;
 use std::sync::Arc;
 
 use super::link::Linker;
+use super::parallel::{is_worth_sharing, map_runs};
+use super::report::Report;
 use super::sections::Sections;
-use crate::source::{AtomSet, Diagnostic, Span};
+use crate::source::{AtomMap, AtomSet, Diagnostic, Span};
 use crate::world::{World, age_counter};
 use files::{Files, Placed, Reader};
 use lower::{Lowered, Uses};
@@ -30,6 +33,7 @@ use reuse::Stamps;
 use story::{Externals, Globals, Story};
 
 pub use cache::Ink;
+pub use patch::{Linked, is_local_warning};
 
 pub fn declare(linker: &mut Linker<'_>, sections: &Sections<'_>) {
     let mut files = read(linker, sections);
@@ -88,24 +92,44 @@ pub fn define(linker: &mut Linker<'_>, sections: &Sections<'_>) {
     story.externals.bind(linker, sections);
     story.outline.find_pure_functions(|name| story.externals.is_bound(name), &linker.world);
     let stamps = Stamps::new(&story, &linker.world);
-    let mut uses = Uses::default();
+    if earlier.is_empty() && !linker.report.takes_notes() {
+        earlier = lower_in_parallel(&story, &stamps, &linker.world);
+    }
+    let (mut uses, mut own_uses) = (Uses::default(), AtomMap::default());
     linker.ink.routines.reserve(story.outline.flows.len());
     for (index, flow) in story.outline.flows.iter().enumerate() {
         let stamp = stamps.of(flow, &linker.world);
         let kept = earlier.remove(&flow.path);
         let lowered = match kept.filter(|it| it.is_reusable(stamp, linker.report)) {
             Some(lowered) => lowered.reused(flow, linker.report),
-            None => {
-                let builder = linker.builder(flow.routine);
-                lower::lower(&story, index, builder, stamp, &linker.world, linker.report)
-            }
+            None => lower::lower(&story, index, stamp, &linker.world, linker.report),
         };
         install(&mut linker.world, flow, &lowered);
-        uses.extend(&lowered.uses);
+        if let Some(own) = &lowered.uses {
+            uses.extend(own);
+            own_uses.insert(flow.path, own.clone());
+        }
         linker.ink.routines.insert(flow.path, lowered);
     }
     uses.targets.extend(&story.globals.targets);
     finish(&mut linker.world, uses);
+    linker.ink.linked = Some(Linked::new(story, own_uses));
+}
+
+/// On the first load of a large story: every flow, as if it had been kept from an earlier one.
+fn lower_in_parallel(story: &Story, stamps: &Stamps<'_>, world: &World) -> AtomMap<Lowered> {
+    let flows = &story.outline.flows;
+    if !is_worth_sharing(flows.len()) {
+        return AtomMap::default();
+    }
+    let lowered = map_runs(&Vec::from_iter(flows.iter().enumerate()), |flows| {
+        let report = &mut Report::default();
+        let lower = |&(index, flow): &(usize, &outline::Flow)| {
+            (flow.path, lower::lower(story, index, stamps.of(flow, world), world, report))
+        };
+        flows.iter().map(lower).collect()
+    });
+    lowered.into_iter().collect()
 }
 
 fn install(world: &mut World, flow: &outline::Flow, lowered: &Lowered) {

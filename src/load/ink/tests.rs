@@ -3,6 +3,7 @@ use std::sync::Arc;
 use proptest::prelude::*;
 
 use crate::engine::testing::{seeded, sources};
+use crate::load::tests::reloading::outcome;
 use crate::load::{Loader, load};
 use crate::source::Sources;
 use crate::world::World;
@@ -139,7 +140,8 @@ proptest! {
     ) {
         let sound = [0, 1, 2, 3, 4, 5, 6, 12, 16, 17, 18, 20, 8, 13, 14, 21, 9, 22, 27, 7, 25, 19, 10, 15];
         let mut lines: Vec<_> = sound.map(|line| LINES[line]).into();
-        let mut loader = Loader::default();
+        let (mut loader, mut plain) = (Loader::default(), Loader::default());
+        plain.load(&story(&lines.join("\n")));
         assert!(loader.index(&story(&lines.join("\n"))).world.is_some());
         for (at, added) in edits {
             let before = lines.clone();
@@ -152,6 +154,7 @@ proptest! {
             prop_assert_eq!((&kept.diagnostics, &kept.mentions), (&fresh.diagnostics, &fresh.mentions));
             let code = |world: &Option<Arc<World>>| world.as_ref().map(|it| format!("{:?}", it.routines));
             prop_assert_eq!(code(&kept.world), code(&fresh.world));
+            prop_assert_eq!(outcome(plain.load(&sources)), outcome(load(&sources)));
             if fresh.world.is_none() {
                 lines = before;
             }

@@ -36,6 +36,18 @@ impl Document {
         document.nodes.shrink_to_fit();
         document
     }
+
+    /// The one value that a part of a file holds, if it has no problem.
+    pub fn parse_part(source: &Arc<SourceFile>, part: Span, capacity: usize) -> Option<Self> {
+        /// No sequence lies deeper than this in its file.
+        const DEPTH: usize = 16;
+        let mut parser = Parser::new(part.file, source, part.start as usize, capacity);
+        parser.max_depth -= DEPTH;
+        let first = parser.lexer.scan().ok()?;
+        parser.value(first).ok()?;
+        let is_sound = parser.lexer.here.end == part.end && parser.document.diagnostics.is_empty();
+        is_sound.then_some(parser.document)
+    }
 }
 
 /// Parses some items of a list that lies in `depth` containers, itself included, if they have no

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::parse::parse_items;
 use super::{Document, Json, Kind, Node};
-use crate::source::SourceFile;
+use crate::source::{SourceFile, changed_range};
 
 /// An edit seldom reaches further out than this many lists, and each try parses more.
 const MOST_TRIES: usize = 4;
@@ -28,9 +28,7 @@ impl Document {
         }
         let (old, new) = (self.source.text(), source.text());
         let growth = new.len().wrapping_sub(old.len());
-        for run in
-            self.runs_around(changed(old.as_bytes(), new.as_bytes())).iter().rev().take(MOST_TRIES)
-        {
+        for run in self.runs_around(changed_range(old, new)).iter().rev().take(MOST_TRIES) {
             let bytes = run.bytes.start..run.bytes.end.wrapping_add(growth);
             let left = capacity.saturating_sub(self.nodes.len() - run.nodes.len());
             let depth = run.containers.len();
@@ -104,18 +102,4 @@ impl Document {
         self.nodes.splice(run.nodes.clone(), items.nodes);
         self.decoded.splice(first..first + count, items.decoded);
     }
-}
-
-/// The bytes of the old text that lie between what the two have in common at each end.
-fn changed(old: &[u8], new: &[u8]) -> Range<usize> {
-    /// Whole blocks are compared first, since that is far faster than a byte at a time.
-    const BLOCK: usize = 1024;
-    let blocks = old.chunks_exact(BLOCK).zip(new.chunks_exact(BLOCK));
-    let skip = BLOCK * blocks.take_while(|(a, b)| a == b).count();
-    let start = skip + old[skip..].iter().zip(&new[skip..]).take_while(|(a, b)| a == b).count();
-    let (old_rest, new_rest) = (&old[start..], &new[start..]);
-    let blocks = old_rest.rchunks_exact(BLOCK).zip(new_rest.rchunks_exact(BLOCK));
-    let skip = BLOCK * blocks.take_while(|(a, b)| a == b).count();
-    let bytes = old_rest.iter().rev().skip(skip).zip(new_rest.iter().rev().skip(skip));
-    start..old.len() - skip - bytes.take_while(|(a, b)| a == b).count()
 }

@@ -1,16 +1,20 @@
 //! Named actions, and the places that run one: hooks and global conditions.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
-use super::Linker;
 use super::commands::{command, ownerless_shape};
 use super::patterns::{declare_params, patterns, split_signature};
+use super::{Compiled, Linker, compile_alone};
 use crate::load::code::Compiler;
 use crate::load::json::{Json, Text};
 use crate::load::keys::{action, global_condition, subroutine};
+use crate::load::parallel::{is_worth_sharing, map_runs};
+use crate::load::report::Report;
 use crate::load::{Role, SymbolKind};
 use crate::source::{Severity, Span, fold};
-use crate::world::{GlobalCondition, Op, RoutineId, Shape};
+use crate::world::{GlobalCondition, Op, Routine, RoutineId, Shape};
 
 /// An action whose name and parameters are known.
 pub struct Declared<'a> {
@@ -22,7 +26,7 @@ pub struct Declared<'a> {
 
 impl Linker<'_> {
     pub fn declare_actions<'a>(&mut self, actions: &[Json<'a>]) -> Vec<Declared<'a>> {
-        self.world.names.actions.reserve(actions.len());
+        self.world.names_mut().actions.reserve(actions.len());
         self.keys.reserve(actions.len());
         actions.iter().filter_map(|&body| self.declare_action(body)).collect()
     }
@@ -31,7 +35,7 @@ impl Linker<'_> {
     pub fn add_action(&mut self, name: Text<'_>, span: Span) -> RoutineId {
         let routine = self.reserve(&name, span);
         self.action_names.resize(routine.0 as usize + 1, name.span());
-        match *self.world.names.actions.entry(fold(&name).into()).or_insert(routine) {
+        match *self.world.names_mut().actions.entry(fold(&name).into()).or_insert(routine) {
             first if first == routine => {
                 self.report.mention(SymbolKind::Action, &name, name, Role::Define);
             }
@@ -66,7 +70,37 @@ impl Linker<'_> {
     }
 
     pub fn define_actions(&mut self, actions: Vec<Declared<'_>>) {
-        actions.into_iter().for_each(|action| self.define_action(action));
+        let mut ready = self.compile_in_parallel(&actions).into_iter();
+        for action in actions {
+            match ready.next().flatten() {
+                Some(compiled) => self.keep(compiled),
+                None => self.define_action(action),
+            }
+        }
+    }
+
+    /// On the first load of a large world: the code of each action that is only a sequence, and has
+    /// no problem. The others are left to be compiled in order, which is how problems are reported.
+    fn compile_in_parallel(
+        &self,
+        actions: &[Declared<'_>],
+    ) -> Vec<Option<(Arc<Routine>, Compiled)>> {
+        if self.reusable.is_some() || self.report.takes_notes() || !is_worth_sharing(actions.len())
+        {
+            return Vec::new();
+        }
+        let (world, dialect) = (&self.world, self.report.dialect);
+        map_runs(actions, |actions| {
+            let report = &mut Report::default();
+            report.dialect = dialect;
+            let compile = |it: &Declared<'_>| {
+                let sequence = it.body.get(action::SEQUENCE).filter(|_| it.verb.is_none())?;
+                let head = Routine::clone(world.routine(it.routine));
+                let (routine, compiled) = compile_alone(world, report, head, false, sequence)?;
+                Some((routine.into(), compiled))
+            };
+            actions.iter().map(compile).collect()
+        })
     }
 
     fn define_action(&mut self, Declared { routine, body, verb, patterns }: Declared<'_>) {

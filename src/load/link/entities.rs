@@ -1,5 +1,7 @@
 //! Rooms, items and NPCs: their ids, attributes and exits.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::Linker;
@@ -51,7 +53,8 @@ impl Linker<'_> {
         dialect: Dialect,
         clash: Severity,
     ) -> Option<EntityRef> {
-        let namesakes = self.world.names.entities.entry(fold(&id).into()).or_default();
+        let namesakes =
+            Arc::make_mut(&mut self.world.names).entities.entry(fold(&id).into()).or_default();
         if let Some(first) = namesakes.iter().find(|other| other.kind == kind) {
             let first = self.world.entities[first.index.0 as usize].span;
             self.report.duplicate(clash, kind.noun(), id, first);

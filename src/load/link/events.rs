@@ -53,7 +53,7 @@ impl Linker<'_> {
     ) -> EventId {
         let event = EventId(self.world.events.len() as u32);
         self.report.mention(SymbolKind::Event, &id, id, Role::Define);
-        self.world.names.events.insert(fold(&id).into(), event);
+        self.world.names_mut().events.insert(fold(&id).into(), event);
         self.world.events.push(Event {
             name: id.as_str().into(),
             params,
@@ -181,19 +181,22 @@ impl Linker<'_> {
     pub fn define_handlers(&mut self, handlers: Vec<Declared<'_>>) {
         for Declared { event, position, action, body } in handlers {
             let routine = self.world.event(event).handlers[position].routine;
-            let condition = self.compile(routine, |compiler| {
+            let head = |compiler: &mut Compiler<'_>| {
                 let mut condition = compiler.condition(body, handler::IF);
                 compiler.settle_names();
                 if let Some(condition) = &mut condition {
                     condition.on_arrival = reads(condition, |_| true);
                 }
+                condition
+            };
+            // Its code depends on the parameters that its action has been lent, so it is never kept.
+            let (condition, _) = self.compile_entry(routine, head, |compiler| {
                 if let Some(sequence) = body.get(handler::SEQUENCE) {
                     compiler.sequence(sequence);
                 }
                 if let Some((action, id)) = action {
                     hand_over(compiler, action, id);
                 }
-                condition
             });
             let is_once = self.report.flag_at(body, handler::ONCE) == Some(true);
             let once = is_once.then(|| (*self.world.routine(routine).key).into());

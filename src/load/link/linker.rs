@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::reuse::{Compiled, Reusable, new_stamp};
+use super::reuse::{Compiled, Reusable};
 use crate::load::builder::{Builder, empty_routine};
 use crate::load::code::Compiler;
 use crate::load::ink::Ink;
-use crate::load::json::Text;
+use crate::load::json::{Json, Text};
 use crate::load::report::Report;
 use crate::source::{Span, fold};
 use crate::world::{Callee, Entity, EntityId, Routine, RoutineId, World};
@@ -138,29 +138,28 @@ impl<'a> Linker<'a> {
         self.reusable.as_mut()?.take(&self.world, id, self.report.dialect)
     }
 
-    fn keep(&mut self, (routine, compiled): (Arc<Routine>, Compiled)) {
+    pub(super) fn keep(&mut self, (routine, compiled): (Arc<Routine>, Compiled)) {
         let id = routine.id;
         self.world.routines[id.0 as usize] = routine;
         self.record(id, compiled);
     }
 
-    fn compile_entry<T>(
+    pub(super) fn compile_entry<T>(
         &mut self,
         id: RoutineId,
         head: impl FnOnce(&mut Compiler<'_>) -> T,
         body: impl FnOnce(&mut Compiler<'_>),
     ) -> (T, bool) {
-        let (problems, stamp) = (self.report.diagnostics.len(), new_stamp());
-        let (read, names_target) = self.compile(id, |compiler| {
+        let problems = self.report.diagnostics.len();
+        let (read, compiled) = self.compile(id, |compiler| {
             let read = head(compiler);
             body(compiler);
-            compiler.builder.set_stamp(stamp);
-            (read, compiler.names_target)
+            (read, Compiled::stamp(compiler))
         });
         if self.report.diagnostics.len() == problems {
-            self.record(id, Compiled { stamp, dialect: self.report.dialect, names_target });
+            self.record(id, compiled);
         }
-        (read, names_target)
+        (read, compiled.names_target)
     }
 
     fn record(&mut self, id: RoutineId, compiled: Compiled) {
@@ -193,4 +192,21 @@ impl<'a> Linker<'a> {
         compiler.settle_names();
         result
     }
+}
+
+/// Compiles a sequence into a routine that has no code yet, unless there is anything to report.
+pub fn compile_alone(
+    world: &World,
+    report: &mut Report,
+    head: Routine,
+    names_target: bool,
+    sequence: Json<'_>,
+) -> Option<(Routine, Compiled)> {
+    let mut compiler = Compiler::new(world, report, Builder::new(head));
+    compiler.names_target = names_target;
+    compiler.sequence(sequence);
+    let compiled = Compiled::stamp(&mut compiler);
+    let routine = compiler.finish().finish();
+    report.scripts.clear();
+    std::mem::take(&mut report.diagnostics).is_empty().then_some((routine, compiled))
 }

@@ -20,9 +20,9 @@ use crate::source::Sources;
 use crate::world::World;
 
 pub use graph::Node;
-pub use linker::Linker;
+pub use linker::{Linker, compile_alone};
 use reuse::Compiled;
-pub use reuse::Earlier;
+pub use reuse::{Earlier, new_stamp};
 
 /// Gives the world, and its [`Earlier::entries`].
 pub fn link(

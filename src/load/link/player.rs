@@ -36,7 +36,7 @@ impl Linker<'_> {
     /// The name must be free.
     pub fn add_variable(&mut self, name: &str, span: Span, initial: Value) -> VarId {
         let id = VarId(self.world.variables.len() as u32);
-        self.world.names.variables.insert(name.into(), id);
+        self.world.names_mut().variables.insert(name.into(), id);
         self.world.variables.push(Variable { name: name.into(), initial, span });
         id
     }

@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::load::code::{Compiler, LoneSequence};
 use crate::source::{FileId, FileKind, SourceFile, Span, fold};
 use crate::world::{
     Dialect, EntityRef, Event, EventId, Expr, Param, PartMut, Routine, RoutineId, Value, VarId,
@@ -34,6 +35,21 @@ pub struct Compiled {
     pub stamp: u64,
     pub dialect: Dialect,
     pub names_target: bool,
+    pub sequence: Option<LoneSequence>,
+}
+
+impl Compiled {
+    /// Stamps the routine that a compiler has made.
+    pub fn stamp(compiler: &mut Compiler<'_>) -> Self {
+        let (stamp, dialect) = (new_stamp(), compiler.report.dialect);
+        compiler.builder.set_stamp(stamp);
+        Self {
+            stamp,
+            dialect,
+            names_target: compiler.names_target,
+            sequence: compiler.lone_sequence(),
+        }
+    }
 }
 
 /// A stamp that no other routine has.
@@ -243,7 +259,7 @@ impl Ids {
                 PartMut::Routine(id) => is_whole &= replace(id.0, id, &self.actions),
                 PartMut::Event(id) => is_whole &= replace(id.0, id, &self.events),
                 // An entry that names Lua is kept only while no Lua file has changed or moved.
-                PartMut::File(_) | PartMut::Span(_) => {}
+                PartMut::File(_) => {}
             });
         }
         is_whole.then(|| Routine { code: code.into(), ..routine })

@@ -11,7 +11,8 @@ mod fuzz;
 mod layout;
 mod limits;
 mod manual;
-mod reloading;
+mod patching;
+pub(super) mod reloading;
 
 use crate::engine::testing::{sources, world};
 use crate::engine::{Line, ListingKind, Machine, Settings, Status, Unobserved};

@@ -60,12 +60,14 @@ const EDITS: &[(&str, &str)] = &[
 ];
 
 /// All that a load gives, with its spans. Only stamps may differ between equal worlds.
-fn outcome(loaded: Loaded) -> String {
+pub(in crate::load) fn outcome(loaded: Loaded) -> String {
     let code = loaded.world.map(|world| {
         let routines = world.routines.iter().map(|it| Routine { stamp: 0, ..Routine::clone(it) });
         let World { entities, variables, commands, events, global_conditions, hooks, .. } = &*world;
         let rest = (entities, variables, commands, events, global_conditions, hooks);
-        format!("{:?} {rest:?}", Vec::from_iter(routines))
+        let others = (&world.ink, &world.leads, &world.standard, world.flows());
+        let texts = world.sources.iter().map(|(_, file)| file.text());
+        format!("{:?} {rest:?} {others:?} {:?}", Vec::from_iter(routines), Vec::from_iter(texts))
     });
     format!("{:?} {code:?}", loaded.diagnostics)
 }
@@ -134,8 +136,8 @@ fn check_compiled(old: &str, new: &str, expected: &[&str]) {
         .map(|text| loader.load(&sources(&text)).world.unwrap());
     let is_new = |it: &&Arc<Routine>| before.routines.iter().all(|old| old.stamp != it.stamp);
     let mut compiled = Vec::from_iter(after.routines.iter().filter(is_new).map(|it| &*it.name));
-    // An entry with a warning is always compiled, since that is what reports it.
-    compiled.retain(|name| !["warned", "scripted"].contains(name));
+    // An entry with a warning is always compiled, since that is what reports it. So is a handler.
+    compiled.retain(|name| !["warned", "scripted", "on ring"].contains(name));
     assert_eq!(compiled, expected);
 }
 

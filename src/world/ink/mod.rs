@@ -19,7 +19,7 @@ pub use value::*;
 ///
 /// Each knot, stitch and function is one routine, and so is the top of the story. Their code names
 /// places by path and never by [`RoutineId`], so it stays valid when other knots come and go.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct InkStory {
     /// By path, such as `knot.stitch.label`.
     pub places: AtomMap<InkPlace>,

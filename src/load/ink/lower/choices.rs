@@ -145,7 +145,7 @@ impl Lowerer<'_> {
         let span = self.first_line(branch.statement.range);
         self.code.span = span;
         let kind = match branch.event {
-            Some((name, tag)) => self.event(name, self.span(tag.range)),
+            Some((name, tag)) => self.event(name, tag.range),
             None if branch.choice.is_fallback => OptionKind::Fallback,
             None => self.caption(branch, tags),
         };
@@ -189,7 +189,8 @@ impl Lowerer<'_> {
     }
 
     /// The parameters of an event that the world declares become temporary variables.
-    fn event(&mut self, name: &str, span: Span) -> OptionKind {
+    fn event(&mut self, name: &str, tag: Range) -> OptionKind {
+        let span = self.span(tag);
         let Some(id) = self.world.find_event(name) else {
             return OptionKind::Wild {
                 name: name.into(),
@@ -197,7 +198,7 @@ impl Lowerer<'_> {
             };
         };
         let event = self.world.event(id);
-        let start = self.world.sources.text(span).rfind(name).unwrap_or(0) as u32 + span.start;
+        let start = tag.of(&self.section.parsed.text).rfind(name).unwrap_or(0) as u32 + span.start;
         let at = Span { start, end: span.end.min(start + name.len() as u32), ..span };
         mention(self.report, SymbolKind::Event, &event.name, at, Role::Read);
         let params =

@@ -163,7 +163,7 @@ impl Code {
 /// The parts of a text as one expression. Only a plain string stands for itself.
 pub fn joined(mut parts: Vec<Expr>) -> Expr {
     match &parts[..] {
-        [] => Expr::Const("".into()),
+        [] => Expr::Const(Value::Str(Default::default())),
         [Expr::Const(Value::Str(_))] => parts.swap_remove(0),
         _ => Expr::Ink(InkFn::Text, parts.into()),
     }

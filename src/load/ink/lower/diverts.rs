@@ -55,7 +55,9 @@ impl Lowerer<'_> {
         };
         let outline = &self.story.outline;
         let params = if place.label.is_some() { &[] } else { outline.flows[place.flow].params() };
-        self.has_arguments(&path.text(), params.len(), args.len(), range);
+        if params.len() != args.len() {
+            self.has_arguments(&path.text(), params.len(), args.len(), range);
+        }
         if kind == DivertKind::Go && place.flow == self.index && params.is_empty() {
             let label = place.label.map_or(self.entry, |label| self.label(label));
             return self.code.jump(label);

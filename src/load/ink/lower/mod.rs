@@ -34,13 +34,14 @@ pub struct Lowered {
     /// Where a divert to its start lands.
     pub entry: Pc,
     pub labels: Vec<(Atom, Pc)>,
-    pub uses: Uses,
-    problems: Vec<Diagnostic>,
+    /// Most have none.
+    pub uses: Option<Arc<Uses>>,
+    pub problems: Vec<Diagnostic>,
     mentions: Option<Vec<Mention>>,
 }
 
 /// What some code needs of the story as a whole.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Uses {
     /// The places that it makes values of.
     pub targets: AtomSet,
@@ -146,7 +147,6 @@ enum Purpose {
 pub(super) fn lower(
     story: &Story,
     index: usize,
-    mut builder: Builder,
     stamp: u64,
     world: &World,
     report: &mut Report,
@@ -154,6 +154,8 @@ pub(super) fn lower(
     let flow = &story.outline.flows[index];
     let (problems, mentions) = (report.diagnostics.len(), report.mentions.as_ref().map(Vec::len));
     let (labels, locals, carried, counters, uses) = Default::default();
+    let so_far = world.routine(flow.routine);
+    let mut builder = Builder::with_params_of(so_far, flow.section.span);
     let (entry, section) = (builder.label(), &flow.section);
     let code = Code::new(builder, flow.name_span);
     let mut lowerer = Lowerer {
@@ -182,7 +184,7 @@ pub(super) fn lower(
         entry: code.builder.position(entry).unwrap_or(0),
         routine: Routine { stamp, ..code.builder.finish() }.into(),
         labels,
-        uses,
+        uses: (uses != Uses::default()).then(|| uses.into()),
         problems: report.diagnostics[problems..].to_vec(),
         mentions: report.mentions.as_ref().zip(mentions).map(|(all, from)| all[from..].to_vec()),
     }

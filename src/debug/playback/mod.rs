@@ -1,13 +1,15 @@
 //! A story at one moment of its timeline, which reaches any other by making its changes again.
 
+mod switch;
+
 use std::sync::Arc;
 
-use super::edit::Edit;
 use super::images::{Image, Images};
 use super::observers::{Trace, Until};
-use super::segments::{Segment, Segments, Tracked, Usage};
+use super::segments::Segments;
 use super::timeline::{Moment, Snapshot, Timeline};
 use super::transcript::{Entry, Transcript};
+use super::usage::Tracked;
 use crate::engine::{
     Change, Machine, Observer, Output, Recorded, Refusal, Save, Settings, Status, Unobserved,
 };
@@ -293,62 +295,6 @@ impl Playback {
             begin(observer, input);
             self.replay_to(end, observer).is_ok() && self.moment() == end
         })
-    }
-
-    /// Takes up an edited world and goes to where a change comes to rest, counting the changes that
-    /// are made again. A segment is not replayed if it starts from the same state and runs the same code.
-    pub fn switch_world(
-        &mut self,
-        world: Arc<World>,
-        to: usize,
-        follower: &mut impl Observer,
-        replayed: &mut usize,
-    ) -> Result<(), String> {
-        let edit = Edit::between(self.machine.world(), &world);
-        (self.machine, self.images) =
-            (Machine::new(world, self.machine.settings()), Images::default());
-        self.segments.cut_from(if edit.is_some() { to } else { 0 });
-        let is_affected =
-            |usage: &Usage| edit.as_ref().is_none_or(|edit| usage.is_affected_by(edit));
-        let mut later = self.segments.take_later().into_iter().peekable();
-        loop {
-            while !is_affected(self.segments.current())
-                && let Some(segment) = later.next()
-            {
-                self.segments.push(segment);
-            }
-            let is_clear = |it: &Segment| {
-                !is_affected(&it.usage)
-                    && edit
-                        .as_ref()
-                        .is_some_and(|edit| !it.checkpoint.is_inside_any(&edit.routines))
-            };
-            // The last segment was still open, so it may have run anything.
-            let next = later.by_ref().find(is_clear).filter(|_| later.peek().is_some());
-            let mut transcript = std::mem::take(&mut self.transcript);
-            self.go_back_before(usize::MAX);
-            let (start, first_line) =
-                (self.cursor, self.cursor + usize::from(self.segments.last().is_some()));
-            let mut done =
-                self.replay_to(Moment::after(next.as_ref().map_or(to, |it| it.after)), follower);
-            let rejoined = next.filter(|next| {
-                done.is_ok()
-                    && self.moment() == Moment::after(next.after)
-                    && self.machine.is_at(&next.checkpoint)
-                    && self.segments.begin(next.after, &self.machine)
-            });
-            if rejoined.is_none() && done.is_ok() && !self.is_paused() {
-                done = self.replay_to(Moment::after(to), follower);
-            }
-            let end = rejoined.as_ref().map_or(usize::MAX, |next| next.after + 1);
-            transcript.replace(first_line..end, std::mem::take(&mut self.transcript));
-            self.transcript = transcript;
-            *replayed += self.cursor - start;
-            match rejoined {
-                Some(next) => *self.segments.current() = next.usage,
-                None => return done,
-            }
-        }
     }
 
     /// The last two changes only let time pass. Makes one of them, so that a game's frames do not fill the timeline.

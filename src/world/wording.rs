@@ -1,0 +1,84 @@
+//! Compares two versions of a routine, and tells an edit of its words from any other.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::{Address, Expr, InkOp, Instr, Op, OptionKey, Routine, Speech, Value};
+
+/// An edit of lines that have no expression in them. The code around them runs as it did.
+#[derive(Debug, Default)]
+pub struct Rewording {
+    /// Each with its new words, in order.
+    pub lines: Vec<(Address, Arc<str>)>,
+    /// The old and the new key of each option that leads to one of those lines.
+    pub options: Vec<[Arc<OptionKey>; 2]>,
+}
+
+impl Routine {
+    /// Whether the two differ only in where their text is.
+    pub fn has_same_code(&self, other: &Self) -> bool {
+        self.stamp != 0 && self.stamp == other.stamp
+            || self.locals == other.locals && is_same_code(&self.code, &other.code)
+    }
+
+    /// `None` if more than the words of its lines differ from those of an older version.
+    pub fn rewording_of(&self, old: &Self) -> Option<Rewording> {
+        let (mut undone, mut before) = (self.code.to_vec(), old.code.to_vec());
+        let mut rewording = Rewording::default();
+        for (pc, (new, old)) in (0..).zip(undone.iter_mut().zip(&mut before)) {
+            if let (Some(new), Some(old)) = (words(&mut new.op), words(&mut old.op))
+                && new != old
+            {
+                let address = Address { routine: self.id, pc };
+                rewording.lines.push((address, std::mem::replace(new, old.clone())));
+            }
+            for (new, old) in new.op.options_mut().iter_mut().zip(old.op.options_mut()) {
+                if new.key != old.key
+                    && *old.key == (OptionKey { body: old.key.body, ..(*new.key).clone() })
+                {
+                    let new = std::mem::replace(&mut new.key, old.key.clone());
+                    rewording.options.push([old.key.clone(), new]);
+                }
+            }
+        }
+        (self.locals == old.locals && is_same_code(&undone, &before)).then_some(rewording)
+    }
+}
+
+/// What an operation says, if there is nothing to work out.
+fn words(op: &mut Op) -> Option<&mut Arc<str>> {
+    match op {
+        Op::Say(Speech::One(Expr::Const(Value::Str(words))), _)
+        | Op::Ink(InkOp::Write { text: Expr::Const(Value::Str(words)), .. }) => Some(words),
+        _ => None,
+    }
+}
+
+fn is_same_code(a: &[Instr], b: &[Instr]) -> bool {
+    a.len() == b.len() && Unplaced::of(|it| a.hash(it)) == Unplaced::of(|it| b.hash(it))
+}
+
+/// The bytes of compiled data without its spans, so that code which has only moved is unchanged.
+#[derive(PartialEq)]
+pub struct Unplaced(Vec<u8>);
+
+impl Unplaced {
+    pub fn of(write: impl FnOnce(&mut Self)) -> Self {
+        let mut bytes = Self(Vec::with_capacity(1 << 10));
+        write(&mut bytes);
+        bytes
+    }
+}
+
+impl Hasher for Unplaced {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    /// A span hashes as a `u128`, and nothing else in a world does.
+    fn write_u128(&mut self, _: u128) {}
+
+    fn finish(&self) -> u64 {
+        self.0.len() as u64
+    }
+}
