@@ -123,8 +123,12 @@ impl Transcript {
     /// Drops the lines of this input and of those after it.
     pub fn cut_from(&mut self, input: usize) {
         let dropped = self.lines.split_off(first_of_input(&self.lines, input));
-        let bytes = || dropped.iter().map(|line| line.entry.bytes()).sum::<usize>();
-        self.bytes = if self.lines.is_empty() { 0 } else { self.bytes - bytes() };
+        let bytes =
+            |lines: &Vector<TranscriptLine>| lines.iter().map(|it| it.entry.bytes()).sum::<usize>();
+        self.bytes = match self.lines.len() < dropped.len() {
+            true => bytes(&self.lines),
+            false => self.bytes - bytes(&dropped),
+        };
     }
 
     /// Goes back to the lines of an earlier copy.

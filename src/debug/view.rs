@@ -59,7 +59,7 @@ pub struct LuaCallView {
 impl LuaCallView {
     pub(super) fn latest(machine: &Machine) -> Option<Self> {
         let (call, sources) = (machine.last_lua_call()?, &machine.world().sources);
-        let name = match &*call.callee {
+        let name = match &call.callee {
             Callee::File(file) => sources.file(*file).path().into(),
             Callee::Function(file, name) => format!("{} {name}", sources.file(*file).path()),
             Callee::Snippet(_) => "do lua".into(),

@@ -8,7 +8,7 @@ use super::meter::Meter;
 use super::outbox::Outbox;
 use super::reader::{Env, Reader};
 use super::state::{Phase, StoryState};
-use super::{Fault, Key, Observer, Output, Place};
+use super::{Fault, Key, Observer, Output, Place, Read};
 use crate::script::Flow;
 use crate::world::{Address, EventId, Value, Voice, Watched, World};
 
@@ -38,9 +38,7 @@ impl Executor<'_> {
     }
 
     pub fn write(&mut self, key: Key, value: Value) -> RunResult<()> {
-        if self.world.ink.top.is_some() && self.state.blocks().any(|frame| frame.ink.is_some()) {
-            self.pin_for_choices(key)?;
-        }
+        self.before_write(key)?;
         let old = self.state.store.set(self.world, key, value.clone());
         self.wrote(key, &old, &value);
         self.meter.hold(self.state.store.weight())
@@ -55,6 +53,16 @@ impl Executor<'_> {
         self.state.store.set(self.world, key, value.clone());
         self.wrote(key, &old, &value);
         self.meter.hold(self.state.store.weight()).map(|()| result)
+    }
+
+    #[inline]
+    fn before_write(&mut self, key: Key) -> RunResult<()> {
+        let is_gathering = || self.state.blocks().any(|frame| frame.ink.is_some());
+        if self.world.ink.top.is_some() && is_gathering() {
+            self.pin_for_choices(key)
+        } else {
+            Ok(())
+        }
     }
 
     fn wrote(&mut self, key: Key, old: &Value, new: &Value) {
@@ -84,6 +92,12 @@ impl Executor<'_> {
 
     /// Adds one to a counter, and returns what it was.
     pub fn count(&mut self, key: Key) -> RunResult<u64> {
+        self.before_write(key)?;
+        if let Some(count) = self.state.store.add_one(key) {
+            self.env.reads.note(Read::Value(key));
+            self.wrote(key, &count.into(), &count.saturating_add(1).into());
+            return Ok(count.unsigned_abs());
+        }
         let count = self.reader().get(key).as_int().unwrap_or(0);
         self.write(key, count.saturating_add(1).into()).map(|()| count.unsigned_abs())
     }

@@ -9,7 +9,7 @@ use super::meter::Meter;
 use super::options::is_listed;
 use super::reader::Reader;
 use super::state::{OfferKind, Waiting};
-use super::{Change, Listing, ListingKind, Obstacle, event_line};
+use super::{Listing, ListingKind, Obstacle, event_line, text_line};
 use crate::world::{Event, OptionKind, Param, Ticks, Value, Wait, WaitOption};
 
 /// An option, and what keeps it from being offered if anything does.
@@ -193,7 +193,10 @@ impl<'a> Menu<'a> {
             (_, Some((wait, offers))) => offers
                 .iter()
                 .map(|offer| {
-                    let listing = self.listing_of(&wait.options[offer.option], offer.kind.clone());
+                    let listing = self.listing_of(&wait.options[offer.option], &offer.kind);
+                    if wait.ink.as_ref().is_none_or(|ink| ink.tags.is_empty()) {
+                        return listing;
+                    }
                     let meter = self.reader.spare_meter();
                     let eval = self.reader.with_meter(&meter).eval();
                     Listing {
@@ -204,24 +207,21 @@ impl<'a> Menu<'a> {
                 .collect(),
             (Some(Waiting::LuaChoice(labels)), _) => labels
                 .iter()
-                .map(|label| Listing::new(ListingKind::Choice, &**label, String::new()))
+                .map(|label| Listing::new(ListingKind::Choice, &**label, text_line(label)))
                 .collect(),
             (Some(Waiting::LuaEvents(names)), _) => {
                 names.iter().map(|name| self.scripted_event(name)).collect()
             }
             _ => Vec::new(),
         };
-        let choices = options
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, listing)| listing.kind == ListingKind::Choice);
+        let choices = options.iter_mut().filter(|listing| listing.kind == ListingKind::Choice);
         // Telling whether a label can be typed means looking at all the others.
         const MOST_COMPARED: usize = 100;
-        for (number, (position, listing)) in (1..).zip(choices) {
-            let choice = (number <= MOST_COMPARED).then(|| self.choice_at(position)).flatten();
+        for (number, listing) in (1..).zip(choices) {
             listing.number = Some(number);
-            listing.line =
-                choice.map_or(number.to_string(), |choice| Change::Choice(choice).to_string());
+            if number > MOST_COMPARED || !self.is_typable(&listing.label) {
+                listing.line = number.to_string();
+            }
         }
         let at =
             self.lua.place(self.reader.state).map(|place| place.span(&self.reader.world.sources));
@@ -241,24 +241,27 @@ impl<'a> Menu<'a> {
         }
     }
 
-    fn listing_of(&self, option: &WaitOption, offered: OfferKind) -> Listing {
+    fn listing_of(&self, option: &WaitOption, offered: &OfferKind) -> Listing {
         let listing = match (&option.kind, offered) {
             (OptionKind::Event { event, .. }, OfferKind::Event(args)) => {
                 let event = self.reader.world.event(*event);
-                Listing::event(ListingKind::DeclaredEvent, &event.name, event.known_params(), args)
+                Listing::event(
+                    ListingKind::DeclaredEvent,
+                    &event.name,
+                    event.known_params(),
+                    args.clone(),
+                )
             }
             (OptionKind::Wild { name, .. }, _) => {
                 Listing::event(ListingKind::WildEvent, name, &[], Vec::new())
             }
             (OptionKind::Text { tags, .. }, OfferKind::Text(label)) => Listing {
                 tags: tags.clone(),
-                ..Listing::new(ListingKind::Choice, &*label, super::text_line(&label))
+                ..Listing::new(ListingKind::Choice, &**label, text_line(label))
             },
-            _ => Listing::new(
-                ListingKind::Choice,
-                &*option.key.label,
-                super::text_line(&option.key.label),
-            ),
+            _ => {
+                Listing::new(ListingKind::Choice, &*option.key.label, text_line(&option.key.label))
+            }
         };
         Listing { id: option.key.id.clone(), span: Some(option.span), ..listing }
     }
@@ -279,7 +282,7 @@ impl<'a> Menu<'a> {
                 let mut obstacle = Obstacle::new("its `for` list is empty");
                 eval.gather(list, &mut obstacle.readings);
                 hidden.push(Candidate::new(
-                    self.listing_of(option, OfferKind::Event(Vec::new())),
+                    self.listing_of(option, &OfferKind::Event(Vec::new())),
                     Some(obstacle),
                 ));
             }
@@ -320,7 +323,7 @@ impl<'a> Menu<'a> {
             }
         };
         let kind = eval.offer_kind(option).unwrap_or(OfferKind::Event(Vec::new()));
-        Some(Candidate::new(self.listing_of(option, kind), Some(obstacle)))
+        Some(Candidate::new(self.listing_of(option, &kind), Some(obstacle)))
     }
 }
 

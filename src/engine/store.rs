@@ -62,6 +62,15 @@ impl Store {
         old.unwrap_or_else(|| key.initial(world))
     }
 
+    /// Adds one to a count that is above 0, with one search of the tree. Returns what it was.
+    pub fn add_one(&mut self, key: Key) -> Option<i64> {
+        let Value::Int(count @ 1..) = self.values.get_mut(&SortKey::from(key))? else {
+            return None;
+        };
+        self.written = self.written.wrapping_add(NODE);
+        Some(std::mem::replace(count, count.saturating_add(1)))
+    }
+
     pub fn location(&self, world: &World, thing: EntityId) -> Option<EntityId> {
         match self.values.get(&SortKey::from(Key::Location(thing))) {
             Some(place) => place.as_entity().map(|place| place.index),

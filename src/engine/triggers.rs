@@ -33,6 +33,7 @@ pub(super) fn advance_quests(exec: &mut Executor) -> RunResult<bool> {
     hook.map_or(Ok(false), |hook| start_quests(exec, hook))
 }
 
+#[cold]
 fn start_quests(exec: &mut Executor, hook: RoutineId) -> RunResult<bool> {
     if exec.state.blocks().any(|frame| frame.routine.id == hook) {
         return Ok(false);

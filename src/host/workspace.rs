@@ -262,9 +262,9 @@ impl Workspace {
         self.reload_state = ReloadState::Reloaded;
         match &mut self.session {
             Some(session) => {
-                let old = session.machine().world().clone();
+                let old = (session.machine().world().clone(), session.transcript().clone());
                 method(session, world);
-                // Freeing it would hold up the frame. If no thread can start, it is freed here.
+                // Freeing them would hold up the frame. If no thread can start, they are freed here.
                 drop(threads::spawn("free", || drop(old)));
             }
             None => self.start(world),

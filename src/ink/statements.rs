@@ -14,6 +14,7 @@ impl Parser<'_> {
             self.skip_blank();
             let ends_branch = self.depth > 0 && (self.sees_dash() || self.sees("}"));
             if self.peek().is_none() || ends_branch {
+                statements.shrink_to_fit();
                 return statements;
             }
             let start = self.at;

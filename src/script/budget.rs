@@ -21,7 +21,7 @@ const COMPARED_BYTES_PER_STEP: usize = 8 << 10;
 
 pub fn before_line(vm: Vm, running: Activation, number: u32) -> Result<Flow, Exit> {
     let context = vm.context();
-    let origin = running.origin();
+    let origin = running.origin_of_lua();
     let file = (context.chunks.borrow().get(&origin.chunk))
         .filter(|script| origin.first_line > 0 || !script.defining_lines.contains(&number))
         .map(|script| script.file);

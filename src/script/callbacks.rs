@@ -9,6 +9,7 @@ pub fn call_native(vm: Vm, native: Native) -> Option<i32> {
 }
 
 /// Before a line, or else after a number of instructions.
+#[inline]
 pub fn on_hook(vm: Vm, running: Activation, line: Option<u32>) -> Option<i32> {
     let flow = match line {
         Some(line) => budget::before_line(vm, running, line),

@@ -179,9 +179,9 @@ pub struct LuaCall {
 #[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Callee {
     File(FileId),
-    Function(FileId, Box<str>),
+    Function(FileId, Arc<str>),
     /// Code typed into the debugger.
-    Snippet(Box<str>),
+    Snippet(Arc<str>),
 }
 
 /// An `if`, split at its outermost `and`s so that `why` can name the part that fails.

@@ -57,9 +57,13 @@ impl Menu<'_> {
         (choice.item.is_none() && wait.options[option].key == choice.key).then_some(position)
     }
 
+    /// Whether typing an option's label would take it.
+    pub(in crate::engine) fn is_typable(&self, label: &str) -> bool {
+        can_be_typed(label) && self.only_position_of(label).is_some()
+    }
+
     pub(in crate::engine) fn choice_at(&self, position: usize) -> Option<Choice> {
         let (index, (_, label)) = self.labels().enumerate().find(|(_, (at, _))| *at == position)?;
-        let is_typable = can_be_typed(label) && self.only_position_of(label).is_some();
         let (key, item) = match self.reader.listed() {
             Some((wait, offers)) => {
                 (wait.options[offers[position].option].key.clone(), offers[position].item.clone())
@@ -70,7 +74,7 @@ impl Menu<'_> {
             key,
             item,
             label: label.clone(),
-            number: (!is_typable).then_some(index + 1),
+            number: (!self.is_typable(label)).then_some(index + 1),
             flow: None,
         })
     }

@@ -1,5 +1,7 @@
 //! What an input means at the wait that the story is at.
 
+use std::borrow::Cow;
+
 use crate::engine::error::quoted;
 use crate::engine::menu::Menu;
 use crate::engine::state::{Phase, Waiting};
@@ -46,7 +48,10 @@ fn meaning_of_text(
             .refuse(format!("Text may be {LONGEST_TEXT} bytes long at most."));
     }
     // An answer must fit on a playthrough's line.
-    let text = text.trim().replace(['\n', '\r'], " ");
+    let text = match text.trim() {
+        lines if lines.contains(['\n', '\r']) => Cow::from(lines.replace(['\n', '\r'], " ")),
+        line => line.into(),
+    };
     match must_be_waiting(menu)? {
         Waiting::Prompt(_) => Ok(Change::Answer(text.into())),
         Waiting::Room if menu.reader.room().is_some() || !menu.reader.world.commands.is_empty() => {

@@ -1,7 +1,5 @@
 //! The Lua calls that are live, which no copy of the state can hold.
 
-use std::sync::Arc;
-
 use crate::engine::flows::FlowName;
 use crate::engine::outbox::Heard;
 use crate::engine::state::{Context, Frame, Phase, StoryState, Waiting};
@@ -139,7 +137,7 @@ pub(super) enum Next {
 /// A Lua call that ran to its end.
 #[derive(Clone, Debug)]
 pub struct FinishedCall {
-    pub callee: Arc<Callee>,
+    pub callee: Callee,
     /// The block that made the call.
     pub span: Span,
     pub args: Vec<Value>,

@@ -4,8 +4,6 @@ mod bridge;
 mod calls;
 mod debugging;
 
-use std::sync::Arc;
-
 use super::error::{Rejection, RunError, RunResult, quoted, raise, runaway};
 use super::eval::Eval;
 use super::executor::Executor;
@@ -50,12 +48,8 @@ pub(super) fn start_lua(
     exec.lua.start_log(exec.state);
     exec.descend(Frame::Lua)?;
     let span = exec.state.here.span(&exec.world.sources);
-    let report = FinishedCall {
-        callee: Arc::new(callee.clone()),
-        span,
-        args: args.clone(),
-        result: Value::Nil,
-    };
+    let report =
+        FinishedCall { callee: callee.clone(), span, args: args.clone(), result: Value::Nil };
     let call = exec.env.runtime.start(entry(callee), args);
     exec.lua.live.push(LiveCall {
         call,

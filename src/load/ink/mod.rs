@@ -92,7 +92,10 @@ pub fn define(linker: &mut Linker<'_>, sections: &Sections<'_>) {
     story.externals.bind(linker, sections);
     story.outline.find_pure_functions(|name| story.externals.is_bound(name), &linker.world);
     let stamps = Stamps::new(&story, &linker.world);
-    if earlier.is_empty() && !linker.report.takes_notes() {
+    if linker.report.diagnostics.iter().any(|it| it.is_error() && it.code == "name-clash") {
+        // A stamp cannot tell which of two knots a name means.
+        earlier.clear();
+    } else if earlier.is_empty() && !linker.report.takes_notes() {
         earlier = lower_in_parallel(&story, &stamps, &linker.world);
     }
     let (mut uses, mut own_uses) = (Uses::default(), AtomMap::default());

@@ -100,6 +100,16 @@ fn an_edit_compiles_only_the_knots_that_it_can_affect() {
     assert_eq!(format!("{:?}", after.routines), format!("{:?}", fresh.routines));
 }
 
+#[test]
+fn a_knot_that_is_defined_twice_has_the_problems_of_a_fresh_load() {
+    let (plain, labelled) = ("== a\n-> END\n", "== a\n- (g) -> END\n");
+    let mut loader = Loader::default();
+    for [first, second] in [[labelled, plain], [plain, labelled]] {
+        let sources = story(&format!("{first}{second}== b\n-> a.g"));
+        assert_eq!(loader.load(&sources).diagnostics, load(&sources).diagnostics);
+    }
+}
+
 const LINES: &[&str] = &[
     "VAR x = 0",
     "VAR y = -> b",

@@ -17,7 +17,7 @@ pub struct Activation {
 }
 
 /// Where a function was defined.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Origin {
     /// The address of its chunk's name, which all the functions of a chunk share.
     pub chunk: usize,
@@ -74,6 +74,11 @@ impl Activation {
 
     pub fn origin(self) -> Origin {
         Origin::of(&self.record(c"S"))
+    }
+
+    /// The same but far quicker, for a function that is written in Lua, as one that has lines is.
+    pub fn origin_of_lua(self) -> Origin {
+        self.call.origin()
     }
 
     pub fn line(self) -> u32 {

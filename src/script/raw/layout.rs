@@ -9,6 +9,7 @@ use std::ptr;
 
 use mlua::ffi;
 
+use super::activation::Origin;
 use super::api::{read, slice, write};
 use super::{LuaValue, Vm};
 
@@ -43,6 +44,17 @@ struct Proto {
     last_line: c_int,
     constants: usize,
     code: *const u32,
+    other_lists: [usize; 5],
+    source: *const Text,
+}
+
+#[repr(C)]
+struct Text {
+    next: usize,
+    tags: [u8; 4],
+    hash: u32,
+    length: usize,
+    bytes: [u8; 0],
 }
 
 #[repr(C)]
@@ -97,6 +109,15 @@ impl CallRecord {
 
     pub fn stack_address(self) -> usize {
         read(field!(self.0, CallInfo, function))
+    }
+
+    /// Where a Lua function was defined.
+    pub fn origin(self) -> Origin {
+        let slot: *const *const Closure = read(field!(self.0, CallInfo, function));
+        let proto: *const Proto = read(field!(read(slot), Closure, proto));
+        let source: *const Text = read(field!(proto, Proto, source));
+        let first_line = read::<c_int>(field!(proto, Proto, first_line)) as u32;
+        Origin { chunk: source.addr() + offset_of!(Text, bytes), first_line }
     }
 
     /// The code of a Lua function, and the position in it of the current instruction.
@@ -187,6 +208,7 @@ pub(super) fn verify(main: Vm) -> Result<(), &'static str> {
     expect(read(inner.stack_address() as *const *const Closure) == closure, "CallInfo")?;
     let proto: *const Proto = read(field!(closure, Closure, proto));
     expect(read::<[c_int; 2]>(field!(proto, Proto, first_line)) == [2, 2], "Proto")?;
+    expect(inner.origin_of_lua() == inner.origin(), "Proto")?;
     let position =
         inner.position().map(|(code, at)| (code.len(), at, code.get(at).map(|it| it & 0x7f)));
     expect(position == Some((6, 1, Some(CALL))), "Proto")?;

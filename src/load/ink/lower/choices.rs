@@ -42,7 +42,8 @@ fn is_tag(part: &Part) -> bool {
 /// A choice's text without its brackets and tags. It is taken from the source, so that it is the
 /// same in every language.
 fn written_caption(source: &str) -> String {
-    let (mut caption, mut depth, mut is_in_tag) = (String::new(), 0_usize, false);
+    let (mut caption, mut depth, mut is_in_tag) =
+        (String::with_capacity(source.len()), 0_usize, false);
     let mut chars = source.chars();
     while let Some(c) = chars.next() {
         let kept = match c {
@@ -54,7 +55,9 @@ fn written_caption(source: &str) -> String {
             _ => Some(c),
         };
         depth = (depth + usize::from(c == '{')).saturating_sub(usize::from(c == '}'));
-        caption.extend(kept.filter(|_| !is_in_tag));
+        if let Some(c) = kept.filter(|_| !is_in_tag) {
+            caption.push(c);
+        }
     }
     caption.trim().into()
 }

@@ -270,7 +270,8 @@ impl<'a> Lowerer<'a> {
     /// A statement may cover many lines, and the debugger shows the first.
     fn first_line(&self, range: Range) -> Span {
         let text = range.of(&self.section.parsed.text);
-        let line = text.split('\n').next().unwrap_or(text).trim_end_matches([' ', '\t', '\0']);
+        let end = text.bytes().position(|byte| byte == b'\n').unwrap_or(text.len());
+        let line = text[..end].trim_end_matches([' ', '\t', '\0']);
         self.span(Range { end: range.start + line.len() as u32, ..range })
     }
 
