@@ -2,12 +2,34 @@
 
 use clew::bench::Driver;
 
-use crate::peer::Bladeink;
 use crate::support::story::{Language, Story};
 use crate::support::{faster, growth, medians, seconds, time};
 use crate::{INPUTS, SCENES, on_disk};
 
 const ROUNDS: usize = 9;
+
+struct Ink(bladeink::story::Story);
+
+impl Ink {
+    fn open(source: &str) -> Self {
+        let compiled = bladeink_compiler::Compiler::new().compile(source).unwrap();
+        let mut story = bladeink::story::Story::new(&compiled).unwrap();
+        story.continue_maximally().unwrap();
+        Self(story)
+    }
+
+    fn play(&mut self, picks: &[usize]) -> usize {
+        let choose = |&pick: &usize| {
+            self.0.choose_choice_index(pick).unwrap();
+            self.0.continue_maximally().unwrap().len()
+        };
+        picks.iter().map(choose).sum()
+    }
+
+    fn gold(&self) -> i64 {
+        self.0.get_variable("gold").unwrap().coerce_to_int().unwrap().into()
+    }
+}
 
 /// The story in each language, with a word for its rows.
 fn stories() -> [(Story, &'static str); 2] {
@@ -17,8 +39,8 @@ fn stories() -> [(Story, &'static str); 2] {
 
 pub fn open() {
     for (story, name) in stories() {
-        let (folder, mut peer) = (on_disk(story), Bladeink::start());
-        let round = || [seconds(|| Driver::open(folder.path())), peer.times(story)[0]];
+        let (folder, source) = (on_disk(story), story.ink());
+        let round = || [seconds(|| Driver::open(folder.path())), seconds(|| Ink::open(&source))];
         faster(&format!("Source text to first wait, {name}"), medians(ROUNDS, round), 15.0);
     }
 }
@@ -26,12 +48,15 @@ pub fn open() {
 pub fn play() {
     let picks = Story::picks(INPUTS);
     for (story, name) in stories() {
-        let (folder, mut peer) = (on_disk(story), Bladeink::start());
+        let (folder, source) = (on_disk(story), story.ink());
         let round = || {
+            // Each plays straight after its own load, or the other's would have emptied the caches.
             let mut driver = Driver::open(folder.path());
             let ours = seconds(|| crate::play(&mut driver, &picks));
-            assert_eq!(driver.integer("gold"), story.gold(&picks));
-            [ours, peer.times(story)[1]]
+            let mut ink = Ink::open(&source);
+            let times = [ours, seconds(|| ink.play(&picks))];
+            assert_eq!([driver.integer("gold"), ink.gold()], [story.gold(&picks); 2]);
+            times
         };
         faster(&format!("10,000 choices, with history, {name}"), medians(ROUNDS, round), 15.0);
     }
@@ -42,8 +67,14 @@ pub fn edit() {
     let rework: fn(&mut Story) = |story| story.first_gain += 1;
     for (story, name) in stories() {
         for (what, edit, target) in [("wording", reword, 50.0), ("early logic", rework, 20.0)] {
-            let (mut played, mut peer) = (Played::new(story, INPUTS), Bladeink::start());
-            let round = || [played.reload_after(edit), peer.times(played.story).iter().sum()];
+            let mut played = Played::new(story, INPUTS);
+            let round = || {
+                let ours = played.reload_after(edit);
+                let (source, mut ink) = (played.story.ink(), None);
+                let theirs = seconds(|| ink.insert(Ink::open(&source)).play(&played.picks));
+                assert_eq!(ink.unwrap().gold(), played.story.gold(&played.picks));
+                [ours, theirs]
+            };
             faster(
                 &format!("An edit of {what}, 10,000 in, {name}"),
                 medians(ROUNDS, round),

@@ -7,7 +7,6 @@ mod flows;
 mod game;
 mod ink;
 mod lua;
-mod peer;
 mod scale;
 #[path = "../support/mod.rs"]
 mod support;
@@ -19,9 +18,6 @@ const SCENES: usize = 2_000;
 const INPUTS: usize = 10_000;
 
 fn main() {
-    if std::env::args().any(|word| word == peer::FLAG) {
-        return peer::serve();
-    }
     let measures: &[(&str, fn())] = &[
         ("open", ink::open),
         ("play", ink::play),

@@ -5,14 +5,16 @@ use std::sync::Arc;
 use crate::engine::{Change, Choice, Limits, Output, is_tidy};
 use crate::source::{Atom, FileKind};
 use crate::world::{
-    ATTR, Address, Entity, EntityId, Expr, InkOp, Op, OptionKey, Rewording, Routine, RoutineId,
-    Unplaced, Value, World,
+    ATTR, Address, Entity, EntityId, Expr, InkOp, Op, OptionKey, Renumbering, Rewording, Routine,
+    RoutineId, Unplaced, Value, World,
 };
 
-/// A change to some routines, descriptions and scripts, and to nothing else: every id means what it
-/// did, so a checkpoint of the old world holds in the new one.
+/// A change to some routines, descriptions and scripts, which may add or remove routines and add
+/// variables. Every other id means what it did, so a checkpoint of the old world holds in the new
+/// one once its routines are renumbered. The ids here are the new ones.
 #[derive(Debug, Default)]
 pub(super) struct Edit {
+    pub renumbering: Renumbering,
     /// Those that may run otherwise, in order.
     pub routines: Vec<RoutineId>,
     /// Those that only say other words, in order.
@@ -20,38 +22,56 @@ pub(super) struct Edit {
     pub rewording: Rewording,
     /// The entities whose descriptions differ, in order.
     pub described: Vec<EntityId>,
-    pub changes_lua: bool,
+    /// It changes a Lua file, or the names that Lua and typed blocks can look up.
+    pub affects_lookups: bool,
 }
 
 impl Edit {
     /// `None` if the worlds differ in more than that.
     pub fn between(old: &World, new: &World) -> Option<Self> {
         let files = || old.sources.iter().zip(new.sources.iter()).map(|((_, a), (_, b))| (a, b));
+        let has_same_files = old.sources.iter().count() == new.sources.iter().count()
+            && files().all(|(a, b)| a.path() == b.path());
+        (has_same_files && old.flows() == new.flows()).then_some(())?;
         let is_patched = new.shares_declarations_with(old);
-        let declarations = |world: &World| Unplaced::of(|it| world.hash_declarations(it));
-        let is_comparable = old.routines.len() == new.routines.len()
-            && old.sources.iter().count() == new.sources.iter().count()
-            && files().all(|(a, b)| a.path() == b.path())
-            && old.flows() == new.flows()
-            && (is_patched || declarations(old) == declarations(new));
-        if !is_comparable {
-            return None;
-        }
-        let changes_lua = files().any(|(a, b)| a.kind() == FileKind::Lua && a != b);
-        let mut edit = Self { changes_lua, ..Self::default() };
-        for (a, b) in old.routines.iter().zip(&new.routines).filter(|(a, b)| !Arc::ptr_eq(a, b)) {
-            if is_patched && a.stamp != 0 && a.stamp == b.stamp {
+        let mut edit = if is_patched { Self::default() } else { Self::of_declarations(old, new)? };
+        edit.affects_lookups |= files().any(|(a, b)| a.kind() == FileKind::Lua && a != b);
+        for a in &old.routines {
+            let Some(b) = new.routines.get(edit.renumbering.of(a.id).0 as usize) else {
+                edit.routines.push(RoutineId::REMOVED);
                 continue;
+            };
+            if !Arc::ptr_eq(a, b) && (a.stamp == 0 || a.stamp != b.stamp) {
+                (signature(a) == signature(b)).then(|| edit.compare(a, b))?;
             }
-            (signature(a) == signature(b)).then(|| edit.compare(a, b))?;
         }
-        let entities = old.entities.iter().zip(&new.entities).filter(|_| !is_patched);
-        let described = entities.filter(|(a, b)| !descriptions(a).eq(descriptions(b)));
-        edit.described = described.map(|(_, it)| it.this.index).collect();
+        edit.routines.sort_unstable();
+        edit.reworded.sort_unstable();
+        edit.rewording.lines.sort_unstable_by_key(|(address, _)| *address);
         Some(edit)
     }
 
+    fn of_declarations(old: &World, new: &World) -> Option<Self> {
+        let renumbering = Renumbering::between(old, new);
+        let mut variables = old.variables.iter().zip(new.variables.get(..old.variables.len())?);
+        // A flow's place in the store is its routine's id.
+        let is_comparable = (!renumbering.changes_any() || new.flows().all.is_empty())
+            && variables.all(|(a, b)| (a.name, &a.initial) == (b.name, &b.initial))
+            && Unplaced::renumbered(&renumbering, |it| old.hash_declarations(it))
+                == Unplaced::of(|it| new.hash_declarations(it));
+        let counts = |world: &World| (world.routines.len(), world.variables.len());
+        let entities = old.entities.iter().zip(&new.entities);
+        let described = entities.filter(|(a, b)| !descriptions(a).eq(descriptions(b)));
+        is_comparable.then(|| Self {
+            described: described.map(|(_, it)| it.this.index).collect(),
+            affects_lookups: renumbering.changes_any() || counts(old) != counts(new),
+            renumbering,
+            ..Self::default()
+        })
+    }
+
     fn compare(&mut self, old: &Routine, new: &Routine) {
+        let old = &self.renumbering.renumbered(old);
         if old.has_same_code(new) {
             return;
         }

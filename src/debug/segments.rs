@@ -2,7 +2,7 @@
 
 use super::usage::Usage;
 use crate::engine::{Checkpoint, Machine, Status, Store};
-use crate::world::World;
+use crate::world::{Renumbering, World};
 
 /// A segment ends after this many changes or steps, which bounds the work of going back. Tests
 /// have shorter ones, so that their short histories cross several.
@@ -100,6 +100,18 @@ impl Segments {
     pub fn cut_from(&mut self, input: usize) {
         let kept = self.later.partition_point(|segment| segment.after < input);
         self.bytes -= self.later.drain(kept..).map(|segment| segment.bytes).sum::<usize>();
+    }
+
+    /// Gives routines their ids in an edited world. Segments from the first that has a flow are dropped.
+    pub fn renumber(&mut self, renumbering: &Renumbering) {
+        if let Some(segment) = self.later.iter().find(|it| it.checkpoint.has_flows()) {
+            self.cut_from(segment.after);
+        }
+        self.first.renumber(renumbering);
+        for segment in &mut self.later {
+            segment.usage.renumber(renumbering);
+            segment.checkpoint.renumber(renumbering);
+        }
     }
 
     /// The change after this one has become a part of it.

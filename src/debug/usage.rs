@@ -3,7 +3,7 @@
 use super::edit::{Edit, MOST_GROWTH, is_description};
 use crate::engine::{Key, Machine, Observer, Place};
 use crate::script::{Dice, Flow};
-use crate::world::{Address, EntityId, RoutineId, Value, WaitOption};
+use crate::world::{Address, EntityId, Renumbering, RoutineId, Value, WaitOption};
 
 /// It can be asked about an edit once it has been finished.
 #[derive(Clone, Debug, Default)]
@@ -14,7 +14,8 @@ pub(super) struct Usage {
     joined: Seen<Address>,
     /// The entities whose descriptions it read or wrote.
     described: Seen<EntityId>,
-    has_lua: bool,
+    /// It ran Lua or a typed block, which look names up as they run.
+    pub has_lookups: bool,
     /// Longer lines could take one of its inputs past the limit on output.
     says_much: bool,
     /// It also depends on how the code is written, as a save and a change made while paused do.
@@ -29,23 +30,29 @@ impl Usage {
 
     pub fn finish(&mut self, machine: &Machine, has_lua: bool) {
         let described = Seen(machine.take_described().collect());
-        self.merge(Self { has_lua, described, ..Self::default() });
+        self.merge(Self { has_lookups: has_lua, described, ..Self::default() });
     }
 
     pub fn merge(&mut self, other: Self) {
         self.routines.merge(other.routines);
         self.joined.merge(other.joined);
         self.described.merge(other.described);
-        self.has_lua |= other.has_lua;
+        self.has_lookups |= other.has_lookups;
         self.says_much |= other.says_much;
         self.reads_source |= other.reads_source;
+    }
+
+    pub fn renumber(&mut self, renumbering: &Renumbering) {
+        self.routines.0.iter_mut().for_each(|id| *id = renumbering.of(*id));
+        self.joined.0.iter_mut().for_each(|line| line.routine = renumbering.of(line.routine));
+        self.merge(Self::default());
     }
 
     /// Whether it must be replayed.
     pub fn is_affected_by(&self, edit: &Edit) -> bool {
         let is_reworded = |line: &Address| edit.words_at(*line).is_some();
         self.reads_source
-            || self.has_lua && edit.changes_lua
+            || self.has_lookups && edit.affects_lookups
             || self.routines.has_any(&edit.routines)
             || self.described.has_any(&edit.described)
             || self.is_reworded_by(edit)

@@ -5,10 +5,10 @@ use std::hash::{Hash, Hasher};
 use super::flows::{FlowName, Instances};
 use super::lua::{CallSnapshot, LiveCall, LuaCalls};
 use super::meter::Meter;
-use super::state::{BlockFrame, Frame, Offer, OfferKind, Phase, StoryState, Waiting};
+use super::state::{BlockFrame, Frame, Offer, OfferKind, Phase, StoryState, Task, Waiting};
 use super::{Heard, Key, Machine, Observer, Place, Recorded, Refusal, Store, Unobserved};
 use crate::script::Flow;
-use crate::world::{EntityId, RoutineId, World};
+use crate::world::{EntityId, Renumbering, Routine, RoutineId, World};
 
 /// A story at rest, or about to start. It can be restored on any machine of the same world.
 #[derive(Clone, Debug)]
@@ -50,6 +50,29 @@ impl Checkpoint {
             frame.set_aside_mut().for_each(rebind);
         }
         copy
+    }
+
+    /// Whether any flow has been started, by the world or from the debugger.
+    pub fn has_flows(&self) -> bool {
+        self.store().has_flows() || !self.state.agenda.unlisted.is_empty()
+    }
+
+    /// Gives its calls their ids in an edited world. It must have no flows.
+    pub fn renumber(&mut self, renumbering: &Renumbering) {
+        let renumber = |frame: &mut BlockFrame| {
+            let Routine { id, span, .. } = *frame.routine;
+            frame.routine = frame.routine.moved(renumbering.of(id), span).into();
+        };
+        for frame in &mut self.state.frames {
+            match frame {
+                Frame::Block(frame) => {
+                    renumber(frame);
+                    frame.set_aside_mut().for_each(renumber);
+                }
+                Frame::Task(Task::Run(id, ..)) => *id = renumbering.of(*id),
+                Frame::Task(_) | Frame::Lua => {}
+            }
+        }
     }
 
     /// The values that restoring starts from.

@@ -14,6 +14,7 @@ mod messages;
 mod opaque;
 mod operator;
 mod patch;
+mod renumbering;
 mod routine;
 mod spelling;
 mod standard;
@@ -44,6 +45,7 @@ pub use ink::*;
 pub use messages::*;
 pub use opaque::*;
 pub use operator::*;
+pub use renumbering::*;
 pub use routine::*;
 pub use spelling::*;
 pub use standard::*;
@@ -80,7 +82,7 @@ pub struct World {
     pub speakers: Vec<Arc<str>>,
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub struct Variable {
     pub name: Atom,
     pub initial: Value,
@@ -118,15 +120,15 @@ pub struct Names {
 }
 
 impl World {
-    /// Hashes all that is compiled, apart from the routines.
+    /// Hashes all that is compiled, apart from the routines and the variables.
     pub fn hash_declarations(&self, hasher: &mut impl Hasher) {
         let Self {
             sources: _,
             routines: _,
             names: _,
             flow_index: _,
+            variables: _,
             entities,
-            variables,
             commands,
             events,
             global_conditions,
@@ -138,7 +140,7 @@ impl World {
             speakers,
             ink,
         } = self;
-        (entities, variables, commands, events, global_conditions, leads, hooks).hash(hasher);
+        (entities, commands, events, global_conditions, leads, hooks).hash(hasher);
         (standard, messages, translation, speakers, ink).hash(hasher);
     }
 

@@ -1,9 +1,9 @@
 //! Compares two versions of a routine, and tells an edit of its words from any other.
 
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 use std::sync::Arc;
 
-use super::{Address, Expr, InkOp, Instr, Op, OptionKey, Routine, Speech, Value};
+use super::{Address, Expr, InkOp, Instr, Op, OptionKey, Routine, Speech, Unplaced, Value};
 
 /// An edit of lines that have no expression in them. The code around them runs as it did.
 #[derive(Debug, Default)]
@@ -17,8 +17,7 @@ pub struct Rewording {
 impl Routine {
     /// Whether the two differ only in where their text is.
     pub fn has_same_code(&self, other: &Self) -> bool {
-        self.stamp != 0 && self.stamp == other.stamp
-            || self.locals == other.locals && is_same_code(&self.code, &other.code)
+        self.locals == other.locals && is_same_code(&self.code, &other.code)
     }
 
     /// `None` if more than the words of its lines differ from those of an older version.
@@ -56,29 +55,4 @@ fn words(op: &mut Op) -> Option<&mut Arc<str>> {
 
 fn is_same_code(a: &[Instr], b: &[Instr]) -> bool {
     a.len() == b.len() && Unplaced::of(|it| a.hash(it)) == Unplaced::of(|it| b.hash(it))
-}
-
-/// The bytes of compiled data without its spans, so that code which has only moved is unchanged.
-#[derive(PartialEq)]
-pub struct Unplaced(Vec<u8>);
-
-impl Unplaced {
-    pub fn of(write: impl FnOnce(&mut Self)) -> Self {
-        let mut bytes = Self(Vec::with_capacity(1 << 10));
-        write(&mut bytes);
-        bytes
-    }
-}
-
-impl Hasher for Unplaced {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0.extend_from_slice(bytes);
-    }
-
-    /// A span hashes as a `u128`, and nothing else in a world does.
-    fn write_u128(&mut self, _: u128) {}
-
-    fn finish(&self) -> u64 {
-        self.0.len() as u64
-    }
 }

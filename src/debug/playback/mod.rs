@@ -104,6 +104,7 @@ impl Playback {
         }
         let usage = self.segments.current();
         usage.reads_source |= recorded.paused.is_some();
+        usage.has_lookups |= matches!(recorded.change, Change::Do { .. });
         let reworded = match &recorded.change {
             Change::Resume(save) => {
                 usage.reads_source = true;

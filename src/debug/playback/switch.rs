@@ -8,7 +8,7 @@ use crate::debug::images::Images;
 use crate::debug::segments::Segment;
 use crate::debug::timeline::Moment;
 use crate::debug::usage::Usage;
-use crate::engine::{Machine, Observer};
+use crate::engine::{Machine, Observer, Output};
 use crate::world::World;
 
 impl Playback {
@@ -25,6 +25,16 @@ impl Playback {
         (self.machine, self.images) =
             (Machine::new(world, self.machine.settings()), Images::default());
         self.segments.cut_from(if edit.is_some() { to } else { 0 });
+        if let Some(Edit { renumbering, .. }) =
+            edit.as_ref().filter(|it| it.renumbering.changes_any())
+        {
+            self.segments.renumber(renumbering);
+            self.transcript.change_output(self.timeline.first..to + 1, |output| {
+                if let Output::Say { origin: Some(origin), .. } = output {
+                    origin.routine = renumbering.of(origin.routine);
+                }
+            });
+        }
         let is_affected =
             |usage: &Usage| edit.as_ref().is_none_or(|edit| usage.is_affected_by(edit));
         let mut later = self.segments.take_later().into_iter().peekable();

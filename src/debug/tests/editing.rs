@@ -65,6 +65,8 @@ struct Story {
     lua: u8,
     /// Those of [`INK`], and then those of the scenes' `Rest` options and plain lines.
     phrases: [&'static str; 8],
+    /// Whether it has each of these: an action and a knot that come first, and a last variable.
+    extras: [bool; 3],
     /// Blank lines at the top, which move all the code.
     margin: usize,
 }
@@ -85,6 +87,7 @@ enum Edit {
     Gold(u8),
     Lua(u8),
     Phrase(Index, &'static str),
+    Extra(Index),
     Move,
 }
 
@@ -102,6 +105,7 @@ fn edits() -> impl Strategy<Value = Edit> {
         1 => (0..3_u8).prop_map(Edit::Gold),
         2 => (0..4_u8).prop_map(Edit::Lua),
         10 => (any::<Index>(), select(&PHRASES[..])).prop_map(|(at, it)| Edit::Phrase(at, it)),
+        6 => any::<Index>().prop_map(Edit::Extra),
         1 => Just(Edit::Move),
     ]
 }
@@ -116,6 +120,7 @@ impl Story {
             Edit::Gold(gold) => self.gold = *gold,
             Edit::Lua(lua) => self.lua = *lua,
             Edit::Phrase(at, phrase) => *at.get_mut(&mut self.phrases) = phrase,
+            Edit::Extra(which) => *which.get_mut(&mut self.extras) ^= true,
             Edit::Move => self.margin += 1,
         }
     }
@@ -123,6 +128,12 @@ impl Story {
     fn text(&self) -> String {
         let [in_ink @ .., rested, line] = self.phrases;
         let ink = in_ink.iter().fold(INK.to_owned(), |ink, it| ink.replacen('@', it, 1));
+        let mut ink = if self.extras[2] { ink + "\nVAR silver = 1" } else { ink };
+        if self.extras[1] {
+            ink = ink.replace("== chat", "== extra\nBy the way.\n+ [So]\n- ->->\n== chat");
+            ink = ink.replace("= short", "= short\n-> extra ->");
+        }
+        let extra = if self.extras[0] { r#"{"id": "extra action", "sequence": []},"# } else { "" };
         let scene = |(at, Scene { blocks, label, test }): (usize, &Scene)| {
             let (blocks, next) =
                 (blocks.iter().map(|it| format!("{it},\n")).collect::<String>(), (at + 1) % SCENES);
@@ -148,7 +159,7 @@ impl Story {
             ("\n".repeat(self.margin), scenes.join(",\n").replace("A line.", line));
         format!(
             r#"{margin}{{"ink": ["a.ink"], "player": {{"start_action": "s0"}}, "variables": {{"gold": {gold}, "mood": "sour"}},
-"actions": [{{"id": "aside", "sequence": [{aside}]}}, {scenes}]}}
+"actions": [{extra}{{"id": "aside", "sequence": [{aside}]}}, {scenes}]}}
 --- a.ink
 {ink}
 --- a.lua
@@ -167,7 +178,7 @@ proptest! {
         scenes in prop::collection::vec(scenes(), SCENES),
         rounds in prop::collection::vec((prop::collection::vec(any::<Index>(), 0..120), 0..4_usize, edits()), 4),
     ) {
-        let mut story = Story { scenes, aside: BLOCKS[0], gold: 0, lua: 0, phrases: [PHRASES[0]; 8], margin: 0 };
+        let mut story = Story { scenes, aside: BLOCKS[0], gold: 0, lua: 0, phrases: [PHRASES[0]; 8], extras: [false; 3], margin: 0 };
         // With one loader, an edit inside one routine is patched.
         let mut loader = Loader::default();
         let mut edited = |story: &Story| loader.load(&sources(&story.text())).world.unwrap();
@@ -257,6 +268,12 @@ fn ink_is_reworded_with_no_replay_unless_its_words_were_joined() {
     assert_holds(&author.edit("The hub.", "The square.").reload(), &["replayed 1 of 96"]);
     assert_holds(&author.edit("passes", "drags").reload(), &["replayed 1 of 96"]);
     assert_holds(&author.edit("shrugs", "nods").reload(), &["replayed 32 of 96"]);
+    let added = "VAR new = 1\n-> hub\n== cellar\n-> END\n== hub";
+    assert_holds(&author.edit("-> hub\n== hub", added).reload(), &["replayed 1 of 96"]);
+    assert_holds(&author.edit("== cellar", "== attic").reload(), &["replayed 1 of 96"]);
+    assert_holds(&author.edit("The square.", "The yard.").reload(), &["replayed 1 of 96"]);
+    let lines = author.session.transcript().iter();
+    assert_eq!(lines.filter(|line| format!("{line:?}").contains("The yard.")).count(), 97);
     // The records know the option by its new sequence, so they can follow a new label.
     assert_holds(&author.edit("[Wait]", "[Linger]").reload(), &["replayed 96 inputs"]);
 }
