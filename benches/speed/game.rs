@@ -1,13 +1,9 @@
 //! A game sends events to the real studio, in a terminal, for far longer than anyone would play.
 
-#[allow(dead_code)]
-#[path = "../../tests/it/pty.rs"]
-mod pty;
-
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
 
-use self::pty::Pty;
+use crate::pty::Pty;
 use crate::support::{growth, peak_mib, seconds, time};
 
 const WORLD: &str = r#"{"variables": {"health": 0, "clock": 0}, "player": {"start_action": "open"},

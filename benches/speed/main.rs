@@ -7,6 +7,12 @@ mod flows;
 mod game;
 mod ink;
 mod lua;
+#[cfg(unix)]
+#[allow(dead_code)]
+#[path = "../../tests/it/pty.rs"]
+mod pty;
+#[cfg(unix)]
+mod save;
 mod scale;
 #[path = "../support/mod.rs"]
 mod support;
@@ -27,6 +33,8 @@ fn main() {
         ("back", scale::back),
         ("load", scale::load),
         ("rooms", scale::rooms),
+        #[cfg(unix)]
+        ("save", save::to_frame),
         #[cfg(unix)]
         ("game", game::events),
     ];

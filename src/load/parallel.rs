@@ -15,11 +15,12 @@ pub fn is_worth_sharing(items: usize) -> bool {
 /// Gives runs of the items to `work`, and joins the results in order. It leaves no thread behind,
 /// since a game may be the caller, and it does the work itself where none can start.
 pub fn map_runs<T: Sync, R: Send>(items: &[T], work: impl Fn(&[T]) -> Vec<R> + Sync) -> Vec<R> {
-    if !is_worth_sharing(items.len()) {
+    let cores = || thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS);
+    let most = items.len() / LEAST_PER_THREAD;
+    let threads = if most > 1 { most.min(cores()) } else { 1 };
+    if threads == 1 {
         return work(items);
     }
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    let threads = cores.min(MOST_THREADS).min(items.len() / LEAST_PER_THREAD);
     let (mut runs, work) = (items.chunks(items.len().div_ceil(threads)), &work);
     let first = runs.next().unwrap_or_default();
     thread::scope(|scope| {
