@@ -106,7 +106,7 @@ pub fn is_local_warning(problem: &Diagnostic) -> bool {
 fn section_at(sources: &Sources, span: Span) -> Option<Parsed> {
     let (text, open_comment) = ink::without_comments(sources.text(span));
     let is_last = span.end as usize == sources.file(span.file).text().len();
-    let ends_line = text.trim_end_matches([' ', '\t', '\0']).ends_with('\n');
+    let ends_line = sources.text(span).trim_end_matches([' ', '\t']).ends_with('\n');
     let is_one = matches!(ink::split(&text)[..], [top, _] if top.end == 0);
     (is_one && open_comment.is_none() && (is_last || ends_line)).then(|| Parsed::new(&text))
 }

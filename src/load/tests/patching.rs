@@ -81,6 +81,7 @@ fn an_edit_that_other_code_can_see_is_linked() {
         ("(asked)", "(told)"),
         ("-> bye\n", "-> bye.again\n"),
         ("-> bye\n", "-> bye "),
+        ("== function", "//== function"),
         ("~ return", "~ gold++\n~ return"),
         ("twice(n)", "twice(ref n)"),
     ];
