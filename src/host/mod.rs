@@ -21,5 +21,6 @@ mod workspace;
 pub use folders::state_folder;
 pub use messages::*;
 pub use playthroughs::{bless, write_playthrough};
+pub use threads::drop_in_background;
 pub use worker::{Worker, WorkerOptions};
 pub use workspace::Workspace;

@@ -12,3 +12,8 @@ pub(super) fn spawn<T: Send + 'static>(
 ) -> io::Result<JoinHandle<T>> {
     Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(work)
 }
+
+/// Freeing a large world would hold up a frame. If no thread can start, it is freed here.
+pub fn drop_in_background(value: impl Send + 'static) {
+    drop(spawn("drop", || drop(value)));
+}

@@ -264,8 +264,7 @@ impl Workspace {
             Some(session) => {
                 let old = (session.machine().world().clone(), session.transcript().clone());
                 method(session, world);
-                // Freeing them would hold up the frame. If no thread can start, they are freed here.
-                drop(threads::spawn("free", || drop(old)));
+                threads::drop_in_background(old);
             }
             None => self.start(world),
         }

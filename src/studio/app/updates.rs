@@ -6,7 +6,7 @@ use super::App;
 use super::keyboard::verb_of;
 use crate::debug::{AnswerLine, FrameContents, StoryView, Verb};
 use crate::engine::Status;
-use crate::host::{Outcome, ReloadState, Request, Update, View};
+use crate::host::{Outcome, ReloadState, Request, Update, View, drop_in_background};
 use crate::source::Span;
 use crate::studio::panes::{AnswerPane, Pane, Topic};
 use crate::studio::widgets::Styled;
@@ -91,6 +91,7 @@ impl App {
         if old.sources != self.view.sources || old.reload != self.view.reload {
             self.message.take_if(|_| self.view.reload != ReloadState::Untouched);
             self.show_errors(old.sources.iter().next().is_none());
+            drop_in_background(old);
         }
     }
 

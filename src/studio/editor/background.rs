@@ -20,8 +20,6 @@ pub enum Job {
     Store(Draft),
     Forget(String),
     Analyse(Sources),
-    /// Freeing the analysis of a large world takes longer than a key may.
-    Free(Arc<Analysis>),
     /// Dropped once every earlier job is done.
     Barrier(Sender<()>),
 }
@@ -104,7 +102,6 @@ impl Worker {
                     Job::Store(draft) => self.keep(&draft.file, |drafts| drafts.store(&draft)),
                     Job::Forget(file) => self.keep(&file, |drafts| drafts.remove(&file)),
                     Job::Analyse(sources) => newest = Some(sources),
-                    Job::Free(analysis) => drop(analysis),
                     Job::Barrier(barrier) => barriers.push(barrier),
                 }
             }

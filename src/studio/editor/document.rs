@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::layout::{CHUNK, Viewport, indentation};
 use super::text::{Change, Pos, Text, Version};
 use crate::language::{Lexed, Lexer};
-use crate::source::{FileKind, Location, SourceFile};
+use crate::source::{FileKind, Location, SourceFile, changed_range};
 
 #[derive(Debug)]
 pub struct Document {
@@ -155,11 +155,9 @@ impl Document {
     /// Replaces everything in one step. The cursor stays with the text around it.
     pub fn set_content(&mut self, new: &str) {
         let old = self.text.content();
-        let same = |(a, b): &(u8, u8)| a == b;
-        let head = old.floor_char_boundary(old.bytes().zip(new.bytes()).take_while(same).count());
-        let tail =
-            old[head..].bytes().rev().zip(new[head..].bytes().rev()).take_while(same).count();
-        let tail = old.len() - old.ceil_char_boundary(old.len() - tail);
+        let changed = changed_range(&old, new);
+        let head = old.floor_char_boundary(changed.start);
+        let tail = old.len() - old.ceil_char_boundary(changed.end);
         let start = Pos::default().after(&old[..head]);
         let (end, mut cursor) = (start.after(&old[head..old.len() - tail]), self.cursor);
         self.in_one_step(|this| this.replace(start..end, &new[head..new.len() - tail]));

@@ -47,6 +47,7 @@ pub use marks::{Marks, Stop};
 pub use motion::Motion;
 
 use crate::files::belongs_to_world;
+use crate::host::drop_in_background;
 use crate::language::Analysis;
 use crate::source::{Diagnostic, FileKind, Location, SourceFile, Sources};
 use background::{Background, Job, Report};
@@ -272,8 +273,7 @@ impl Editor {
                 Report::Pause => self.hand_over_text(),
                 Report::Analysed(analysis) => {
                     self.problems.set(&analysis.sources, &analysis.index.diagnostics);
-                    self.background
-                        .send(Job::Free(std::mem::replace(&mut self.analysis, analysis)));
+                    drop_in_background(std::mem::replace(&mut self.analysis, analysis));
                 }
                 Report::Failed(message) => {
                     if self.backup_failure.replace(message.clone()).as_ref() != Some(&message) {
