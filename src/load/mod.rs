@@ -36,7 +36,7 @@ use crate::source::{Diagnostic, FileId, FileKind, Severity, SourceFile, Sources,
 use crate::world::World;
 use json::{Document, Json, MAX_JSON_VALUES};
 use patch::LastLoad;
-use report::Report;
+use report::{Report, put_in_order};
 use sections::Sections;
 
 pub use index::{Index, Mention, Role, Setting, Symbol, SymbolKind};
@@ -97,9 +97,10 @@ pub struct Loader {
 
 impl Loader {
     pub fn load(&mut self, sources: &Sources) -> Loaded {
-        let last = self.last.as_mut().filter(|_| self.locale.is_none());
-        if let Some(patched) = last.and_then(|last| last.patch(&sources.own())) {
-            return patched;
+        if let Some(last) = self.last.as_mut().filter(|_| self.locale.is_none())
+            && let Some(world) = last.patch(&sources.own())
+        {
+            return Loaded { world: Some(world), diagnostics: last.diagnostics.clone() };
         }
         let mut report = Report::default();
         report.translator = self.locale.as_ref().map(|it| Translator::new(sources, Some(it)));
@@ -195,11 +196,6 @@ impl Loader {
         });
         documents.collect()
     }
-}
-
-fn put_in_order(diagnostics: &mut Vec<Diagnostic>) {
-    diagnostics.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.span));
-    diagnostics.dedup();
 }
 
 fn root_of(document: &Document) -> Result<Json<'_>, Box<Diagnostic>> {

@@ -5,10 +5,10 @@
 
 use std::sync::Arc;
 
+use super::ink;
 use super::json::{Document, MAX_JSON_VALUES};
 use super::link::{Earlier, compile_alone};
-use super::report::Report;
-use super::{Loaded, ink};
+use super::report::{Report, put_in_order};
 use crate::source::{Diagnostic, FileKind, Sources, Span, Splice, changed_range};
 use crate::world::{Routine, World};
 
@@ -32,8 +32,8 @@ struct Change {
 }
 
 impl LastLoad {
-    /// What a whole load of the author's files would give, if that can be had from this one.
-    pub fn patch(&mut self, sources: &Sources) -> Option<Loaded> {
+    /// Becomes what a whole load of the author's files would give, if it can, and returns that world.
+    pub fn patch(&mut self, sources: &Sources) -> Option<Arc<World>> {
         let old = self.earlier.world.clone();
         let own = old.sources.own();
         (own.iter().count() == sources.iter().count()).then_some(())?;
@@ -47,10 +47,7 @@ impl LastLoad {
             let change = Change { sources: old.sources.with_file(id, after), splice };
             self.earlier.world = self.patched(&old, change)?.into();
         }
-        Some(Loaded {
-            world: Some(self.earlier.world.clone()),
-            diagnostics: self.diagnostics.clone(),
-        })
+        Some(self.earlier.world.clone())
     }
 
     fn patched(&mut self, old: &World, change: Change) -> Option<World> {
@@ -105,7 +102,7 @@ impl LastLoad {
         self.diagnostics.retain(|problem| !problem.touches(splice.old));
         self.move_spans(splice);
         self.diagnostics.extend(knot.warnings);
-        super::put_in_order(&mut self.diagnostics);
+        put_in_order(&mut self.diagnostics);
         let mut world = old.patched(change.sources, splice, Arc::unwrap_or_clone(knot.routine));
         for (path, pc, span) in knot.places {
             world.ink.places.entry(path).and_modify(|place| (place.pc, place.span) = (pc, span));

@@ -204,3 +204,9 @@ pub fn with_article(kind: EntityKind) -> String {
         _ => format!("a {}", kind.noun()),
     }
 }
+
+/// Errors first, then in order of place.
+pub fn put_in_order(diagnostics: &mut Vec<Diagnostic>) {
+    diagnostics.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.span));
+    diagnostics.dedup();
+}

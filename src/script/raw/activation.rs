@@ -78,7 +78,8 @@ impl Activation {
 
     /// The same but far quicker, for a function that is written in Lua, as one that has lines is.
     pub fn origin_of_lua(self) -> Origin {
-        self.call.origin()
+        let (chunk, first_line) = self.call.origin();
+        Origin { chunk, first_line }
     }
 
     pub fn line(self) -> u32 {

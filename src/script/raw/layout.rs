@@ -9,7 +9,6 @@ use std::ptr;
 
 use mlua::ffi;
 
-use super::activation::Origin;
 use super::api::{read, slice, write};
 use super::{LuaValue, Vm};
 
@@ -111,13 +110,13 @@ impl CallRecord {
         read(field!(self.0, CallInfo, function))
     }
 
-    /// Where a Lua function was defined.
-    pub fn origin(self) -> Origin {
+    /// The address of a Lua function's chunk name, and its first line.
+    pub fn origin(self) -> (usize, u32) {
         let slot: *const *const Closure = read(field!(self.0, CallInfo, function));
         let proto: *const Proto = read(field!(read(slot), Closure, proto));
         let source: *const Text = read(field!(proto, Proto, source));
         let first_line = read::<c_int>(field!(proto, Proto, first_line)) as u32;
-        Origin { chunk: source.addr() + offset_of!(Text, bytes), first_line }
+        (source.addr() + offset_of!(Text, bytes), first_line)
     }
 
     /// The code of a Lua function, and the position in it of the current instruction.
